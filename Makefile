@@ -1,0 +1,18 @@
+# Each room lists its own targets in its build.mk. Includes are written from the project's root.
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+PROJECT_CFLAGS := -std=gnu11 -D_GNU_SOURCE -I. -DBLOCKPROF_VERSION='"$(VERSION)"' $(WARNINGS)
+COMPILE = $(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+
+.PHONY: all clean
+all:
+
+-include runtime/build.mk preload/build.mk analyzer/build.mk tests/build.mk
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD) -name '*.d' -type f 2>/dev/null)
