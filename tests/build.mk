@@ -1,0 +1,35 @@
+# Every tests/ROOM/*.c is linked, with tests/support/, into one Criterion binary: `make test-ROOM`
+# runs it, with TEST_ARGS as its options. A room's own tests/ROOM/build.mk may set:
+#   TEST_ROOM_OBJECTS  more objects and archives to link
+#   TEST_ROOM_CFLAGS   TEST_ROOM_LIBS
+#   TEST_ROOM_NEEDS    what must be built before it runs (default: all)
+TEST_ROOMS := $(filter-out support bench fuzz, \
+	$(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/*.c)))))
+TEST_ARGS ?=
+RUNTIME_HEADERS ?= runtime/include
+
+TEST_PACKAGES := criterion glib-2.0 jansson
+TEST_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(TEST_PACKAGES))) \
+	-DSOURCE_ROOT='"$(CURDIR)"' -DBUILD_ROOT='"$(abspath $(BUILD))"' \
+	-DRUNTIME_HEADERS='"$(abspath $(RUNTIME_HEADERS))"'
+TEST_LIBS = $(shell pkg-config --libs $(TEST_PACKAGES)) -pthread
+
+test_objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/$(1)/*.c))
+
+-include $(wildcard tests/*/build.mk)
+
+$(BUILD)/tests/%.o: tests/%.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(TEST_CFLAGS) $(TEST_$(firstword $(subst /, ,$*))_CFLAGS) -c $< -o $@
+
+define TEST_ROOM_RULES
+TEST_$(1)_NEEDS ?= all
+$(BUILD)/tests/test-$(1): $(call test_objects,$(1)) $(call test_objects,support) \
+		$$(TEST_$(1)_OBJECTS)
+	$$(CC) $$(CFLAGS) $$(LDFLAGS) $$^ $$(TEST_$(1)_LIBS) $$(TEST_LIBS) -o $$@
+
+.PHONY: test-$(1)
+test-$(1): $(BUILD)/tests/test-$(1) $$(TEST_$(1)_NEEDS)
+	$$< $$(TEST_ARGS)
+endef
+$(foreach room,$(TEST_ROOMS),$(eval $(call TEST_ROOM_RULES,$(room))))

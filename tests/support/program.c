@@ -1,0 +1,86 @@
+#include "tests/support/program.h"
+
+#include "tests/support/command.h"
+#include "tests/support/paths.h"
+
+#include <criterion/criterion.h>
+
+void skip_without(const char *what)
+{
+    const char *ci = g_getenv("CI");
+    cr_assert(!ci || !*ci, "%s is missing, and CI skips nothing", what);
+    cr_skip_test("needs %s", what);
+}
+
+void require_tool(const char *name)
+{
+    g_autofree char *path = g_find_program_in_path(name);
+    if (!path)
+        skip_without(name);
+}
+
+const char *libdispatch_prefix(void)
+{
+    const char *prefix = g_getenv("LIBDISPATCH_PREFIX");
+    if (!prefix || !*prefix)
+        skip_without("libdispatch (set LIBDISPATCH_PREFIX, or install micromamba)");
+    return prefix;
+}
+
+static void add_search_paths(GStrvBuilder *argv, const char *headers, const char *prefix)
+{
+    const char *libraries = scratch_printf("%s/lib", prefix);
+    g_strv_builder_add_many(argv, "-I", headers, "-L", libraries, "-Xlinker", "-rpath", "-Xlinker",
+                            libraries, NULL);
+}
+
+static void add_runtime(GStrvBuilder *argv, enum blocks_runtime runtime)
+{
+    if (runtime == RUNTIME_SWIFT) {
+        const char *prefix = libdispatch_prefix();
+        add_search_paths(argv, scratch_printf("%s/include", prefix), prefix);
+        g_strv_builder_add(argv, "-ldispatch");
+    }
+    if (runtime == RUNTIME_OURS)
+        add_search_paths(argv, RUNTIME_HEADERS, BUILD_ROOT);
+    if (runtime != RUNTIME_NONE)
+        g_strv_builder_add(argv, "-lBlocksRuntime");
+}
+
+static void add_compiler(GStrvBuilder *argv, const struct program *program)
+{
+    const char *compiler = program->compiler ? program->compiler : g_getenv("BLOCKS_CC");
+    g_strv_builder_add(argv, compiler && *compiler ? compiler : "clang");
+    if (g_str_has_suffix(program->source, ".cpp"))
+        g_strv_builder_add(argv, "--driver-mode=g++");
+}
+
+static void add_flags(GStrvBuilder *argv, const char *flags)
+{
+    g_auto(GStrv) words = NULL;
+    if (g_shell_parse_argv(flags, NULL, &words, NULL))
+        g_strv_builder_addv(argv, (const char **)words);
+    else
+        cr_assert(!*flags, "cannot split the flags %s", flags);
+}
+
+static const char *stem(const char *path)
+{
+    char *name = scratch_own(g_path_get_basename(path), g_free);
+    name[strcspn(name, ".")] = '\0';
+    return name;
+}
+
+const char *program_build(struct program program)
+{
+    const char *output = scratch_path(program.name ? program.name : stem(program.source));
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    add_compiler(builder, &program);
+    g_strv_builder_add_many(builder, "-fblocks", "-pthread", "-iquote", SOURCE_ROOT, "-o", output,
+                            source_path(program.source), NULL);
+    add_flags(builder, program.flags ? program.flags : "-O2 -g");
+    add_runtime(builder, program.runtime);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    command_succeed((struct command){.argv = (const char **)argv});
+    return output;
+}

@@ -1,0 +1,29 @@
+/* tests/support/program.h: compiles a Blocks program into the test's scratch folder. */
+#pragma once
+
+enum blocks_runtime {
+    RUNTIME_DEBIAN,
+    RUNTIME_SWIFT, /* with libdispatch; see libdispatch_prefix() */
+    RUNTIME_OURS,
+    RUNTIME_NONE, /* links none: `flags` may name one */
+};
+
+struct program {
+    const char *source; /* from the project's root, or absolute; C++ if it ends in .cpp */
+    const char *flags;  /* split as a shell would; "-O2 -g" by default */
+    enum blocks_runtime runtime;
+    const char *compiler; /* $BLOCKS_CC by default, or else clang */
+    const char *name;     /* of the output; the source's without its extension by default */
+};
+
+/* Returns the output's full path. */
+const char *program_build(struct program program);
+
+/* Where libdispatch is installed: $LIBDISPATCH_PREFIX, which `make test` sets when it can.
+ * Without it the test is skipped, or fails if $CI is set. */
+const char *libdispatch_prefix(void);
+
+/* Skips the test for want of `what`, or fails it if $CI is set. */
+void skip_without(const char *what);
+/* Calls skip_without() unless `name` is on PATH. */
+void require_tool(const char *name);
