@@ -1,6 +1,6 @@
 /* preload/format/state_reader.h: turns the tallies in a state file into a profile.
  * The profiled process calls this at its end; the analyzer, when the process never got that far.
- * Trust:  none. A damaged file gives an error, and a file that is still growing a consistent view.
+ * Trust:  none. A damaged file gives an error. Pass a copy, not a mapping, of a file in use.
  * Memory: all of it comes from jansson's allocator. */
 #pragma once
 #include <jansson.h>

@@ -1,0 +1,179 @@
+/* preload/format/state_layout.h: the state file, in which a running process keeps its tallies.
+ * It is a header and then records. A record is filled in before `used` grows past it, and names
+ * only earlier records unless its comment says otherwise, so the file is valid at every instant.
+ * A killed process leaves this file as its profile: change the layout only with the version. */
+#pragma once
+#include <stdint.h>
+
+#define BP_STATE_MAGIC "\177blockprof-state"
+enum {
+    BP_STATE_VERSION = 1,
+    BP_UNIT = 16,
+    BP_TIMELINE_SAMPLES = 511, /* the reader adds the last */
+    BP_WATCHED_CAPTURES = 4,
+};
+
+/* Names a record: its offset in units, plus the header's `base`. 0 is none. */
+typedef uint32_t bp_ref;
+
+enum bp_record_type {
+    BP_RECORD_PADDING = 1,
+    BP_RECORD_ARGUMENT,
+    BP_RECORD_MODULE,
+    BP_RECORD_FRAME,
+    BP_RECORD_STACK,
+    BP_RECORD_LITERAL,
+    BP_RECORD_SITE,
+    BP_RECORD_TALLY,
+    BP_RECORD_MISUSE,
+    BP_RECORD_LEAK,
+    BP_RECORD_MEMBER, /* of the leak before it */
+    BP_RECORD_LEDGER, /* of the member before it */
+    BP_RECORD_STEP,   /* of the leak before it */
+    BP_RECORD_TYPE_END,
+};
+
+struct bp_record {
+    uint16_t type, units;
+};
+
+struct bp_sample {
+    uint64_t us;
+    int64_t blocks, bytes;
+};
+
+struct bp_state_header {
+    char magic[16];
+    uint32_t version;
+    bp_ref base;        /* a forked child counts on from its parent, to know inherited blocks */
+    uint64_t used;      /* bytes, this header included */
+    uint64_t file_size; /* less than `used` once the file could not grow */
+    uint64_t started_us, dropped;
+    uint32_t pid, ppid;
+
+    /* The process's balance, on a cache line of its own. */
+    int64_t live_blocks, live_bytes, peak_blocks, peak_bytes;
+    uint64_t peak_us;
+    uint64_t unused[3];
+
+    uint64_t now_us, sample_us;
+    uint32_t sampling; /* a lock on the timeline, which nobody waits for */
+    uint32_t ending;
+    int32_t status;
+    uint32_t caveats;
+    uint32_t verdict; /* the leak scan whose records count, or 0 */
+    uint32_t guarded, unguarded;
+    bp_ref executable;
+    char name[80];
+    struct bp_sample timeline[BP_TIMELINE_SAMPLES + 1]; /* a slot for each `sample_us` */
+};
+
+struct bp_argument_record {
+    struct bp_record record;
+    char text[];
+};
+
+struct bp_module_record {
+    struct bp_record record;
+    uint32_t build_id_size;
+    uint64_t size, mtime;
+    uint8_t build_id[64];
+    char path[];
+};
+
+struct bp_frame_record {
+    struct bp_record record;
+    bp_ref module;
+    uint64_t address;
+};
+
+struct bp_stack_record {
+    struct bp_record record;
+    bp_ref parent, frame;
+};
+
+struct bp_literal_record {
+    struct bp_record record;
+    bp_ref invoke, builder;
+    uint32_t flags;
+    uint64_t size;
+    uint8_t guarded;
+    char signature[];
+};
+
+/* A captured word that pointed into a live frame when the block was copied. */
+struct bp_watched_capture {
+    uint32_t offset;
+    bp_ref owner; /* the frame that it pointed into */
+};
+
+/* What all threads share of a site. */
+struct bp_site_record {
+    struct bp_record record;
+    uint8_t kind;
+    uint8_t hidden; /* stands for objects made before a fork: not part of the profile */
+    uint8_t watched_count;
+    uint8_t unused;
+    bp_ref stack, literal, parent;
+    uint32_t rises;
+    uint64_t size;
+    int64_t live, peak;
+    uint64_t peak_us, reachable;
+    struct bp_watched_capture watched[BP_WATCHED_CAPTURES];
+};
+
+/* One thread's counts for a site. A thread that frees another's object counts it in its own tally,
+ * so only the sum over a site's tallies makes sense. */
+struct bp_tally {
+    struct bp_record record;
+    bp_ref site;
+    uint64_t count, freed, invocations, freed_at_once, freed_uninvoked, freed_elsewhere;
+    int64_t at_peak;     /* `count - freed` when the process's peak was `peak_mark` */
+    int64_t peak_mark;   /* if the peak has risen since, `count - freed` has not changed */
+    bp_ref last_release; /* may be a later record */
+
+    /* Only the running process reads the rest. */
+    bp_ref self, literal;
+    int32_t unshared; /* the part of `count - freed` that the site's `live` lacks */
+    int64_t bytes;    /* what one object adds to the process's balance */
+    int64_t blocks;
+    struct bp_site_record *shared;
+    uint64_t unused[2];
+};
+
+struct bp_misuse_record {
+    struct bp_record record;
+    uint8_t kind, use, evidence, cell;
+    bp_ref stack, literal, copy_site, release_site, ended;
+    uint32_t offset;
+    uint64_t count;
+    uint8_t crashed;
+};
+
+struct bp_leak_record {
+    struct bp_record record;
+    uint32_t verdict;
+    uint64_t roots, holder_bytes;
+};
+
+struct bp_member_record {
+    struct bp_record record;
+    bp_ref site;
+    uint64_t count, references;
+    uint8_t role;
+};
+
+struct bp_ledger_record {
+    struct bp_record record;
+    bp_ref site;
+    uint64_t count;
+};
+
+struct bp_step_record {
+    struct bp_record record;
+    bp_ref site;
+    uint64_t size, offset;
+};
+
+_Static_assert(sizeof(struct bp_state_header) % 64 == 0 && sizeof(struct bp_tally) % 64 == 0,
+               "threads must not share cache lines");
