@@ -1,0 +1,107 @@
+/* analyzer/analysis/finding.h: one bug, with everything that explains it.
+ * Places and text belong to the profile. Any place may be NULL, and any index BP_NONE. */
+#pragma once
+#include "analyzer/profile/profile.h"
+
+/* clang-format off */
+#define BP_FINDING_KINDS(X)                               \
+    X(BP_FINDING_STACK_ESCAPE, "stack-escape")            \
+    X(BP_FINDING_USE_AFTER_RELEASE, "use-after-release")  \
+    X(BP_FINDING_OVER_RELEASE, "over-release")            \
+    X(BP_FINDING_RETAIN_CYCLE, "retain-cycle")            \
+    X(BP_FINDING_LEAK, "leak")                            \
+    X(BP_FINDING_DANGLING_CAPTURE, "dangling-capture")    \
+    X(BP_FINDING_STACK_RELEASE, "stack-release")          \
+    X(BP_FINDING_REACHABLE, "reachable")
+
+enum bp_finding_kind { BP_FINDING_KINDS(BP_ENUMERATOR) BP_FINDING_KIND_COUNT }; /* gravest first */
+/* clang-format on */
+enum bp_severity { BP_SEVERITY_ERROR, BP_SEVERITY_WARNING, BP_SEVERITY_NOTE };
+enum bp_trace_role { BP_TRACE_USE, BP_TRACE_UNBALANCED, BP_TRACE_COPY, BP_TRACE_RELEASE };
+enum bp_object_kind { BP_OBJECT_BLOCK, BP_OBJECT_CELL, BP_OBJECT_MALLOC };
+
+extern const char *const bp_finding_kind_names[],
+    *const bp_severity_names[], *const bp_trace_role_names[],
+                                    *const bp_object_kind_names[]; /* end with NULL */
+
+/* A stack that matters. Stacks with the same role and the same user's place are one trace. */
+struct bp_trace {
+    enum bp_trace_role role;
+    const char *label; /* "invoked", "last released" */
+    int32_t stack;     /* the most frequent of them */
+    const struct bp_place *place;
+    int64_t count;
+};
+
+/* Leaked objects of one literal, made at one place. */
+struct bp_member {
+    enum bp_object_kind kind;
+    enum bp_role role;
+    const char *name; /* the literal's, or "__block variable 'total'" */
+    int32_t literal;
+    const struct bp_place *place; /* of the copy */
+    int64_t count, bytes;
+};
+
+/* References to the root blocks that were taken or given back at one place. */
+struct bp_ledger_line {
+    enum bp_site_kind kind; /* the first copy, an extra reference, a release or a cell move */
+    const char *label;      /* "Block_copy", "dispatch_async", "captured by a block" */
+    int32_t stack;
+    const struct bp_place *place;
+    int64_t change; /* positive when taken */
+    bool unbalanced;
+};
+
+struct bp_cycle_step {
+    enum bp_object_kind kind;
+    const char *name;
+    const char *edge; /* how it holds the next step: "captures 'self' (shared_ptr<Job>)" */
+    int32_t literal;
+    const struct bp_place *place; /* of a block's copy */
+    int64_t size;
+};
+
+struct bp_finding {
+    enum bp_finding_kind kind;
+    enum bp_severity severity;
+    int64_t count; /* blocks for a leak, a cycle or reachable blocks; otherwise occurrences */
+    /* Hexadecimal, and unique in an analysis. It holds no address, line number or folder, so it
+     * survives rebuilds, other checkouts and edits elsewhere. */
+    const char *identity;
+    const char *title;            /* one line, with no full stop */
+    const char *explanation;      /* sentences */
+    const char *fix;              /* one sentence */
+    const struct bp_place *place; /* the line to fix */
+    int32_t literal;
+    struct bp_trace *traces; /* the one that matters most is first */
+    size_t trace_count;
+    int32_t *stacks; /* every stack at which it was used, or its roots copied or blamed */
+    size_t stack_count;
+    int32_t *processes;
+    size_t process_count;
+
+    /* Leaks, cycles and reachable blocks: */
+    int64_t cells, bytes, holder_bytes;
+    int64_t unlisted_events;   /* of the ledger, past its bound */
+    struct bp_member *members; /* roots first */
+    size_t member_count;
+    struct bp_ledger_line *ledger;
+    size_t ledger_count;
+    struct bp_cycle_step *cycle; /* the last step holds the first */
+    size_t cycle_length;
+
+    /* Misuses: */
+    const struct bp_misuse *misuse; /* the most telling of those joined here */
+    const struct bp_place *ended;   /* in the function whose frame ended */
+    bool crashed;
+};
+
+struct bp_findings {
+    struct bp_finding *items; /* gravest kind first, then largest, then in source order */
+    size_t count;
+};
+
+/* Frees what one finding owns, for those who remove it from a list. */
+void bp_finding_clear(struct bp_finding *finding);
+void bp_findings_clear(struct bp_findings *findings);

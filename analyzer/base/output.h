@@ -1,0 +1,27 @@
+/* analyzer/base/output.h: a file that appears whole or not at all.
+ * It is written under another name and renamed, so a symbolic link in its place is replaced, never
+ * followed. Devices and pipes are written directly. A path of NULL or "-" is standard output. */
+#pragma once
+#include "analyzer/base/error.h"
+
+#include <stdio.h>
+
+enum bp_output_access { BP_OUTPUT_SHARED = 0666, BP_OUTPUT_PRIVATE = 0600 };
+
+struct bp_output {
+    FILE *stream;
+    const char *path;
+    char *temporary;
+};
+
+/* Says whether opening would work, and leaves nothing behind. Call it before long work. */
+bool bp_output_check(const char *path, struct bp_error *err);
+
+bool bp_output_open(struct bp_output *output, const char *path, enum bp_output_access access,
+                    struct bp_error *err);
+
+/* Reports any write that failed since opening; the old file then stays as it was. */
+bool bp_output_close(struct bp_output *output, struct bp_error *err);
+
+/* Closes without replacing the old file. */
+void bp_output_discard(struct bp_output *output);

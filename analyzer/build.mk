@@ -1,0 +1,16 @@
+# The analyzer. Tests and fuzzers link ANALYZER_OBJECTS, which is everything but main().
+ANALYZER_PACKAGES := glib-2.0 jansson libdw libelf zlib
+ANALYZER_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(ANALYZER_PACKAGES)))
+ANALYZER_LIBS = $(shell pkg-config --libs $(ANALYZER_PACKAGES)) -liberty -lm
+ANALYZER_SOURCES := $(wildcard analyzer/*/*.c analyzer/*/*/*.c preload/format/*.c)
+ANALYZER_OBJECTS := $(ANALYZER_SOURCES:%.c=$(BUILD)/obj/blockprof/%.o)
+
+all: $(BUILD)/bin/blockprof
+
+$(BUILD)/obj/blockprof/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(ANALYZER_CFLAGS) -c $< -o $@
+
+$(BUILD)/bin/blockprof: $(BUILD)/obj/blockprof/analyzer/main.o $(ANALYZER_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(ANALYZER_LIBS) -o $@

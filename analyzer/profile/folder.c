@@ -1,0 +1,54 @@
+/* Which files in a folder are profiles. */
+#include "analyzer/profile/load.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+/* How our own writers begin: {"format":"blockprof" */
+static bool declares_format(const char *path, const char *wanted)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    char format[32] = "";
+    bool declares = fscanf(file, " { \"format\" : \"%31[^\"]", format) == 1;
+    fclose(file);
+    return declares && strcmp(format, wanted) == 0;
+}
+
+/* A damaged *.json is listed, so that it is an error rather than evidence quietly missed. */
+static bool is_profile(const char *path, const char *name)
+{
+    if (name[0] == '.' || g_str_has_suffix(name, ".tmp") ||
+        !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return false;
+    if (g_str_has_suffix(name, BP_STATE_SUFFIX)) {
+        g_autofree char *finished = g_strndup(path, strlen(path) - strlen(BP_STATE_SUFFIX));
+        return !declares_format(finished, BP_FORMAT_NAME);
+    }
+    if (g_str_has_suffix(name, ".json"))
+        return !declares_format(path, BP_REPORT_FORMAT_NAME);
+    return declares_format(path, BP_FORMAT_NAME);
+}
+
+static int compare_paths(gconstpointer a, gconstpointer b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *bp_list_profiles(const char *folder, struct bp_error *err)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    if (!entries) {
+        bp_fail(err, "cannot read %s: %s", folder, g_strerror(errno));
+        return NULL;
+    }
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (is_profile(path, name))
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
+}

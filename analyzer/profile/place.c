@@ -1,0 +1,166 @@
+#include "analyzer/profile/place.h"
+
+#include "analyzer/base/array.h"
+#include "analyzer/base/index_map.h"
+#include "analyzer/base/text.h"
+#include "analyzer/profile/system_code.h"
+
+#include <inttypes.h>
+
+const struct bp_module *bp_place_module(const struct bp_profile *profile,
+                                        const struct bp_place *place)
+{
+    int32_t module = profile->frames[place->frame].module;
+    return module == BP_NONE ? NULL : &profile->modules[module];
+}
+
+static char *module_and_offset(const struct bp_profile *profile, const struct bp_place *place)
+{
+    const struct bp_module *module = bp_place_module(profile, place);
+    return g_strdup_printf("%s%s0x%" PRIx64, module ? module->name : "", module ? "+" : "",
+                           profile->frames[place->frame].address);
+}
+
+/* The length of "Queue::push" in "Queue::push(Job*) const". */
+static size_t length_before_parameters(const char *function)
+{
+    const char *close = strrchr(function, ')');
+    if (!close || strpbrk(close, ":>}"))
+        return strlen(function);
+    int depth = 0;
+    for (const char *at = close; at > function; at--) {
+        depth += (*at == ')') - (*at == '(');
+        if (depth == 0)
+            return (size_t)(at - function);
+    }
+    return strlen(function);
+}
+
+static int32_t identify(struct bp_profile *profile, const struct bp_place *place)
+{
+    g_autofree char *key =
+        place->line
+            ? g_strdup_printf("%p %p %d", (void *)place->name, (void *)place->file, place->line)
+            : g_strdup_printf("%p %d", (void *)place->name, place->frame);
+    int32_t id = bp_text_map_intern(profile->place_index, key, profile->place_id_count);
+    profile->place_id_count = MAX(profile->place_id_count, (size_t)id + 1);
+    return id;
+}
+
+void bp_frame_add_place(struct bp_profile *profile, int32_t frame, const struct bp_place *known)
+{
+    struct bp_place place = {
+        .symbol = bp_profile_text(profile, known->symbol),
+        .function = bp_profile_text(profile, known->function),
+        .file = bp_profile_text(profile, known->file),
+        .source = bp_profile_text(profile, known->source),
+        .line = known->file ? known->line : 0,
+        .frame = frame,
+    };
+    g_autofree char *name =
+        place.function ? g_strndup(place.function, length_before_parameters(place.function))
+                       : module_and_offset(profile, &place);
+    place.name = bp_profile_text(profile, name);
+    place.id = identify(profile, &place);
+    const struct bp_module *module = bp_place_module(profile, &place);
+    place.system = (module && module->system) || bp_is_system_function(place.function, place.file);
+
+    struct bp_frame *owner = &profile->frames[frame];
+    if (owner->place_count)
+        owner->places[owner->place_count - 1].inlined = true;
+    *BP_APPEND(owner->places, owner->place_count) = place;
+}
+
+void bp_frame_clear_places(struct bp_profile *profile, int32_t frame)
+{
+    g_clear_pointer(&profile->frames[frame].places, g_free);
+    profile->frames[frame].place_count = 0;
+}
+
+struct bp_walk bp_walk_stack(const struct bp_profile *profile, int32_t stack)
+{
+    return (struct bp_walk){profile, stack, 0};
+}
+
+const struct bp_place *bp_walk_next(struct bp_walk *walk)
+{
+    while (walk->stack != BP_NONE) {
+        const struct bp_stack *stack = &walk->profile->stacks[walk->stack];
+        const struct bp_frame *frame = &walk->profile->frames[stack->frame];
+        if (walk->next < frame->place_count)
+            return &frame->places[walk->next++];
+        walk->stack = stack->parent;
+        walk->next = 0;
+    }
+    return NULL;
+}
+
+const struct bp_place *bp_stack_place(const struct bp_profile *profile, int32_t stack)
+{
+    struct bp_walk walk = bp_walk_stack(profile, stack);
+    const struct bp_place *innermost = bp_walk_next(&walk), *place = innermost;
+    while (place && place->system)
+        place = bp_walk_next(&walk);
+    /* _start lies in the user's module, and has no name there if that is stripped. */
+    bool is_entry_point =
+        place && !place->function && profile->stacks[walk.stack].parent == BP_NONE;
+    return place && !is_entry_point ? place : innermost;
+}
+
+const struct bp_place *bp_site_place(const struct bp_profile *profile, int32_t site)
+{
+    return site == BP_NONE ? NULL : bp_stack_place(profile, profile->sites[site].stack);
+}
+
+const struct bp_place *bp_stack_callee(const struct bp_profile *profile, int32_t stack)
+{
+    const struct bp_place *own = bp_stack_place(profile, stack), *callee = NULL;
+    struct bp_walk walk = bp_walk_stack(profile, stack);
+    for (const struct bp_place *place; (place = bp_walk_next(&walk)) != own;)
+        callee = place;
+    return callee;
+}
+
+int bp_place_compare(const struct bp_place *a, const struct bp_place *b)
+{
+    if (!a || !b)
+        return BP_COMPARE(!a, !b);
+    if (a->id == b->id)
+        return 0;
+    int order = g_strcmp0(a->file, b->file);
+    if (!order)
+        order = BP_COMPARE(a->line, b->line);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+int bp_stack_compare(const struct bp_profile *profile, int32_t a, int32_t b)
+{
+    for (; a != b; a = profile->stacks[a].parent, b = profile->stacks[b].parent) {
+        if (a == BP_NONE || b == BP_NONE)
+            return BP_COMPARE(a == BP_NONE, b == BP_NONE);
+        const struct bp_frame *of_a = &profile->frames[profile->stacks[a].frame];
+        const struct bp_frame *of_b = &profile->frames[profile->stacks[b].frame];
+        if (of_a->address != of_b->address)
+            return BP_COMPARE(of_a->address, of_b->address);
+    }
+    return 0;
+}
+
+char *bp_place_position(const struct bp_profile *profile, const struct bp_place *place)
+{
+    if (!place)
+        return g_strdup("an unknown place");
+    if (!place->file)
+        return module_and_offset(profile, place);
+    if (!place->line)
+        return g_strdup(bp_base_name(place->file));
+    return g_strdup_printf("%s:%d", bp_base_name(place->file), place->line);
+}
+
+char *bp_place_label(const struct bp_profile *profile, const struct bp_place *place)
+{
+    g_autofree char *position = bp_place_position(profile, place);
+    if (!place || !place->function)
+        return g_steal_pointer(&position);
+    return g_strdup_printf("%s, in %s", position, place->name);
+}

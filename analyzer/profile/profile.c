@@ -1,0 +1,171 @@
+#include "analyzer/profile/profile.h"
+
+#include "analyzer/base/array.h"
+#include "analyzer/base/index_map.h"
+#include "analyzer/base/text.h"
+#include "analyzer/profile/system_code.h"
+
+#include <inttypes.h>
+
+const char *const bp_site_kind_names[] = {BP_SITE_KINDS(BP_NAME) NULL};
+const char *const bp_site_column_names[] = {BP_SITE_COLUMNS(BP_NAME) NULL};
+const char *const bp_ending_names[] = {BP_ENDINGS(BP_NAME) NULL};
+const char *const bp_caveat_names[] = {BP_CAVEATS(BP_NAME) NULL};
+const char *const bp_misuse_kind_names[] = {BP_MISUSE_KINDS(BP_NAME) NULL};
+const char *const bp_use_names[] = {BP_USES(BP_NAME) NULL};
+const char *const bp_evidence_names[] = {BP_EVIDENCE(BP_NAME) NULL};
+const char *const bp_role_names[] = {BP_ROLES(BP_NAME) NULL};
+const char *const bp_symbol_level_names[] = {BP_SYMBOL_LEVELS(BP_NAME) NULL};
+const char *const bp_capture_kind_names[] = {BP_CAPTURE_KINDS(BP_NAME) NULL};
+const char *const bp_word_kind_names[] = {BP_WORD_KINDS(BP_NAME) NULL};
+
+enum { TEXT_CHUNK_BYTES = 64 << 10 };
+
+struct bp_profile *bp_profile_new(void)
+{
+    struct bp_profile *profile = g_new0(struct bp_profile, 1);
+    profile->texts = g_string_chunk_new(TEXT_CHUNK_BYTES);
+    profile->module_index = bp_text_map_new();
+    profile->loose_frame_index = bp_index_map_new();
+    profile->stack_index = bp_index_map_new();
+    profile->literal_index = bp_text_map_new();
+    profile->place_index = bp_text_map_new();
+    return profile;
+}
+
+static void free_rows(struct bp_profile *profile)
+{
+    for (size_t i = 0; i < profile->module_count; i++) {
+        g_ptr_array_unref(profile->modules[i].disk_paths);
+        g_hash_table_unref(profile->modules[i].frame_index);
+    }
+    for (size_t i = 0; i < profile->frame_count; i++)
+        g_free(profile->frames[i].places);
+    for (size_t i = 0; i < profile->literal_count; i++)
+        g_free(profile->literals[i].captures);
+    for (size_t i = 0; i < profile->process_count; i++) {
+        g_free(profile->processes[i].argv);
+        g_free(profile->processes[i].timeline);
+    }
+    for (size_t i = 0; i < profile->leak_count; i++) {
+        struct bp_leak *leak = &profile->leaks[i];
+        for (size_t member = 0; member < leak->member_count; member++)
+            g_free(leak->members[member].ledger);
+        g_free(leak->members);
+        g_free(leak->cycle);
+    }
+}
+
+void bp_profile_free(struct bp_profile *profile)
+{
+    if (!profile)
+        return;
+    free_rows(profile);
+    g_free(profile->modules);
+    g_free(profile->frames);
+    g_free(profile->stacks);
+    g_free(profile->literals);
+    g_free(profile->processes);
+    g_free(profile->sites);
+    g_free(profile->misuses);
+    g_free(profile->leaks);
+    g_string_chunk_free(profile->texts);
+    g_hash_table_unref(profile->module_index);
+    g_hash_table_unref(profile->loose_frame_index);
+    g_hash_table_unref(profile->stack_index);
+    g_hash_table_unref(profile->literal_index);
+    g_hash_table_unref(profile->place_index);
+    g_free(profile);
+}
+
+const char *bp_profile_text(struct bp_profile *profile, const char *text)
+{
+    if (!text)
+        return NULL;
+    const char *end = text;
+    while (g_ascii_isprint(*end))
+        end++;
+    g_autofree char *spelled = *end ? bp_printable(text, strlen(text)) : NULL;
+    return g_string_chunk_insert_const(profile->texts, spelled ? spelled : text);
+}
+
+const char *bp_profile_format(struct bp_profile *profile, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return bp_profile_text(profile, text);
+}
+
+/* A build is one module wherever it lay, so that its symbols are read once. */
+int32_t bp_profile_add_module(struct bp_profile *profile, const char *disk_path,
+                              const char *build_id, int64_t size, int64_t mtime)
+{
+    enum { MOST_PATHS_TRIED = 16 };
+    g_autofree char *key =
+        build_id[0] ? g_strdup(build_id)
+                    : g_strdup_printf("%" PRId64 " %" PRId64 " %s", size, mtime, disk_path);
+    int32_t index = bp_text_map_intern(profile->module_index, key, profile->module_count);
+    if ((size_t)index == profile->module_count) {
+        const char *path = bp_profile_text(profile, disk_path);
+        *BP_APPEND(profile->modules, profile->module_count) = (struct bp_module){
+            .path = path,
+            .name = bp_profile_text(profile, bp_base_name(path)),
+            .build_id = bp_profile_text(profile, build_id),
+            .size = size,
+            .mtime = mtime,
+            .system = bp_is_system_module(bp_base_name(path)),
+            .disk_paths = g_ptr_array_new_with_free_func(g_free),
+            .frame_index = bp_index_map_new(),
+        };
+    }
+    GPtrArray *paths = profile->modules[index].disk_paths;
+    if (paths->len < MOST_PATHS_TRIED &&
+        !g_ptr_array_find_with_equal_func(paths, disk_path, g_str_equal, NULL))
+        g_ptr_array_add(paths, g_strdup(disk_path));
+    return index;
+}
+
+int32_t bp_profile_add_frame(struct bp_profile *profile, int32_t module, uint64_t address)
+{
+    GHashTable *map =
+        module == BP_NONE ? profile->loose_frame_index : profile->modules[module].frame_index;
+    int32_t index = bp_index_map_intern(map, address, profile->frame_count);
+    if ((size_t)index == profile->frame_count)
+        *BP_APPEND(profile->frames, profile->frame_count) =
+            (struct bp_frame){.module = module, .address = address};
+    return index;
+}
+
+/* Most stacks have one child, so the first is kept in its parent and needs no hashing. */
+int32_t bp_profile_add_stack(struct bp_profile *profile, int32_t parent, int32_t frame)
+{
+    int32_t index = (int32_t)profile->stack_count;
+    int32_t *first = parent == BP_NONE ? NULL : &profile->stacks[parent].first_child;
+    if (first && *first == BP_NONE)
+        *first = index;
+    else if (first && profile->stacks[*first].frame == frame)
+        return *first;
+    else
+        index = bp_index_map_intern(profile->stack_index, bp_pair(parent, frame), (size_t)index);
+    if ((size_t)index == profile->stack_count)
+        *BP_APPEND(profile->stacks, profile->stack_count) =
+            (struct bp_stack){parent, frame, BP_NONE};
+    return index;
+}
+
+int32_t bp_profile_add_literal(struct bp_profile *profile, const struct bp_literal *literal)
+{
+    g_autofree char *key = g_strdup_printf("%d %" PRId64, literal->invoke, literal->size);
+    int32_t index = bp_text_map_intern(profile->literal_index, key, profile->literal_count);
+    if ((size_t)index == profile->literal_count)
+        *BP_APPEND(profile->literals, profile->literal_count) = *literal;
+    struct bp_literal *kept = &profile->literals[index];
+    kept->guarded &= literal->guarded;
+    if (kept->builder == BP_NONE)
+        kept->builder = literal->builder;
+    if (!kept->signature)
+        kept->signature = literal->signature;
+    return index;
+}
