@@ -33,3 +33,19 @@ test-$(1): $(BUILD)/tests/test-$(1) $$(TEST_$(1)_NEEDS)
 	$$< $$(TEST_ARGS)
 endef
 $(foreach room,$(TEST_ROOMS),$(eval $(call TEST_ROOM_RULES,$(room))))
+
+.PHONY: test test-binaries test-sanitized
+test-binaries: $(addprefix $(BUILD)/tests/test-,$(TEST_ROOMS))
+
+test:
+	@$(INSTALL_PACKAGES) build blocks test
+	@$(INSTALL_LIBDISPATCH)
+	@$(MAKE) -s $(JOBS) all test-binaries
+	@$(MAKE) -k $(addprefix test-,$(TEST_ROOMS))
+
+# The libraries go into programs that have no sanitizer, so they are built first, without one.
+SANITIZED := $(BUILD)/sanitized
+SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+test-sanitized:
+	@$(MAKE) -s $(JOBS) BUILD=$(SANITIZED) $(addprefix $(SANITIZED)/lib/,$(LIBRARIES))
+	@$(MAKE) -s $(JOBS) BUILD=$(SANITIZED) CFLAGS='$(SANITIZE)' test-analyzer

@@ -1,0 +1,28 @@
+# `make lint`: layout, static analysis, and a build without warnings by both compilers.
+OWN_CODE = $(shell find runtime preload analyzer tests examples \
+	-path 'tests/cases/*/*' -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print | sort)
+# The programs that tests compile are full of deliberate bugs.
+SUBJECT_PROGRAMS := /programs/|^examples/
+TIDY_SOURCES = $(shell printf '%s\n' $(filter %.c,$(OWN_CODE)) | grep -Ev '$(SUBJECT_PROGRAMS)')
+TIDY_CFLAGS = $(PROJECT_CFLAGS) $(ANALYZER_CFLAGS) $(TEST_CFLAGS) \
+	$(foreach room,$(TEST_ROOMS),$(TEST_$(room)_CFLAGS))
+SHELL_SCRIPTS = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(ba)?sh' .ci packaging tests)
+
+.PHONY: lint lint-format lint-shell lint-tidy
+lint:
+	@$(INSTALL_PACKAGES) build blocks lint
+	@$(MAKE) $(JOBS) -k lint-format lint-shell lint-tidy lint-warnings-gcc lint-warnings-clang
+
+lint-format:
+	@clang-format --dry-run --Werror $(OWN_CODE)
+
+lint-shell:
+	@shellcheck $(SHELL_SCRIPTS)
+
+lint-tidy: $(addprefix tidy/,$(TIDY_SOURCES))
+
+tidy/%: % | all
+	@findings=$$(clang-tidy --quiet $< -- $(TIDY_CFLAGS) 2>&1) || { printf '%s\n' "$$findings"; false; }
+
+lint-warnings-%:
+	@$(MAKE) -s BUILD=$(BUILD)/$* CC=$* CFLAGS='$(CFLAGS) -Werror' all test-binaries

@@ -1,0 +1,35 @@
+#include "tests/cases/case_list.h"
+
+#include "tests/cases/case_header.h"
+#include "tests/support/support.h"
+
+static bool is_wanted(const char *path, const char *flags)
+{
+    const char *filter = g_getenv("CASES");
+    if (g_str_has_suffix(path, ".h") || (filter && !strstr(path, filter)))
+        return false;
+    /* Only debug information tells a captured pointer from other bytes. */
+    return strstr(flags, "-g") || strcmp(case_header_read(path).expect, "dangling-capture") != 0;
+}
+
+static void free_list(struct criterion_test_params *list)
+{
+    cr_free(list->params);
+}
+
+struct criterion_test_params case_list(const char *folder, const char *const *settings)
+{
+    const char *const *paths = scratch_list(scratch_printf(SOURCE_ROOT "/tests/cases/%s", folder));
+    size_t most = (size_t)g_strv_length((char **)paths) * g_strv_length((char **)settings);
+    struct case_build *builds = cr_calloc(most, sizeof *builds);
+    size_t count = 0;
+    for (; *paths; paths++) {
+        for (const char *const *flags = settings; *flags; flags++) {
+            if (!is_wanted(*paths, *flags))
+                continue;
+            g_strlcpy(builds[count].path, *paths, sizeof builds->path);
+            g_strlcpy(builds[count++].flags, *flags, sizeof builds->flags);
+        }
+    }
+    return cr_make_param_array(struct case_build, builds, count, free_list);
+}

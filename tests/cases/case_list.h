@@ -1,0 +1,13 @@
+/* tests/cases/case_list.h: the programs of one folder, each with each compiler setting, as the
+ * parameters of a Criterion test. $CASES keeps only the programs whose path contains it. */
+#pragma once
+#include <criterion/parameterized.h>
+#include <limits.h>
+
+/* Criterion copies this into the test's process, so it holds no pointers. */
+struct case_build {
+    char path[PATH_MAX];
+    char flags[64];
+};
+
+struct criterion_test_params case_list(const char *folder, const char *const *settings);

@@ -1,0 +1,165 @@
+/* Builds each program, runs it under the preload, and judges the report by the program's header. */
+#include "tests/cases/case_header.h"
+#include "tests/cases/case_list.h"
+#include "tests/support/support.h"
+
+#define USUAL_SETTINGS "-O0 -g", "-O2 -g"
+/* These change the code that the guards decode and patch. */
+#define CODE_SETTINGS USUAL_SETTINGS, "-Os -s", "-O2 -g -fno-pie -no-pie", "-O2 -g -fcf-protection"
+
+struct trial {
+    const char *label; /* starts every message */
+    const char *file_name;
+    struct case_header header;
+    const char *argv[3];
+    struct outcome outcome;
+    const json_t *report;
+};
+
+static const char *compile(const struct case_build *build, const struct case_header *header,
+                           const char *name, const char *flags)
+{
+    return program_build((struct program){
+        .source = build->path,
+        .flags = scratch_printf("-w %s %s %s", build->flags, header->flags, flags),
+        .runtime = header->needs_dispatch ? RUNTIME_SWIFT : RUNTIME_DEBIAN,
+        .name = name,
+    });
+}
+
+static struct trial run_trial(const struct case_build *build)
+{
+    struct trial trial = {.header = case_header_read(build->path)};
+    trial.file_name = strrchr(build->path, '/') + 1;
+    trial.label = scratch_printf("%s [%s]", trial.file_name, build->flags);
+    cr_assert(*trial.header.expect, "%s: the header has no expect line", trial.label);
+    trial.argv[0] = compile(build, &trial.header, NULL, "");
+    if (trial.header.has_plugin)
+        trial.argv[1] = compile(build, &trial.header, "plugin.so", "-DPLUGIN -shared -fPIC");
+    struct profiled profiled = run_preloaded((struct command){.argv = trial.argv});
+    cr_assert(*scratch_list(profiled.profiles), "%s: no profile; status %d\n%s", trial.label,
+              profiled.outcome.status, profiled.outcome.err);
+    trial.outcome = profiled.outcome;
+    trial.report = report_json(profiled.profiles);
+    return trial;
+}
+
+static const char *list_findings(const struct trial *trial)
+{
+    const json_t *findings = json_at(trial->report, "findings");
+    const char *list = "";
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *finding = json_array_get(findings, i);
+        list = scratch_printf("%s %s=%lld", list, string_at(finding, "kind"),
+                              integer_at(finding, "count"));
+    }
+    return *list ? list : " nothing";
+}
+
+static bool names_marked_line(const struct trial *trial, json_t *node)
+{
+    const char *file = json_string_value(json_object_get(node, "file"));
+    if (file && g_str_has_suffix(file, trial->file_name) &&
+        case_marks_line(&trial->header, json_integer_value(json_object_get(node, "line"))))
+        return true;
+    for (size_t i = 0; i < json_array_size(node); i++)
+        if (names_marked_line(trial, json_array_get(node, i)))
+            return true;
+    for (void *at = json_object_iter(node); at; at = json_object_iter_next(node, at))
+        if (names_marked_line(trial, json_object_iter_value(at)))
+            return true;
+    return false;
+}
+
+static void expect_marked_line(const struct trial *trial)
+{
+    const json_t *findings = json_at(trial->report, "findings");
+    bool named = false;
+    for (size_t i = 0; i < json_array_size(findings) && !named; i++) {
+        json_t *finding = json_array_get(findings, i);
+        named = strstr(trial->header.expect, string_at(finding, "kind")) &&
+                names_marked_line(trial, finding);
+    }
+    cr_expect(named, "%s: no finding names a line marked `// here`", trial->label);
+}
+
+static void expect_finding(const struct trial *trial, const char *kind, const char *count)
+{
+    const char *found = list_findings(trial);
+    /* Beside a cycle, `leak` stands for every lost block, in the cycle or beneath it. */
+    bool with_cycles = strcmp(kind, "leak") == 0 && strstr(trial->header.expect, "retain-cycle");
+    json_int_t sum = count_findings(trial->report, kind) +
+                     (with_cycles ? count_findings(trial->report, "retain-cycle") : 0);
+    bool matches = count ? sum == g_ascii_strtoll(count, NULL, 10)
+                         : strstr(found, scratch_printf(" %s=", kind)) != NULL;
+    cr_assert(matches, "%s: expected %s, found%s", trial->label, trial->header.expect, found);
+}
+
+static void expect_undisturbed_and_clean(const struct trial *trial, struct outcome alone)
+{
+    cr_expect(trial->outcome.status == alone.status && trial->outcome.signal == alone.signal,
+              "%s: status %d became %d\n%s", trial->label, alone.status, trial->outcome.status,
+              trial->outcome.err);
+    cr_expect(strcmp(trial->outcome.out, alone.out) == 0, "%s: the output\n%s\nbecame\n%s",
+              trial->label, alone.out, trial->outcome.out);
+    cr_expect(json_array_size(json_at(trial->report, "findings")) == 0, "%s: false alarm:%s",
+              trial->label, list_findings(trial));
+    json_int_t copies = integer_at(trial->report, "totals.copies");
+    cr_expect(trial->header.copies < 0 || copies == trial->header.copies,
+              "%s: %lld copies, not %ld", trial->label, copies, trial->header.copies);
+}
+
+static void judge_correct_program(const struct case_build *build)
+{
+    struct trial trial = run_trial(build);
+    expect_undisturbed_and_clean(&trial, command_run((struct command){.argv = trial.argv}));
+}
+
+ParameterizedTestParameters(bugs, are_found_at_the_marked_line)
+{
+    return case_list("bugs", LIST(CODE_SETTINGS));
+}
+
+ParameterizedTest(struct case_build *build, bugs, are_found_at_the_marked_line)
+{
+    struct trial trial = run_trial(build);
+    g_auto(GStrv) expected = g_strsplit(trial.header.expect, " ", -1);
+    for (char **word = expected; *word; word++) {
+        g_auto(GStrv) kind_and_count = g_strsplit(*word, "=", 2);
+        expect_finding(&trial, kind_and_count[0], kind_and_count[1]);
+    }
+    if (strstr(build->flags, "-g"))
+        expect_marked_line(&trial);
+}
+
+ParameterizedTestParameters(correct, programs_raise_no_alarm)
+{
+    return case_list("correct", LIST(CODE_SETTINGS));
+}
+
+ParameterizedTest(struct case_build *build, correct, programs_raise_no_alarm)
+{
+    judge_correct_program(build);
+}
+
+ParameterizedTestParameters(hosts, are_undisturbed_and_counted_exactly)
+{
+    return case_list("hosts", LIST(USUAL_SETTINGS));
+}
+
+ParameterizedTest(struct case_build *build, hosts, are_undisturbed_and_counted_exactly)
+{
+    judge_correct_program(build);
+}
+
+ParameterizedTestParameters(runtime, is_right_alone_and_under_the_profiler)
+{
+    return case_list("runtime", LIST(USUAL_SETTINGS));
+}
+
+ParameterizedTest(struct case_build *build, runtime, is_right_alone_and_under_the_profiler)
+{
+    struct trial trial = run_trial(build);
+    struct command alone = {.argv = trial.argv, .env = LIST("LD_PRELOAD=" PATH_RUNTIME)};
+    expect_undisturbed_and_clean(&trial, command_succeed(alone));
+}
