@@ -1,0 +1,19 @@
+/* analyzer/analysis/blame/statement.h: what a line of source says about a reference.
+ * It reads one line and does not parse C, so its answers are clues and no more. */
+#pragma once
+#include <stdbool.h>
+
+enum { BP_NAME_SIZE = 64 }; /* longer names are cut */
+
+struct bp_statement { /* all zero says nothing */
+    /* Where the reference is put or taken from: "done" for `job->done[i] = Block_copy(b)`. */
+    char variable[BP_NAME_SIZE];
+    bool is_field; /* a member or an element, which other functions can name too */
+    bool returns;  /* the reference goes to the caller */
+    /* What the line calls, if that is not the runtime: a function that a tail call hid. */
+    char callee[BP_NAME_SIZE];
+};
+
+/* `line` may be NULL. */
+struct bp_statement bp_read_acquisition(const char *line);
+struct bp_statement bp_read_release(const char *line);
