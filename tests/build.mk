@@ -6,12 +6,10 @@
 TEST_ROOMS := $(filter-out support bench fuzz, \
 	$(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/*.c)))))
 TEST_ARGS ?=
-RUNTIME_HEADERS ?= runtime/include
 
 TEST_PACKAGES := criterion glib-2.0 jansson
 TEST_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(TEST_PACKAGES))) \
-	-DSOURCE_ROOT='"$(CURDIR)"' -DBUILD_ROOT='"$(abspath $(BUILD))"' \
-	-DRUNTIME_HEADERS='"$(abspath $(RUNTIME_HEADERS))"'
+	-DSOURCE_ROOT='"$(CURDIR)"' -DBUILD_ROOT='"$(abspath $(BUILD))"'
 TEST_LIBS = $(shell pkg-config --libs $(TEST_PACKAGES)) -pthread
 
 test_objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/$(1)/*.c))

@@ -42,7 +42,7 @@ static void add_runtime(GStrvBuilder *argv, enum blocks_runtime runtime)
         g_strv_builder_add(argv, "-ldispatch");
     }
     if (runtime == RUNTIME_OURS)
-        add_search_paths(argv, RUNTIME_HEADERS, BUILD_ROOT);
+        add_search_paths(argv, SOURCE_ROOT "/runtime/include", BUILD_ROOT);
     if (runtime != RUNTIME_NONE)
         g_strv_builder_add(argv, "-lBlocksRuntime");
 }
