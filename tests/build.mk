@@ -15,6 +15,7 @@ TEST_LIBS = $(shell pkg-config --libs $(TEST_PACKAGES)) -pthread
 test_objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/$(1)/*.c))
 
 -include $(wildcard tests/*/build.mk)
+include tests/fuzz/fuzz.mk
 
 $(BUILD)/tests/%.o: tests/%.c
 	@mkdir -p $(@D)
