@@ -1,0 +1,70 @@
+/* runtime/abi.h: how this runtime uses the fields that the ABI leaves to it.
+ * Heap block: `reserved` is the reference count. The low flag bits read as one reference until the
+ *             last release, for code that tests them.
+ * Heap cell:  `isa` is the reference count.
+ * A count is zero from the last release on. */
+#pragma once
+
+#include "runtime/compiler.h"
+#include "runtime/include/Block_private.h"
+
+enum blocks_object_kind { BLOCKS_BLOCK, BLOCKS_CELL };
+
+enum {
+    BLOCKS_RUNTIME_FLAGS = BLOCK_REFCOUNT_MASK | BLOCK_DEALLOCATING,
+    BLOCKS_FLAG_REFERENCED = 2,
+    BLOCKS_FLAG_CELL_CLAIMED = 1, /* on a stack cell: some thread is running its keep helper */
+    BLOCKS_MIN_ALIGNMENT = 16,
+};
+
+typedef uintptr_t __attribute__((may_alias)) blocks_word;
+
+static inline int32_t blocks_flags(const struct Block_layout *block)
+{
+    return __atomic_load_n(&block->flags, __ATOMIC_RELAXED);
+}
+
+static inline int32_t blocks_cell_flags(const struct Block_byref *cell)
+{
+    return __atomic_load_n(&cell->flags, __ATOMIC_RELAXED);
+}
+
+static inline blocks_word *blocks_cell_counter(struct Block_byref *heap)
+{
+    return (blocks_word *)&heap->isa;
+}
+
+/* Where the variable lives now: `cell` itself, or its heap copy. */
+static inline struct Block_byref *blocks_cell_current(const struct Block_byref *cell)
+{
+    return __atomic_load_n(&cell->forwarding, __ATOMIC_ACQUIRE);
+}
+
+/* Only for a cell with BLOCK_BYREF_HAS_COPY_DISPOSE. */
+static inline const struct Block_byref_2 *blocks_cell_helpers(const struct Block_byref *cell)
+{
+    return (const struct Block_byref_2 *)(cell + 1);
+}
+
+/* The offset at which a cell's own fields end. */
+static inline size_t blocks_cell_header_size(int32_t flags)
+{
+    size_t size = sizeof(struct Block_byref);
+    if (flags & BLOCK_BYREF_HAS_COPY_DISPOSE)
+        size += sizeof(struct Block_byref_2);
+    if ((flags & BLOCK_BYREF_LAYOUT_MASK) == BLOCK_BYREF_LAYOUT_EXTENDED)
+        size += sizeof(struct Block_byref_3);
+    return size;
+}
+
+/* The ABI does not carry an object's alignment. It is at most that of the original, and at most
+ * half the size: an aligned capture follows a header padded to that alignment. */
+static inline size_t blocks_alignment(const void *source, size_t size)
+{
+    if (blocks_likely(size < (size_t)4 * BLOCKS_MIN_ALIGNMENT))
+        return BLOCKS_MIN_ALIGNMENT;
+    size_t half = (size_t)1 << (62 - __builtin_clzl(size));
+    size_t bounds = (uintptr_t)source | half;
+    size_t alignment = bounds & -bounds;
+    return alignment < BLOCKS_MIN_ALIGNMENT ? BLOCKS_MIN_ALIGNMENT : alignment;
+}

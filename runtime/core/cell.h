@@ -1,0 +1,51 @@
+/* runtime/core/cell.h: moving the cells of __block variables, and counting references to them.
+ * However many threads race to move a cell, they get one heap cell, and `keep` runs once. */
+#pragma once
+
+#include "runtime/core/memory.h"
+#include "runtime/core/teardown.h"
+
+/* Returns the heap cell, with a reference for the caller, or NULL when memory has run out. */
+struct Block_byref *blocks_cell_move(struct Block_byref *stack);
+
+static inline size_t blocks_cell_reference_count(const void *heap)
+{
+    return __atomic_load_n(blocks_cell_counter((struct Block_byref *)heap), __ATOMIC_RELAXED);
+}
+
+BLOCKS_INLINE struct Block_byref *blocks_cell_retain(struct Block_byref *heap)
+{
+    __atomic_add_fetch(blocks_cell_counter(heap), 1, __ATOMIC_RELAXED);
+    return heap;
+}
+
+/* As blocks_cell_move, for a cell that is anywhere. */
+BLOCKS_INLINE void *blocks_cell_share(const void *cell)
+{
+    struct Block_byref *current = blocks_cell_current(cell);
+    if (blocks_cell_flags(current) & BLOCK_BYREF_NEEDS_FREE)
+        return blocks_cell_retain(current);
+    return blocks_cell_move(current);
+}
+
+/* For NULL or any cell. One that never moved has no references. */
+BLOCKS_INLINE void blocks_cell_release(const void *cell)
+{
+    if (blocks_unlikely(!cell))
+        return;
+    struct Block_byref *heap = blocks_cell_current(cell);
+    int32_t flags = blocks_cell_flags(heap);
+    if ((flags & (BLOCK_BYREF_NEEDS_FREE | BLOCK_DEALLOCATING)) != BLOCK_BYREF_NEEDS_FREE)
+        return;
+    blocks_word *counter = blocks_cell_counter(heap);
+    if (__atomic_load_n(counter, __ATOMIC_ACQUIRE) == 1)
+        __atomic_store_n(counter, 0, __ATOMIC_RELAXED);
+    else if (__atomic_sub_fetch(counter, 1, __ATOMIC_ACQ_REL) != 0)
+        return;
+    __atomic_store_n(&heap->flags, (flags & ~BLOCK_REFCOUNT_MASK) | BLOCK_DEALLOCATING,
+                     __ATOMIC_RELAXED);
+    if (flags & BLOCK_BYREF_HAS_COPY_DISPOSE)
+        blocks_tear_down_cell(heap);
+    else
+        blocks_free(heap, BLOCKS_CELL);
+}
