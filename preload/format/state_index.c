@@ -153,9 +153,7 @@ static void number_records(struct bp_state_index *index)
 {
     for (const struct bp_record *record = NULL; (record = bp_state_next(index, record));) {
         struct bp_unit_note *note = note_of(index, bp_state_ref(index, record));
-        bool left_out =
-            (record->type == BP_RECORD_STACK && note->users < 2) ||
-            (record->type == BP_RECORD_SITE && ((const struct bp_site_record *)record)->hidden);
+        bool left_out = record->type == BP_RECORD_STACK && note->users < 2;
         note->number = left_out ? BP_NONE : (int32_t)index->counts[record->type]++;
     }
 }
@@ -227,8 +225,6 @@ static void sum_sites(struct bp_state_index *index)
             continue;
         bool is_site = record->type == BP_RECORD_SITE;
         int64_t row = bp_state_number(index, is_site ? bp_state_ref(index, record) : tally->site);
-        if (row == BP_NONE)
-            continue;
         if (is_site)
             start_row(index, (const void *)record, index->rows[row].column);
         else

@@ -28,8 +28,8 @@ const struct bp_record *bp_state_next(const struct bp_state_index *index,
 const void *bp_state_record(const struct bp_state_index *index, bp_ref ref);
 bp_ref bp_state_ref(const struct bp_state_index *index, const void *record);
 
-/* The record's index in its table of the profile. BP_NONE for no record, for a hidden site, and
- * for a stack that is only a stretch of a longer one. */
+/* The record's index in its table of the profile. BP_NONE for no record, and for a stack that is
+ * only a stretch of a longer one. */
 int64_t bp_state_number(const struct bp_state_index *index, bp_ref ref);
 
 /* A count as the format allows it, whatever a damaged file holds. */

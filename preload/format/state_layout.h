@@ -111,9 +111,7 @@ struct bp_watched_capture {
 struct bp_site_record {
     struct bp_record record;
     uint8_t kind;
-    uint8_t hidden; /* stands for objects made before a fork: not part of the profile */
     uint8_t watched_count;
-    uint8_t unused;
     bp_ref stack, literal, parent;
     uint32_t rises;
     uint64_t size;
@@ -138,7 +136,8 @@ struct bp_tally {
     int64_t bytes;    /* what one object adds to the process's balance */
     int64_t blocks;
     struct bp_site_record *shared;
-    uint64_t unused[2];
+    uint16_t maker; /* its context, or 0 if that cannot be named in a note */
+    uint8_t unused[14];
 };
 
 struct bp_misuse_record {

@@ -1,0 +1,51 @@
+/* preload/arch/code.h: reading and redirecting machine code. Each processor's folder implements it.
+ * Call exclusively, except to load. */
+#pragma once
+#include "preload/host/modules.h"
+
+bool bp_decoder_load(void);
+bool bp_decoder_is_loaded(void);
+
+/* Calls `visit` with each place in `code` that may be an operand referring to `target`. */
+void bp_code_each_reference(struct bp_range code, uintptr_t target,
+                            void (*visit)(uintptr_t place, void *), void *argument);
+
+/* A place in a function's own frame. */
+struct bp_frame_slot {
+    enum { BP_SLOT_NONE, BP_SLOT_SP, BP_SLOT_FP, BP_SLOT_OTHER } base;
+    int32_t offset;
+};
+
+struct bp_code_visitor {
+    /* The function puts `value`, an address in its module or a word loaded from one, in a register
+     * or in memory. */
+    void (*constant)(uintptr_t value, uintptr_t pc, void *argument);
+    /* It stores such a value in its own frame. */
+    void (*store)(struct bp_frame_slot slot, uintptr_t value, uintptr_t pc, void *argument);
+    /* It takes the address of a part of its frame. */
+    void (*address)(struct bp_frame_slot slot, void *argument);
+    void *argument;
+};
+
+/* Follows constants through the instructions in address order, without regard to branches. */
+void bp_code_visit(const struct bp_module *module, struct bp_range function,
+                   const struct bp_code_visitor *visitor);
+
+/* The bytes at the top of the function's frame that hold its return address and saved registers. */
+size_t bp_code_saved_bytes(struct bp_range function);
+
+struct bp_detour {
+    struct bp_range function;
+    uintptr_t room_end; /* padding up to here may be overwritten */
+    void (*handler)(void);
+    void *guard;       /* handed to bp_guard_entry, if that is the handler */
+    uintptr_t *resume; /* set to code that does what the function did, or stays 0 if unsafe */
+};
+
+/* Sends each function's callers to its handler. No thread may be running those functions.
+ * Returns the mapping that holds the stubs. */
+struct bp_range bp_code_detour(const struct bp_module *module, struct bp_detour *detours,
+                               size_t count);
+
+/* Calls bp_hook_invoke, then goes on at the address that the guard starts with. */
+void bp_guard_entry(void);

@@ -1,0 +1,208 @@
+/* Follows the addresses that a function loads, and where in its frame it stores them. */
+#include "preload/arch/code.h"
+#include "preload/arch/x86_64/decoder.h"
+#include <string.h>
+
+enum { GENERAL = 16, VECTOR = 16, SP = 4, FP = 5, NO_REGISTER = -1, REMEMBERED_STORES = 64 };
+
+/* What a register holds: a constant, an address in the frame, or neither. */
+struct value {
+    uintptr_t constant;
+    struct bp_frame_slot slot;
+};
+
+struct reader {
+    const struct bp_module *module;
+    const struct bp_code_visitor *visitor;
+    struct bp_instruction instruction;
+    struct value registers[GENERAL + VECTOR]; /* of a vector, the low word */
+    struct value stores[REMEMBERED_STORES];   /* so that a spilled constant is known again */
+    size_t store_count;
+};
+
+/* Written so that the compiler turns it into vector code. */
+static bool may_refer(const uint8_t *bytes, uint32_t relative, uint32_t absolute, uint32_t count)
+{
+    uint32_t found = 0;
+    for (uint32_t shift = 0; shift < sizeof(uint32_t) && shift < count; shift++) {
+        for (uint32_t i = 0; i < (count + 3) / 4; i++) {
+            uint32_t operand, offset = shift + 4 * i;
+            memcpy(&operand, bytes + shift + sizeof operand * i, sizeof operand);
+            found |= (operand + offset == relative) | (operand == absolute);
+        }
+    }
+    return found;
+}
+
+void bp_code_each_reference(struct bp_range code, uintptr_t target,
+                            void (*visit)(uintptr_t place, void *), void *argument)
+{
+    enum { STRETCH = 256, OPERAND = 4 };
+    for (uintptr_t at = code.start; at + OPERAND <= code.end;) {
+        uint32_t relative = (uint32_t)(target - at - OPERAND);
+        bool fits_operand = target <= INT32_MAX;
+        if (at % STRETCH == 0 && at + STRETCH + OPERAND <= code.end &&
+            !may_refer((const uint8_t *)at, relative, (uint32_t)target, STRETCH)) {
+            at += STRETCH;
+            continue;
+        }
+        uint32_t operand;
+        memcpy(&operand, (const void *)at, sizeof operand);
+        if (operand == relative || (fits_operand && operand == target))
+            visit(at, argument);
+        at++;
+    }
+}
+
+static int index_of(ZydisRegister name)
+{
+    if (name >= ZYDIS_REGISTER_RAX && name <= ZYDIS_REGISTER_R15)
+        return (int)(name - ZYDIS_REGISTER_RAX);
+    if (name >= ZYDIS_REGISTER_EAX && name <= ZYDIS_REGISTER_R15D)
+        return (int)(name - ZYDIS_REGISTER_EAX);
+    if (name >= ZYDIS_REGISTER_XMM0 && name <= ZYDIS_REGISTER_XMM15)
+        return GENERAL + (int)(name - ZYDIS_REGISTER_XMM0);
+    return NO_REGISTER;
+}
+
+static struct value address_of(const struct reader *reader, const ZydisDecodedOperandMem *memory)
+{
+    struct value address = {0};
+    int base = index_of(memory->base);
+    if (memory->index != ZYDIS_REGISTER_NONE || memory->segment == ZYDIS_REGISTER_FS)
+        return address;
+    if (memory->base == ZYDIS_REGISTER_RIP || memory->base == ZYDIS_REGISTER_NONE)
+        address.constant =
+            (memory->base ? reader->instruction.next : 0) + (uintptr_t)memory->disp.value;
+    else if (base != NO_REGISTER && (address.slot = reader->registers[base].slot).base)
+        address.slot.offset = (int32_t)(address.slot.offset + memory->disp.value);
+    return address;
+}
+
+static struct value load(const struct reader *reader, struct value address)
+{
+    if (address.constant && bp_module_holds(reader->module, address.constant, PF_R) &&
+        bp_module_holds(reader->module, address.constant + sizeof(uintptr_t) - 1, PF_R))
+        return (struct value){.constant = bp_word_at(address.constant)};
+    for (size_t age = 1;
+         address.slot.base && age <= REMEMBERED_STORES && age <= reader->store_count; age++) {
+        const struct value *store =
+            &reader->stores[(reader->store_count - age) % REMEMBERED_STORES];
+        if (store->slot.base == address.slot.base && store->slot.offset == address.slot.offset)
+            return (struct value){.constant = store->constant};
+    }
+    return (struct value){0};
+}
+
+static struct value value_of(const struct reader *reader, const ZydisDecodedOperand *source)
+{
+    if (source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        return (struct value){.constant = source->imm.value.u};
+    if (source->type == ZYDIS_OPERAND_TYPE_REGISTER && index_of(source->reg.value) != NO_REGISTER)
+        return reader->registers[index_of(source->reg.value)];
+    if (source->type != ZYDIS_OPERAND_TYPE_MEMORY)
+        return (struct value){0};
+    struct value address = address_of(reader, &source->mem);
+    return source->mem.type == ZYDIS_MEMOP_TYPE_AGEN ? address : load(reader, address);
+}
+
+/* The operand whose low word ends up in the destination's, or NULL. */
+static const ZydisDecodedOperand *low_word_source(const struct bp_instruction *instruction)
+{
+    switch (instruction->decoded.mnemonic) {
+    case ZYDIS_MNEMONIC_MOV:
+    case ZYDIS_MNEMONIC_LEA:
+    case ZYDIS_MNEMONIC_MOVQ:
+    case ZYDIS_MNEMONIC_MOVD:
+    case ZYDIS_MNEMONIC_MOVAPS:
+    case ZYDIS_MNEMONIC_MOVUPS:
+    case ZYDIS_MNEMONIC_MOVDQA:
+    case ZYDIS_MNEMONIC_MOVDQU:
+    case ZYDIS_MNEMONIC_VMOVQ:
+    case ZYDIS_MNEMONIC_VMOVAPS:
+    case ZYDIS_MNEMONIC_VMOVUPS:
+    case ZYDIS_MNEMONIC_VMOVDQA:
+    case ZYDIS_MNEMONIC_VMOVDQU:
+    case ZYDIS_MNEMONIC_VPUNPCKLQDQ:
+    case ZYDIS_MNEMONIC_VMOVLHPS:
+        return &instruction->operands[1];
+    case ZYDIS_MNEMONIC_PUNPCKLQDQ:
+    case ZYDIS_MNEMONIC_MOVLHPS:
+        return &instruction->operands[0];
+    default:
+        return NULL;
+    }
+}
+
+static void set_register(struct reader *reader, int index, struct value value, bool copies_sp)
+{
+    if (index == NO_REGISTER || index == SP)
+        return;
+    if (copies_sp && index == FP)
+        value.slot = (struct bp_frame_slot){BP_SLOT_FP, 0};
+    else if (value.slot.base && reader->visitor->address)
+        reader->visitor->address(value.slot, reader->visitor->argument);
+    /* A frame that is both realigned and of variable size keeps its base in rbx. */
+    if (copies_sp && reader->instruction.operands[0].reg.value == ZYDIS_REGISTER_RBX &&
+        reader->registers[FP].slot.base == BP_SLOT_FP)
+        value.slot.base = BP_SLOT_OTHER;
+    reader->registers[index] = value;
+}
+
+static void store(struct reader *reader, struct value address, struct value value)
+{
+    if (!address.slot.base || !value.constant)
+        return;
+    reader->stores[reader->store_count++ % REMEMBERED_STORES] =
+        (struct value){value.constant, address.slot};
+    if (reader->visitor->store)
+        reader->visitor->store(address.slot, value.constant, reader->instruction.address,
+                               reader->visitor->argument);
+}
+
+static void interpret(struct reader *reader)
+{
+    struct bp_instruction *instruction = &reader->instruction;
+    /* Code after an epilogue is reached from before it, so its pops are passed over. */
+    if (instruction->decoded.mnemonic == ZYDIS_MNEMONIC_POP ||
+        !instruction->decoded.operand_count_visible || !bp_decode_operands(instruction))
+        return;
+    const ZydisDecodedOperand *target = &instruction->operands[0],
+                              *source = low_word_source(instruction);
+    if (!(target->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+        return;
+    struct value value = source ? value_of(reader, source) : (struct value){0};
+    bool from_register = source && source->type == ZYDIS_OPERAND_TYPE_REGISTER;
+    if (value.constant && !from_register && reader->visitor->constant)
+        reader->visitor->constant(value.constant, instruction->address, reader->visitor->argument);
+    if (target->type == ZYDIS_OPERAND_TYPE_REGISTER)
+        set_register(reader, index_of(target->reg.value), value,
+                     from_register && source->reg.value == ZYDIS_REGISTER_RSP);
+    else if (target->type == ZYDIS_OPERAND_TYPE_MEMORY && target->size >= 64)
+        store(reader, address_of(reader, &target->mem), value);
+}
+
+void bp_code_visit(const struct bp_module *module, struct bp_range function,
+                   const struct bp_code_visitor *visitor)
+{
+    struct reader reader = {.module = module, .visitor = visitor};
+    reader.registers[SP].slot.base = BP_SLOT_SP;
+    for (uintptr_t at = function.start; bp_decode(at, function.end, &reader.instruction);
+         at = reader.instruction.next)
+        interpret(&reader);
+}
+
+size_t bp_code_saved_bytes(struct bp_range function)
+{
+    struct bp_instruction instruction;
+    size_t saved = sizeof(uintptr_t);
+    for (uintptr_t at = function.start; bp_decode(at, function.end, &instruction);
+         at = instruction.next) {
+        ZydisMnemonic mnemonic = instruction.decoded.mnemonic;
+        if (mnemonic == ZYDIS_MNEMONIC_PUSH)
+            saved += sizeof(uintptr_t);
+        else if (mnemonic != ZYDIS_MNEMONIC_ENDBR64 && mnemonic != ZYDIS_MNEMONIC_MOV)
+            break;
+    }
+    return saved;
+}

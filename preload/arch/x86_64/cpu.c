@@ -1,0 +1,64 @@
+#include "preload/arch/x86_64/cpu.h"
+#include "preload/base/readable.h"
+#include <errno.h>
+
+enum { SYSCALL_SIZE = 2, DIRECT_CALL_SIZE = 5 };
+
+void bp_registers_from_signal(const ucontext_t *context, struct bp_registers *registers)
+{
+    static const int places[BP_REGISTER_COUNT] = {
+        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+    for (size_t i = 0; i < BP_REGISTER_COUNT; i++)
+        registers->value[i] = (uintptr_t)context->uc_mcontext.gregs[places[i]];
+}
+
+struct bp_range bp_vector_registers_in(const ucontext_t *context)
+{
+    const struct _libc_fpstate *state = context->uc_mcontext.fpregs;
+    uintptr_t start = state ? (uintptr_t)state->_xmm : 0;
+    return (struct bp_range){start, state ? start + sizeof state->_xmm : 0};
+}
+
+uintptr_t bp_argument_register(const struct bp_registers *registers, unsigned index)
+{
+    enum { RSI = 4, RDI = 5 };
+    return registers->value[index ? RSI : RDI];
+}
+
+static bool is_syscall(uintptr_t pc)
+{
+    const uint8_t *code = (const uint8_t *)pc;
+    return bp_is_readable(pc, SYSCALL_SIZE) && code[0] == 0x0f && code[1] == 0x05;
+}
+
+bool bp_call_was_interrupted(const ucontext_t *context)
+{
+    const greg_t *saved = context->uc_mcontext.gregs;
+    return saved[REG_RAX] == -EINTR && is_syscall((uintptr_t)saved[REG_RIP] - SYSCALL_SIZE);
+}
+
+bool bp_call_will_restart(const ucontext_t *context)
+{
+    return is_syscall((uintptr_t)context->uc_mcontext.gregs[REG_RIP]);
+}
+
+bool bp_follows_direct_call(uintptr_t return_address, uintptr_t function)
+{
+    typedef int32_t __attribute__((aligned(1))) displacement;
+    uintptr_t call = return_address - DIRECT_CALL_SIZE;
+    return bp_is_readable(call, DIRECT_CALL_SIZE) && *(const uint8_t *)call == 0xe8 &&
+           return_address + (uintptr_t) * (const displacement *)(call + 1) == function;
+}
+
+bool bp_is_indirect_branch(uintptr_t pc)
+{
+    enum { NOTRACK = 0x3e, REX = 0x40, GROUP_5 = 0xff, CALL = 2, JUMP = 4 };
+    const uint8_t *code = (const uint8_t *)pc;
+    if (!bp_is_readable(pc, 4))
+        return false;
+    code += *code == NOTRACK;
+    code += (*code & 0xf0) == REX;
+    unsigned operation = code[1] >> 3 & 7;
+    return code[0] == GROUP_5 && (operation == CALL || operation == JUMP);
+}

@@ -1,0 +1,53 @@
+/* preload/arch/x86_64/cpu.h: the processor's registers, system calls and clock.
+ * Nothing here calls libc or touches errno or a vector register. */
+#pragma once
+#include "preload/base/hints.h"
+#include <ucontext.h>
+
+enum {
+    BP_PAGE = 4096,
+    BP_RED_ZONE = 128,
+    BP_ADDRESS_BITS = 47,
+    /* In DWARF's numbering, which libunwind shares. */
+    BP_REGISTER_FP = 6,
+    BP_REGISTER_SP = 7,
+    BP_REGISTER_PC = 16,
+    BP_REGISTER_COUNT = 17,
+    BP_CALLEE_SAVED = 1 << 3 | 1 << 6 | 0xf << 12,
+};
+
+struct bp_registers {
+    uintptr_t value[BP_REGISTER_COUNT];
+};
+
+/* Stores the callee-saved registers, and the caller's own stack pointer and address. */
+void bp_capture_registers(struct bp_registers *registers);
+void bp_registers_from_signal(const ucontext_t *context, struct bp_registers *registers);
+struct bp_range bp_vector_registers_in(const ucontext_t *context);
+uintptr_t bp_argument_register(const struct bp_registers *registers, unsigned index);
+
+/* Whether a signal cut a system call short, and whether one will start when the handler returns. */
+bool bp_call_was_interrupted(const ucontext_t *context);
+bool bp_call_will_restart(const ucontext_t *context);
+
+bool bp_follows_direct_call(uintptr_t return_address, uintptr_t function);
+bool bp_is_indirect_branch(uintptr_t pc);
+
+/* Calls `function` on another stack, and keeps the vector registers that carry arguments. */
+void bp_call_on_stack(void (*function)(void *), void *argument, void *stack_top);
+
+BP_INLINE long bp_syscall(long number, long a, long b, long c, long d)
+{
+    register long fourth __asm__("r10") = d;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(fourth)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+/* Counts at a few GHz. */
+BP_INLINE uint64_t bp_cycles(void)
+{
+    return __builtin_ia32_rdtsc();
+}

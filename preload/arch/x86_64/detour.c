@@ -1,0 +1,237 @@
+/* A detour replaces a function's first five bytes with a jump to a stub near its module. The stub
+ * jumps to the handler, and also holds the displaced instructions and a jump back. */
+#include "preload/arch/code.h"
+#include "preload/arch/cpu.h"
+#include "preload/arch/x86_64/decoder.h"
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    JUMP_SIZE = 5,
+    STUB_SIZE = 128,
+    JUMP = 0xe9,
+    NEAR_STEP = 1 << 20,
+    NEAR_LIMIT = 1 << 30,
+    LOWEST_MAPPING = 1 << 16,
+};
+
+struct writer {
+    uint8_t *at;
+    bool failed;
+};
+
+/* The part of a function that the jump covers. */
+struct prologue {
+    uintptr_t start, end;
+    bool only_pushes;
+};
+
+#define PUT(writer, ...)                                                                           \
+    put(writer, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
+
+static void put(struct writer *writer, const void *bytes, size_t size)
+{
+    writer->at = mempcpy(writer->at, bytes, size);
+}
+
+static void set_distance(struct writer *writer, uint8_t *place, uintptr_t target)
+{
+    intptr_t distance = (intptr_t)(target - (uintptr_t)writer->at);
+    int32_t narrow = (int32_t)distance;
+    writer->failed |= narrow != distance;
+    memcpy(place, &narrow, sizeof narrow);
+}
+
+static void put_distance(struct writer *writer, uintptr_t target)
+{
+    writer->at += sizeof(int32_t);
+    set_distance(writer, writer->at - sizeof(int32_t), target);
+}
+
+static void put_jump(struct writer *writer, uintptr_t target)
+{
+    PUT(writer, JUMP);
+    put_distance(writer, target);
+}
+
+static void put_entry(struct writer *writer, const struct bp_detour *detour)
+{
+    PUT(writer, 0x49, 0xbb); /* mov $guard, %r11 */
+    put(writer, &detour->guard, sizeof detour->guard);
+    PUT(writer, 0xff, 0x25, 0, 0, 0, 0); /* jmp *0(%rip) */
+    put(writer, &detour->handler, sizeof detour->handler);
+}
+
+static void copy_instruction(struct writer *writer, const struct bp_instruction *instruction)
+{
+    const ZydisDecodedInstruction *decoded = &instruction->decoded;
+    uint8_t *copy = writer->at;
+    put(writer, (const void *)instruction->address, decoded->length);
+    if (decoded->attributes & ZYDIS_ATTRIB_IS_RELATIVE)
+        set_distance(writer, copy + decoded->raw.disp.offset,
+                     instruction->next + (uintptr_t)decoded->raw.disp.value);
+}
+
+/* Exceptions and backtraces need the return address to lie in the function, so it is pushed by hand
+ * and the call becomes a jump. */
+static void move_call(struct writer *writer, const struct bp_instruction *call)
+{
+    enum { CALL_TO_JUMP = (2 ^ 4) << 3, USES_INDEX_BYTE = 4 };
+    const ZydisDecodedInstruction *decoded = &call->decoded;
+    uint32_t low = (uint32_t)call->next, high = (uint32_t)(call->next >> 32);
+    PUT(writer, 0x68); /* push $low */
+    put(writer, &low, sizeof low);
+    PUT(writer, 0xc7, 0x44, 0x24, 0x04); /* movl $high, 4(%rsp) */
+    put(writer, &high, sizeof high);
+    if (bp_branch_target(call)) {
+        put_jump(writer, bp_branch_target(call));
+        return;
+    }
+    uint8_t *copy = writer->at;
+    copy_instruction(writer, call);
+    copy[decoded->raw.modrm.offset] ^= CALL_TO_JUMP;
+    writer->failed |= decoded->raw.modrm.rm == USES_INDEX_BYTE; /* it may be relative to rsp */
+}
+
+static void move_instruction(struct writer *writer, const struct bp_instruction *instruction)
+{
+    enum { SHORT_CONDITIONAL = 0x70, NEAR_CONDITIONAL = 0x80 };
+    const ZydisDecodedInstruction *decoded = &instruction->decoded;
+    uintptr_t target = bp_branch_target(instruction);
+    unsigned family = decoded->opcode & 0xf0;
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_CALL) {
+        move_call(writer, instruction);
+    } else if (!target) {
+        copy_instruction(writer, instruction);
+        writer->failed |= decoded->mnemonic == ZYDIS_MNEMONIC_INT3; /* a debugger's breakpoint */
+    } else if (decoded->mnemonic == ZYDIS_MNEMONIC_JMP) {
+        put_jump(writer, target);
+    } else {
+        PUT(writer, 0x0f, NEAR_CONDITIONAL | (decoded->opcode & 0x0f));
+        put_distance(writer, target);
+        writer->failed |= family != SHORT_CONDITIONAL && family != NEAR_CONDITIONAL;
+    }
+}
+
+static bool is_padding(uintptr_t start, uintptr_t needed_end, uintptr_t room_end)
+{
+    struct bp_instruction filler;
+    for (; start < needed_end; start = filler.next)
+        if (!bp_decode(start, room_end, &filler) ||
+            (filler.decoded.mnemonic != ZYDIS_MNEMONIC_NOP &&
+             filler.decoded.mnemonic != ZYDIS_MNEMONIC_INT3))
+            return false;
+    return true;
+}
+
+static bool move_prologue(struct writer *writer, const struct bp_detour *detour,
+                          struct prologue *prologue)
+{
+    struct bp_instruction instruction;
+    uintptr_t start = detour->function.start, end = detour->function.end;
+    if (bp_decode(start, end, &instruction) &&
+        instruction.decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
+        start = instruction.next;
+    *prologue = (struct prologue){start, start, true};
+    while (prologue->end < start + JUMP_SIZE && prologue->end < end) {
+        if (!bp_decode(prologue->end, end, &instruction) ||
+            (instruction.decoded.mnemonic == ZYDIS_MNEMONIC_CALL &&
+             instruction.next < start + JUMP_SIZE))
+            return false;
+        move_instruction(writer, &instruction);
+        prologue->end = instruction.next;
+        if (instruction.next < start + JUMP_SIZE)
+            prologue->only_pushes &= instruction.decoded.mnemonic == ZYDIS_MNEMONIC_PUSH ||
+                                     instruction.decoded.mnemonic == ZYDIS_MNEMONIC_MOV;
+    }
+    put_jump(writer, prologue->end);
+    return !writer->failed && is_padding(prologue->end, start + JUMP_SIZE, detour->room_end);
+}
+
+/* A switch's table cannot be read, but it never leads into the middle of a frame's set-up. */
+static bool is_branched_into(struct bp_range function, const struct prologue *prologue)
+{
+    enum { THROUGH_REGISTER = 3, USES_INDEX_BYTE = 4 };
+    struct bp_range covered = {function.start, prologue->end};
+    struct bp_instruction instruction;
+    for (uintptr_t at = function.start; at < function.end; at = instruction.next) {
+        if (!bp_decode(at, function.end, &instruction))
+            return true;
+        const ZydisDecodedInstruction *decoded = &instruction.decoded;
+        uintptr_t target = bp_branch_target(&instruction);
+        bool may_be_switch = decoded->mnemonic == ZYDIS_MNEMONIC_JMP && !target &&
+                             (decoded->raw.modrm.mod == THROUGH_REGISTER ||
+                              decoded->raw.modrm.rm == USES_INDEX_BYTE);
+        if ((may_be_switch && !prologue->only_pushes && at >= prologue->end) ||
+            (bp_within(&covered, target) && decoded->mnemonic != ZYDIS_MNEMONIC_CALL))
+            return true;
+    }
+    return false;
+}
+
+/* Below the module, where neither the heap nor a stack will want to grow. */
+static uint8_t *map_near(const struct bp_module *module, size_t size)
+{
+    for (uintptr_t gap = size; gap < NEAR_LIMIT && gap + LOWEST_MAPPING <= module->extent.start;
+         gap += NEAR_STEP) {
+        uintptr_t wanted = (module->extent.start - gap) & ~(uintptr_t)(BP_PAGE - 1);
+        void *stubs = mmap((void *)wanted, size, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+        if (stubs != MAP_FAILED)
+            return stubs;
+    }
+    return NULL;
+}
+
+/* The page stays executable throughout, since other functions in it may be running. */
+static bool write_jump(uintptr_t place, const uint8_t *stub)
+{
+    uintptr_t page = place & ~(uintptr_t)(BP_PAGE - 1);
+    size_t size = place + JUMP_SIZE - page;
+    intptr_t distance = stub - (const uint8_t *)(place + JUMP_SIZE);
+    if (distance != (int32_t)distance ||
+        mprotect((void *)page, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+        return false;
+    put_jump(&(struct writer){(uint8_t *)place, false}, (uintptr_t)stub);
+    mprotect((void *)page, size, PROT_READ | PROT_EXEC);
+    return true;
+}
+
+/* Kept at the end of each stub between its writing and the patch. */
+struct plan {
+    uintptr_t place, resume;
+};
+
+static struct plan *plan_of(uint8_t *stub)
+{
+    return (struct plan *)(stub + STUB_SIZE) - 1;
+}
+
+static void write_stub(uint8_t *stub, const struct bp_detour *detour)
+{
+    struct writer writer = {stub, false};
+    struct prologue prologue;
+    put_entry(&writer, detour);
+    uintptr_t resume = (uintptr_t)writer.at;
+    if (move_prologue(&writer, detour, &prologue) && !is_branched_into(detour->function, &prologue))
+        *plan_of(stub) = (struct plan){prologue.start, resume};
+}
+
+struct bp_range bp_code_detour(const struct bp_module *module, struct bp_detour *detours,
+                               size_t count)
+{
+    size_t size = bp_round_up(count * STUB_SIZE, BP_PAGE);
+    uint8_t *stubs = count ? map_near(module, size) : NULL;
+    if (!stubs)
+        return (struct bp_range){0};
+    for (size_t i = 0; i < count; i++)
+        write_stub(stubs + i * STUB_SIZE, &detours[i]);
+    bool executable = mprotect(stubs, size, PROT_READ | PROT_EXEC) == 0;
+    for (size_t i = 0; executable && i < count; i++) {
+        const struct plan *plan = plan_of(stubs + i * STUB_SIZE);
+        *detours[i].resume = plan->resume; /* before anyone can take the jump */
+        if (plan->place && !write_jump(plan->place, stubs + i * STUB_SIZE))
+            *detours[i].resume = 0;
+    }
+    return (struct bp_range){(uintptr_t)stubs, (uintptr_t)stubs + size};
+}

@@ -1,0 +1,47 @@
+/* preload/base/map.h: a hash table from a non-zero word to a word. A missing key reads as 0.
+ * Threads: one writer. Others may read at the same time only if `shared` is set.
+ * Failure: without memory to grow, a new key is not stored. */
+#pragma once
+#include "preload/base/hints.h"
+
+struct bp_map_entry {
+    uint64_t key, value;
+};
+
+struct bp_map { /* all zero is empty */
+    struct bp_map_entry *entries;
+    uint32_t mask, count;
+    bool shared; /* outgrown storage is kept, since a reader may be inside it */
+};
+
+BP_INLINE uint32_t bp_map_home(uint64_t key)
+{
+    return (uint32_t)(key * 0x9e3779b97f4a7c15 >> 32);
+}
+
+BP_INLINE uint64_t bp_map_get(const struct bp_map *map, uint64_t key)
+{
+    uint32_t mask = bp_load(map->mask); /* first: it is never too wide for the entries */
+    if (bp_unlikely(!mask))
+        return 0;
+    const struct bp_map_entry *entries = bp_load(map->entries);
+    for (uint32_t at = bp_map_home(key);; at++) {
+        uint64_t found = bp_load(entries[at & mask].key);
+        if (bp_likely(found == key))
+            return bp_peek(entries[at & mask].value);
+        if (!found)
+            return 0;
+    }
+}
+
+BP_INLINE void *bp_map_pointer(const struct bp_map *map, uint64_t key)
+{
+    return (void *)bp_map_get(map, key);
+}
+
+/* Goes exclusive only to grow. */
+bool bp_map_put(struct bp_map *map, uint64_t key, uint64_t value);
+
+/* Call these exclusively. */
+void bp_map_free(struct bp_map *map);
+void bp_map_forget(struct bp_map *map, struct bp_range keys);

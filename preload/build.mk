@@ -1,0 +1,26 @@
+# libblockprof.so: the hooks, around the runtime's own sources compiled with our memory provider.
+PRELOAD_ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+PRELOAD_SOURCES := $(wildcard preload/*/*.c preload/arch/$(PRELOAD_ARCH)/*.[cS]) $(RUNTIME_SHARED_SOURCES)
+PRELOAD_OBJECTS := $(PRELOAD_SOURCES:%=$(BUILD)/obj/observed/%.o)
+PRELOAD_DEFINES := -DBLOCKS_MEMORY_HEADER='"preload/objects/provider.h"' -DBLOCKS_OBSERVED
+
+# Unoptimised hooks would use more stack than arch/*/entries.S allows for.
+PRELOAD_CFLAGS := $(RUNTIME_CFLAGS) $(PRELOAD_DEFINES) -O2 -fno-plt -fno-strict-aliasing -U_FORTIFY_SOURCE
+
+# This code runs between a call and the first instruction of a guarded function.
+PRELOAD_KEEPS_VECTORS := $(addprefix $(BUILD)/obj/observed/preload/,base/% stacks/% tallies/context.% \
+	tallies/events.% escapes/% hooks/invoke.%)
+$(filter $(PRELOAD_KEEPS_VECTORS),$(PRELOAD_OBJECTS)): PRELOAD_CFLAGS += -mgeneral-regs-only
+$(filter %/constants.c.o,$(PRELOAD_OBJECTS)): PRELOAD_CFLAGS += -O3
+
+all: $(BUILD)/lib/libblockprof.so
+
+$(PRELOAD_OBJECTS): $(BUILD)/obj/observed/%.o: %
+	@mkdir -p $(@D)
+	$(COMPILE) $(PRELOAD_CFLAGS) -c $< -o $@
+
+# jansson is linked in and hidden: its allocator is global, and its names collide with json-c's.
+$(BUILD)/lib/libblockprof.so: $(PRELOAD_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-z,defs,--gc-sections,--exclude-libs,ALL \
+		$^ -l:libjansson.a -o $@

@@ -1,0 +1,116 @@
+#include "preload/escapes/captures.h"
+#include "preload/escapes/place.h"
+#include "preload/escapes/stack_blocks.h"
+#include "preload/host/symbols.h"
+#include "preload/stacks/unwinder.h"
+#include "preload/tallies/catalog.h"
+
+struct capture {
+    const struct bp_tally *tally;
+    const struct bp_note *note;
+    struct bp_watched_capture watched;
+    uintptr_t pointer;
+    struct bp_call call;
+    struct bp_misuse_record *record;
+};
+
+static bool needs_watching(const struct bp_site_record *site, uint32_t offset)
+{
+    uint8_t count = bp_load(site->watched_count);
+    for (uint8_t i = 0; i < count; i++)
+        if (site->watched[i].offset == offset)
+            return false;
+    return count < BP_WATCHED_CAPTURES;
+}
+
+static void start_watching(void *argument)
+{
+    struct capture *capture = argument;
+    struct bp_site_record *site = capture->tally->shared;
+    struct bp_position caller = bp_caller_of(capture->call);
+    struct bp_place place = bp_place_of(capture->pointer, &caller, 1);
+    if (place.evidence != BP_EVIDENCE_UNDER_FRAME || bp_is_own_code(place.frame.pc) ||
+        !needs_watching(site, capture->watched.offset))
+        return;
+    site->watched[site->watched_count] =
+        (struct bp_watched_capture){capture->watched.offset, bp_catalog_frame(place.frame.pc)};
+    bp_store(site->watched_count, (uint8_t)(site->watched_count + 1));
+}
+
+void bp_look_for_stack_pointers(const struct bp_tally *tally, const void *heap, struct bp_call call)
+{
+    struct capture capture;
+    capture.tally = tally;
+    capture.call = call;
+    for (uint32_t offset = sizeof(struct Block_layout);
+         offset + sizeof(uintptr_t) <= (uint64_t)tally->bytes; offset += sizeof(uintptr_t)) {
+        capture.pointer = bp_word_at((uintptr_t)heap + offset);
+        capture.watched.offset = offset;
+        if (bp_is_above_call((const void *)capture.pointer, call) &&
+            needs_watching(tally->shared, offset))
+            bp_exclusively(start_watching, &capture);
+    }
+}
+
+static bool was_running_at_copy(uintptr_t pc, bp_ref stack)
+{
+    struct bp_module *module = bp_module_at(pc);
+    struct bp_range function = bp_function_at(pc);
+    while (stack && module && function.start) {
+        const struct bp_stack_record *entry = bp_record_at(stack);
+        const struct bp_frame_record *frame = bp_record_at(entry->frame);
+        if (frame->module == bp_catalog_module(module) &&
+            bp_within(&function, module->bias + frame->address))
+            return true;
+        stack = entry->parent;
+    }
+    return !module || !function.start;
+}
+
+/* The word pointed into a frame of the copy's own stack. If another function holds that address
+ * now, the frame has ended. */
+static bool was_replaced(const struct capture *capture, const struct bp_place *place)
+{
+    const struct bp_context *maker = bp_context_with_maker(capture->note->maker);
+    return maker && bp_within(&maker->stack.range, capture->pointer) &&
+           !bp_is_own_code(place->frame.pc) &&
+           !was_running_at_copy(place->frame.pc, capture->tally->shared->stack);
+}
+
+static void judge(void *argument)
+{
+    struct capture *capture = argument;
+    struct bp_position caller = bp_caller_of(capture->call);
+    struct bp_place place = bp_place_of(capture->pointer, &caller, capture->tally->site);
+    if (!place.evidence ||
+        (place.evidence == BP_EVIDENCE_UNDER_FRAME && !was_replaced(capture, &place)))
+        return;
+    struct bp_misuse_record misuse = {.kind = BP_MISUSE_DANGLING_CAPTURE,
+                                      .use = BP_USE_INVOKE,
+                                      .evidence = place.evidence,
+                                      .literal = capture->tally->literal,
+                                      .copy_site = capture->tally->site,
+                                      .ended = capture->watched.owner,
+                                      .offset = capture->watched.offset};
+    capture->record = bp_misuse_add(&misuse, &caller);
+}
+
+void bp_check_captures(struct bp_context *context, const struct bp_tally *tally, const void *heap,
+                       const struct bp_note *note, struct bp_call call)
+{
+    const struct bp_site_record *site = tally->shared;
+    for (uint8_t i = 0; i < bp_load(site->watched_count); i++) {
+        struct capture capture;
+        capture.tally = tally;
+        capture.note = note;
+        capture.watched = site->watched[i];
+        capture.pointer = bp_word_at((uintptr_t)heap + capture.watched.offset);
+        capture.call = call;
+        capture.record = NULL;
+        uint64_t subject = (uint64_t)tally->site << 8 | i, key = bp_mix(subject, capture.pointer);
+        if (bp_misuse_repeats(context, call, key) || !bp_throttle_allows(context, subject))
+            continue;
+        bp_exclusively(judge, &capture);
+        bp_misuse_memorize(context, call, key, capture.record);
+    }
+}

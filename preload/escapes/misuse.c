@@ -1,0 +1,74 @@
+#include "preload/escapes/misuse.h"
+#include "preload/base/readable.h"
+#include "preload/tallies/catalog.h"
+
+enum { CHECK_CYCLES = 1 << 22, FREE_CHECKS = 32, SKIPS_PER_CLOCK_READ = 7 };
+
+static BP_THREAD_LOCAL struct {
+    struct bp_misuse_record *record;
+    uintptr_t pc, sp;
+} latest;
+
+struct bp_misuse_record *bp_misuse_add(struct bp_misuse_record *misuse,
+                                       const struct bp_position *where)
+{
+    static struct bp_trace trace;
+    bp_trace_take(&trace, where, 0);
+    misuse->stack = bp_catalog_stack(&trace);
+    uint64_t key = bp_mix((uint64_t)misuse->stack << 32 | misuse->literal,
+                          (uint64_t)misuse->copy_site << 32 | misuse->release_site);
+    key = bp_mix(key, (uint64_t)misuse->offset << 32 | misuse->kind << 8 | misuse->use << 1 |
+                          misuse->cell);
+    bp_ref ref = bp_catalog_record(BP_RECORD_MISUSE, key, misuse, sizeof *misuse, NULL);
+    struct bp_misuse_record *record = ref ? bp_record_at(ref) : NULL;
+    if (record)
+        bp_add(record->count, 1);
+    latest.record = record;
+    latest.pc = where->pc;
+    latest.sp = where->sp;
+    return record;
+}
+
+void bp_misuse_blame_crash(const struct bp_position *crash)
+{
+    uintptr_t return_slot = latest.sp - sizeof latest.sp;
+    if (latest.record && bp_record_is_own(latest.record->stack) && crash->sp <= return_slot &&
+        bp_is_readable(return_slot, sizeof return_slot) && bp_word_at(return_slot) == latest.pc + 1)
+        latest.record->crashed = true;
+}
+
+void bp_misuse_memorize(struct bp_context *context, struct bp_call call, uint64_t key,
+                        struct bp_misuse_record *record)
+{
+    struct bp_position caller = bp_caller_of(call);
+    if (!record)
+        return;
+    context->has_misused = true;
+    bp_trace_take(&context->stacks.trace, &caller, 0);
+    bp_stack_memorize(&context->stacks, call, 0, ~key, record);
+}
+
+bool bp_misuse_repeats(struct bp_context *context, struct bp_call call, uint64_t key)
+{
+    struct bp_misuse_record *record =
+        context->has_misused ? bp_stack_recall(&context->stacks, call, 0, ~key) : NULL;
+    if (record)
+        bp_add(record->count, 1);
+    return record != NULL;
+}
+
+bool bp_throttle_allows(struct bp_context *context, uint64_t key)
+{
+    struct bp_throttle *throttle = &context->throttles[bp_map_home(key) % BP_THROTTLES];
+    if (throttle->skips) {
+        throttle->skips--;
+        return false;
+    }
+    uint64_t now = bp_cycles();
+    if (throttle->paid_until > now + (uint64_t)FREE_CHECKS * CHECK_CYCLES) {
+        throttle->skips = SKIPS_PER_CLOCK_READ;
+        return false;
+    }
+    throttle->paid_until = (throttle->paid_until > now ? throttle->paid_until : now) + CHECK_CYCLES;
+    return true;
+}

@@ -1,0 +1,116 @@
+#include "preload/escapes/place.h"
+#include "preload/host/files.h"
+#include "preload/host/symbols.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { MOST_WAITS = 32, NAP_NS = 50000, MOST_NAPS = 400, SETTLING_NS = 300000 };
+
+static void locate_from(struct bp_walk *walk, uintptr_t address, struct bp_place *place)
+{
+    bool below = address < walk->sp;
+    if ((below || bp_walk_to_frame_holding(walk, address, &place->frame)) &&
+        bp_walk_reaches(walk, place->thread->stack.base))
+        place->evidence = below ? BP_EVIDENCE_BELOW_STACK : BP_EVIDENCE_UNDER_FRAME;
+}
+
+/* The line ends with the stack pointer and the program counter, or says "running". */
+static void parse_position(char *line, void *argument)
+{
+    struct bp_position *position = argument;
+    char *pc = strrchr(line, ' ');
+    const char *sp = pc ? memrchr(line, ' ', (size_t)(pc - line)) : NULL;
+    if (sp && line[0] != '-')
+        *position = (struct bp_position){strtoul(pc, NULL, 16) - 1, strtoul(sp, NULL, 16), 0};
+}
+
+/* All zero unless the thread is asleep in a system call. */
+static struct bp_position resting_position(pid_t thread)
+{
+    char path[64];
+    struct bp_position position = {0};
+    (void)snprintf(path, sizeof path, "/proc/self/task/%d/syscall", thread);
+    bp_each_line(path, parse_position, &position);
+    return position;
+}
+
+static bool may_wait_for(uint64_t subject)
+{
+    static struct bp_map waited;
+    return waited.count < MOST_WAITS && !bp_map_get(&waited, subject) &&
+           bp_map_put(&waited, subject, true);
+}
+
+static int64_t processor_time(pid_t thread)
+{
+    enum { SCHEDULER_CLOCK_OF_THREAD = 6 }; /* as pthread_getcpuclockid builds it */
+    struct timespec used = {0};
+    clock_gettime((clockid_t)(~(unsigned)thread << 3 | SCHEDULER_CLOCK_OF_THREAD), &used);
+    return used.tv_sec * 1000000000 + used.tv_nsec;
+}
+
+/* A thread that hands over a block usually waits soon after, once it gets the processor. */
+static struct bp_position await_rest(pid_t thread)
+{
+    struct bp_position position = {0};
+    int64_t limit = processor_time(thread) + SETTLING_NS;
+    for (int naps = 0; !position.sp && naps < MOST_NAPS; naps++) {
+        bool had_its_time = processor_time(thread) > limit;
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+        position = resting_position(thread);
+        if (had_its_time || !bp_thread_id_exists(thread))
+            break;
+    }
+    return position;
+}
+
+static void locate_in_sleeper(uintptr_t address, const struct bp_position *position,
+                              struct bp_place *place)
+{
+    struct bp_walk walk;
+    if (address < position->sp && address >= position->sp - BP_RED_ZONE &&
+        !bp_is_in_libc(position->pc))
+        return;
+    bp_walk_start(&walk, position, &place->thread->stack.range);
+    walk.fp_slot = 0;
+    locate_from(&walk, address, place);
+}
+
+/* The thread may wake while we walk its stack, so an answer counts only if it comes twice. */
+static void locate_in_other(uintptr_t address, uint64_t subject, struct bp_place *place)
+{
+    pid_t thread = place->thread->id;
+    struct bp_position position = resting_position(thread);
+    if (!position.sp && may_wait_for(subject))
+        position = await_rest(thread);
+    if (!position.sp)
+        return;
+    struct bp_place again = *place;
+    locate_in_sleeper(address, &position, place);
+    struct bp_position later = place->evidence ? resting_position(thread) : position;
+    if (place->evidence && later.sp == position.sp && later.pc == position.pc)
+        locate_in_sleeper(address, &later, &again);
+    if (again.evidence != place->evidence || again.frame.pc != place->frame.pc)
+        place->evidence = BP_EVIDENCE_NONE;
+}
+
+struct bp_place bp_place_of(uintptr_t address, const struct bp_position *here, uint64_t subject)
+{
+    struct bp_place place = {.thread = bp_thread_holding(address)};
+    if (!place.thread)
+        return place;
+    if (bp_within(&bp_own_stack.range, address)) {
+        struct bp_walk walk;
+        bp_walk_start(&walk, here, &bp_own_stack.range);
+        locate_from(&walk, address, &place);
+        return place;
+    }
+    if (bp_thread_state(place.thread) == BP_THREAD_ALIVE)
+        locate_in_other(address, subject, &place);
+    enum bp_thread_state state = bp_thread_state(place.thread);
+    if (state == BP_THREAD_ENDED || state == BP_THREAD_JOINED)
+        place.evidence = BP_EVIDENCE_THREAD_ENDED;
+    return place;
+}

@@ -1,0 +1,168 @@
+#include "preload/hooks/host_runtime.h"
+#include "preload/base/memory.h"
+#include "preload/host/settings.h"
+#include "preload/host/symbols.h"
+#include "preload/objects/life.h"
+#include "runtime/core.h"
+
+bool bp_host_makes_objects;
+
+static struct {
+    __typeof__(_Block_copy) *copy;
+    __typeof__(_Block_release) *release;
+    __typeof__(_Block_object_assign) *assign;
+    __typeof__(_Block_object_dispose) *dispose;
+    __typeof__(_Block_tryRetain) *try_retain;
+    __typeof__(_Block_isDeallocating) *is_deallocating;
+} host;
+
+struct bp_map bp_host_notes = {.shared = true};
+
+struct lookup {
+    const void *object;
+    struct bp_note *note;
+};
+
+static const struct link_map *find_runtime(void)
+{
+    const struct link_map *first = bp_definer_of("_Block_copy", bp_own_link_map()->l_next);
+    for (const struct link_map *other = first; other;
+         other = bp_definer_of("_Block_copy", other->l_next))
+        if (bp_symbol_in(other, "objc_msgSend").start)
+            return other;
+    return first;
+}
+
+void bp_host_runtime_choose(void)
+{
+    const struct link_map *runtime = find_runtime();
+#define FIND(member, name) host.member = (__typeof__(host.member))bp_symbol_in(runtime, #name).start
+    FIND(copy, _Block_copy);
+    FIND(release, _Block_release);
+    FIND(assign, _Block_object_assign);
+    FIND(dispose, _Block_object_dispose);
+    FIND(try_retain, _Block_tryRetain);
+    FIND(is_deallocating, _Block_isDeallocating);
+    bool is_needed = bp_symbol_in(runtime, "objc_msgSend").start || bp_has_sanitizer();
+    bool is_wanted =
+        bp_settings.runtime == BP_RUNTIME_AUTO ? is_needed : bp_settings.runtime == BP_RUNTIME_HOST;
+    bp_host_makes_objects = is_wanted && host.copy && host.release && host.assign && host.dispose;
+    if (bp_host_makes_objects)
+        bp_state_caveat(BP_CAVEAT_HOST_RUNTIME);
+    if (bp_definer_of("_Block_copy", _r_debug.r_map) != bp_own_link_map())
+        bp_state_caveat(BP_CAVEAT_OWN_RUNTIME);
+}
+
+/* Without the lock, a table that is growing may seem to lack a key. */
+static void find_surely(void *argument)
+{
+    struct lookup *lookup = argument;
+    lookup->note = bp_host_note(lookup->object);
+    if (!lookup->note && (lookup->note = bp_memory_keep(sizeof *lookup->note)))
+        bp_map_put(&bp_host_notes, (uintptr_t)lookup->object, (uintptr_t)lookup->note);
+}
+
+static struct bp_note *note_for(const void *object)
+{
+    struct lookup lookup = {object, bp_host_note(object)};
+    if (!lookup.note && bp_host_makes_objects)
+        bp_exclusively(find_surely, &lookup);
+    return lookup.note;
+}
+
+static bool is_live(const struct bp_note *note)
+{
+    return note && (bp_note_state(note) == BP_NOTE_BLOCK || bp_note_state(note) == BP_NOTE_CELL);
+}
+
+static void count_made(const void *object, struct bp_tally *tally, enum bp_note_state state,
+                       uint32_t references)
+{
+    struct bp_note *note = note_for(object);
+    struct bp_context *context = note && tally ? bp_context_enter() : NULL;
+    if (!context)
+        return;
+    if (is_live(note)) /* the runtime freed the last object here by a call that we never saw */
+        bp_object_ended(context, note);
+    bp_object_made(context, note, tally, state);
+    note->host_references = references;
+    bp_context_leave(context);
+}
+
+static void count_reference(const void *object, int32_t step)
+{
+    struct bp_note *note = note_for(object);
+    if (!is_live(note) || bp_add(note->host_references, (uint32_t)step))
+        return;
+    struct bp_context *context = bp_context_enter();
+    if (context) {
+        bp_object_ended(context, note);
+        bp_context_leave(context);
+    }
+}
+
+void *bp_host_copy(const struct Block_layout *block)
+{
+    struct bp_tally *tally = bp_doing.making;
+    void *copy = host.copy ? host.copy(block) : (void *)block;
+    if (copy && copy != block)
+        count_made(copy, tally, BP_NOTE_BLOCK, 1);
+    else if (copy && bp_host_is_heap(block))
+        count_reference(copy, 1);
+    return copy;
+}
+
+void bp_host_release(const struct Block_layout *block)
+{
+    if (bp_host_is_heap(block))
+        count_reference(block, -1);
+    if (host.release)
+        host.release(block);
+}
+
+bool bp_host_try_retain(const struct Block_layout *block)
+{
+    bool taken = !host.try_retain || host.try_retain(block);
+    if (taken && bp_host_is_heap(block))
+        count_reference(block, 1);
+    return taken;
+}
+
+void bp_host_assign(void **field, const void *object, int kind)
+{
+    enum { SCOPE_AND_BLOCK = 2 };
+    struct bp_tally *tally = bp_doing.making;
+    const void *before = object && bp_is_cell_kind(kind) ? blocks_cell_current(object) : NULL;
+    *field = (void *)object;
+    if (host.assign)
+        host.assign(field, object, kind);
+    if (before && *field != before)
+        count_made(*field, tally, BP_NOTE_CELL, SCOPE_AND_BLOCK);
+    else if (before)
+        count_reference(before, 1);
+}
+
+void bp_host_dispose(const void *object, int kind)
+{
+    if (object && bp_is_cell_kind(kind) &&
+        !bp_within(&bp_own_stack.range, (uintptr_t)blocks_cell_current(object)))
+        count_reference(blocks_cell_current(object), -1);
+    if (host.dispose)
+        host.dispose(object, kind);
+}
+
+BP_EXPORT bool _Block_isDeallocating(const void *block)
+{
+    return pool_owns(block) || !host.is_deallocating ? blocks_is_deallocating(block)
+                                                     : host.is_deallocating(block);
+}
+
+/* This may come before the runtime is chosen, so both are told. */
+BP_EXPORT void _Block_use_RR2(const Block_callbacks_RR *callbacks)
+{
+    __typeof__(_Block_use_RR2) *next =
+        (__typeof__(next))bp_symbol_in(find_runtime(), "_Block_use_RR2").start;
+    blocks_set_callbacks(callbacks);
+    if (next)
+        next(callbacks);
+}

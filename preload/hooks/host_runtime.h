@@ -1,0 +1,37 @@
+/* preload/hooks/host_runtime.h: forwards to the program's own Blocks runtime.
+ * That is needed for libobjc2, whose blocks are Objective-C objects, and under a sanitizer, which
+ * must see blocks come from malloc. Notes then live in a table, and references are counted there.
+ * It also takes any heap object that our runtime did not make. */
+#pragma once
+#include "preload/objects/note.h"
+
+extern BP_HIDDEN bool bp_host_makes_objects;
+
+/* Call exclusively, at the start and whenever a module arrives. */
+void bp_host_runtime_choose(void);
+
+/* By address. malloc reuses addresses, and their notes are reused with them. */
+extern BP_HIDDEN struct bp_map bp_host_notes;
+
+BP_INLINE struct bp_note *bp_host_note(const void *object)
+{
+    return object ? bp_map_pointer(&bp_host_notes, (uintptr_t)object) : NULL;
+}
+
+/* libobjc2 marks a heap block by its class alone. */
+BP_INLINE bool bp_host_is_heap(const struct Block_layout *block)
+{
+    return block->flags & BLOCK_NEEDS_FREE || block->isa == _NSConcreteMallocBlock;
+}
+
+BP_INLINE bool bp_is_cell_kind(int kind)
+{
+    return (kind & ~BLOCK_FIELD_IS_WEAK) == BLOCK_FIELD_IS_BYREF;
+}
+
+/* Each does what the ABI's call does, and counts a new object in bp_doing.making. */
+void *bp_host_copy(const struct Block_layout *block);
+void bp_host_release(const struct Block_layout *block);
+bool bp_host_try_retain(const struct Block_layout *block);
+void bp_host_assign(void **field, const void *object, int kind);
+void bp_host_dispose(const void *object, int kind);

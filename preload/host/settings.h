@@ -1,0 +1,25 @@
+/* preload/host/settings.h: the BLOCKPROF_* variables. The parser depends on nothing else. */
+#pragma once
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define BP_DEFAULT_OUTPUT "blockprof.%e.%p.json"
+
+enum bp_runtime_choice { BP_RUNTIME_AUTO, BP_RUNTIME_OWN, BP_RUNTIME_HOST };
+
+struct bp_settings {
+    char output[PATH_MAX];
+    int json, children, guards; /* 0 or 1 */
+    int runtime;                /* enum bp_runtime_choice */
+    int exit_code;              /* 0 leaves the status alone */
+};
+
+extern struct bp_settings bp_settings;
+
+/* Sets every member. A variable that is mistyped keeps its default, and `complain` is told why. */
+void bp_settings_parse(struct bp_settings *settings, char *const *environment,
+                       void (*complain)(const char *variable, const char *problem));
+
+/* Replaces %e, %p and %% in a pattern that the parser accepted. False if it does not fit. */
+bool bp_expand_output(const char *pattern, const char *program, int pid, char *path, size_t size);

@@ -1,0 +1,139 @@
+#include "preload/host/symbols.h"
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
+#include <string.h>
+
+extern BP_HIDDEN const char __ehdr_start[], __etext[];
+
+enum { VERSION_HIDDEN = 0x8000 };
+
+struct tables {
+    const ElfW(Sym) * symbols;
+    const char *names;
+    const ElfW(Half) * versions;
+    const uint32_t *gnu_hash;
+    uint32_t unhashed; /* how many symbols come before the GNU hash table's; imports are there */
+};
+
+const struct link_map *bp_link_map_at(uintptr_t address)
+{
+    struct dl_find_object found;
+    return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
+}
+
+const struct link_map *bp_own_link_map(void)
+{
+    return bp_link_map_at((uintptr_t)__ehdr_start);
+}
+
+bool bp_is_own_code(uintptr_t address)
+{
+    return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)__etext;
+}
+
+const struct link_map *bp_libc(void)
+{
+    return bp_link_map_at((uintptr_t)gnu_get_libc_version());
+}
+
+bool bp_is_in_libc(uintptr_t address)
+{
+    return bp_link_map_at(address) == bp_libc();
+}
+
+static struct tables tables_of(const struct link_map *module)
+{
+    struct tables tables = {0};
+    const uint32_t *old_hash = NULL;
+    for (const ElfW(Dyn) *entry = module->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+        /* The loader relocates these in place, except where the section is read-only. */
+        uintptr_t address = entry->d_un.d_ptr;
+        const void *table =
+            (const void *)(address < module->l_addr ? address + module->l_addr : address);
+        if (entry->d_tag == DT_SYMTAB)
+            tables.symbols = table;
+        else if (entry->d_tag == DT_STRTAB)
+            tables.names = table;
+        else if (entry->d_tag == DT_VERSYM)
+            tables.versions = table;
+        else if (entry->d_tag == DT_GNU_HASH)
+            tables.gnu_hash = table;
+        else if (entry->d_tag == DT_HASH)
+            old_hash = table;
+    }
+    if (tables.symbols && tables.names)
+        tables.unhashed = tables.gnu_hash ? tables.gnu_hash[1] : old_hash ? old_hash[1] : 0;
+    return tables;
+}
+
+static bool matches(const struct tables *tables, uint32_t index, const char *name, bool defined)
+{
+    const ElfW(Sym) *symbol = &tables->symbols[index];
+    if ((symbol->st_shndx != SHN_UNDEF) != defined ||
+        (defined && tables->versions && tables->versions[index] & VERSION_HIDDEN))
+        return false;
+    return strcmp(tables->names + symbol->st_name, name) == 0;
+}
+
+static uint32_t find_hashed(const struct tables *tables, const char *name, bool defined)
+{
+    uint32_t hash = 5381;
+    for (const char *letter = name; *letter; letter++)
+        hash = hash * 33 + (unsigned char)*letter;
+    uint32_t bucket_count = tables->gnu_hash[0], bloom_words = tables->gnu_hash[2];
+    const uint32_t *buckets =
+        (const void *)((const uintptr_t *)(tables->gnu_hash + 4) + bloom_words);
+    const uint32_t *chains = buckets + bucket_count;
+    for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
+        uint32_t chained = chains[index - tables->unhashed];
+        if ((chained | 1) == (hash | 1) && matches(tables, index, name, defined))
+            return index;
+        if (chained & 1)
+            break;
+    }
+    return 0;
+}
+
+static const ElfW(Sym) * find(const struct link_map *module, const char *name, bool defined)
+{
+    struct tables tables = tables_of(module);
+    uint32_t index = tables.gnu_hash && tables.unhashed ? find_hashed(&tables, name, defined) : 0;
+    if (!defined || !tables.gnu_hash)
+        for (uint32_t other = 1; !index && other < tables.unhashed; other++)
+            index = matches(&tables, other, name, defined) ? other : 0;
+    return index ? &tables.symbols[index] : NULL;
+}
+
+struct bp_range bp_symbol_in(const struct link_map *module, const char *name)
+{
+    const ElfW(Sym) *symbol = module ? find(module, name, true) : NULL;
+    uintptr_t start = symbol ? module->l_addr + symbol->st_value : 0;
+    return (struct bp_range){start, symbol ? start + symbol->st_size : 0};
+}
+
+bool bp_module_imports(const struct link_map *module, const char *name)
+{
+    return find(module, name, false) != NULL;
+}
+
+const struct link_map *bp_definer_of(const char *name, const struct link_map *first)
+{
+    while (first && !find(first, name, true))
+        first = first->l_next;
+    return first;
+}
+
+bool bp_has_sanitizer(void)
+{
+    static const char *const marks[] = {"__asan_init", "__lsan_do_leak_check", "__msan_init",
+                                        "__tsan_init"};
+    for (size_t i = 0; i < BP_LENGTH(marks); i++)
+        if (bp_definer_of(marks[i], _r_debug.r_map))
+            return true;
+    return false;
+}
+
+void *bp_next_symbol(const char *name)
+{
+    return (void *)bp_symbol_in(bp_definer_of(name, bp_own_link_map()->l_next), name).start;
+}

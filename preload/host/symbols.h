@@ -1,0 +1,32 @@
+/* preload/host/symbols.h: looks in the loaded modules' dynamic symbol tables.
+ * Unlike dlsym this takes no lock, never allocates and leaves dlerror alone. */
+#pragma once
+#include "preload/base/hints.h"
+#include <link.h>
+
+const struct link_map *bp_own_link_map(void);
+const struct link_map *bp_link_map_at(uintptr_t address);
+bool bp_is_own_code(uintptr_t address);
+const struct link_map *bp_libc(void);
+bool bp_is_in_libc(uintptr_t address);
+
+/* Where `module` defines `name`; empty at 0 if it does not. */
+struct bp_range bp_symbol_in(const struct link_map *module, const char *name);
+bool bp_module_imports(const struct link_map *module, const char *name);
+
+/* The first module from `first` on that defines `name`, or NULL. */
+const struct link_map *bp_definer_of(const char *name, const struct link_map *first);
+
+bool bp_has_sanitizer(void);
+
+/* The definition that ours hides, or NULL. */
+void *bp_next_symbol(const char *name);
+
+/* The same for a function that we wrap, looked up once. */
+#define BP_NEXT(name)                                                                              \
+    ({                                                                                             \
+        static __typeof__(name) *next_;                                                            \
+        if (!bp_peek(next_))                                                                       \
+            bp_poke(next_, (__typeof__(name) *)bp_next_symbol(#name));                             \
+        bp_peek(next_);                                                                            \
+    })

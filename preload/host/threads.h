@@ -1,0 +1,44 @@
+/* preload/host/threads.h: which threads there are, and where their stacks lie.
+ * It knows the main thread and those started after bp_threads_start. Others have empty bounds, and
+ * nothing is ever concluded about their stacks. */
+#pragma once
+#include "preload/base/hints.h"
+#include <pthread.h>
+
+struct bp_stack_bounds {
+    struct bp_range
+        range;      /* first, for entries.S. A little less than the whole stack, never more */
+    uintptr_t base; /* a walk that gets this far was on the stack itself, not a coroutine's */
+};
+
+extern BP_HIDDEN BP_THREAD_LOCAL struct bp_stack_bounds bp_own_stack;
+
+struct bp_thread {
+    struct bp_stack_bounds stack;
+    pthread_t handle;
+    pid_t id; /* 0 until it runs */
+    bool is_main, owns_stack, is_leaving;
+    size_t stack_size;
+    void *(*routine)(void *);
+    void *argument;
+    struct bp_thread *next;
+};
+
+enum bp_thread_state {
+    BP_THREAD_ALIVE,
+    BP_THREAD_ENDED,  /* its stack lies unused in glibc's cache */
+    BP_THREAD_JOINED, /* the same, and its result has been taken */
+    BP_THREAD_GONE,   /* that memory may be anything now */
+};
+
+/* `on_leave` runs among a thread's destructors, if it has called bp_threads_expect_leave. */
+void bp_threads_start(void (*on_leave)(void));
+void bp_threads_expect_leave(void);
+
+/* Call these exclusively. */
+void bp_threads_adopt_main(void);
+void bp_threads_keep_only_self(void);
+struct bp_thread *bp_threads(void);
+struct bp_thread *bp_thread_holding(uintptr_t address);
+enum bp_thread_state bp_thread_state(const struct bp_thread *thread);
+bool bp_thread_id_exists(pid_t id);

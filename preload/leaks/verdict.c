@@ -1,0 +1,159 @@
+#include "preload/leaks/verdict.h"
+#include "preload/host/files.h"
+#include "preload/host/symbols.h"
+#include "preload/leaks/glibc_heap.h"
+#include "preload/leaks/groups.h"
+#include "preload/leaks/jemalloc_heap.h"
+#include "preload/leaks/mark.h"
+#include "preload/leaks/roots.h"
+#include "preload/leaks/world.h"
+#include "preload/stacks/unwinder.h"
+
+enum { MOST_STIRS = 200, DEEPEST_EXIT = 12 };
+
+struct scan {
+    struct bp_registers registers;
+    uint32_t number;
+    bool is_last_try, must_stir, succeeded;
+};
+
+static bool uses_glibc_malloc(void)
+{
+    return bp_definer_of("malloc", _r_debug.r_map) == bp_libc();
+}
+
+void bp_verdict_prepare(void)
+{
+    if (uses_glibc_malloc())
+        bp_glibc_heap_prepare();
+    else
+        bp_jemalloc_heap_prepare();
+}
+
+static bool is_exit_function(uintptr_t pc)
+{
+    struct bp_range exit = bp_symbol_in(bp_libc(), "exit"),
+                    quick_exit = bp_symbol_in(bp_libc(), "quick_exit");
+    return bp_within(&exit, pc) || bp_within(&quick_exit, pc);
+}
+
+/* Our frames and exit's lie where the program's dead ones did, and their gaps hold its old
+ * pointers. */
+static struct bp_registers registers_of_program(struct bp_registers registers)
+{
+    struct bp_registers best = registers;
+    bool was_exiting = true;
+    for (int depth = 0; depth < DEEPEST_EXIT; depth++) {
+        uintptr_t pc = --registers.value[BP_REGISTER_PC];
+        if (was_exiting)
+            best = registers;
+        was_exiting = bp_is_own_code(pc) || is_exit_function(pc);
+        if ((!was_exiting && !bp_is_in_libc(pc)) ||
+            bp_unwinder_step(&registers, NULL) != BP_UNWOUND_CALLER)
+            break;
+    }
+    for (unsigned i = 0; i < BP_REGISTER_PC; i++)
+        if (i != BP_REGISTER_SP && !(BP_CALLEE_SAVED >> i & 1))
+            best.value[i] = 0;
+    return best;
+}
+
+static void add_freed(void *tally, void *balance)
+{
+    *(uint64_t *)balance -= bp_load(((struct bp_tally *)tally)->freed);
+}
+
+static void add_made(void *record, void *balance)
+{
+    struct bp_tally *tally = record;
+    *(uint64_t *)balance += tally->bytes ? bp_load(tally->count) : 0;
+}
+
+/* Frees are read first, so that other threads can only make the balance too high. */
+static bool has_live_objects(void)
+{
+    uint64_t balance = 0;
+    bp_state_each(BP_RECORD_TALLY, add_freed, &balance);
+    bp_state_each(BP_RECORD_TALLY, add_made, &balance);
+    return balance != 0;
+}
+
+static void count_reachable(void)
+{
+    for (uint32_t index = 0; index < bp_graph.nodes.count; index++) {
+        const struct bp_node *node = bp_node(index);
+        bp_ref site =
+            node->is_reached && bp_node_is_object(node) ? bp_note_site(bp_node_note(node)) : 0;
+        if (site)
+            ((struct bp_site_record *)bp_record_at(site))->reachable++;
+    }
+}
+
+static bool judge(const struct scan *scan)
+{
+    bp_graph_add_objects();
+    if (!(uses_glibc_malloc() ? bp_glibc_heap_add_chunks() : bp_jemalloc_heap_add_chunks()))
+        bp_state_caveat(BP_CAVEAT_OPAQUE_HEAP);
+    bp_graph_index();
+    if (bp_graph.failed)
+        return false;
+    bp_glibc_heap_drop_fast_bins();
+    size_t lost_objects = bp_mark_reachable(&scan->registers);
+    if (lost_objects == SIZE_MAX)
+        return false;
+    count_reachable();
+    struct bp_lost *lost = lost_objects ? bp_find_owners() : NULL;
+    bool recorded = !lost_objects || (lost && bp_record_leaks(lost, scan->number));
+    bp_memory_unmap(lost);
+    return recorded;
+}
+
+static void try_scan(void *argument)
+{
+    struct scan *scan = argument;
+    bool is_open = bp_roots_open();
+    scan->must_stir = is_open && !scan->is_last_try &&
+                      (uses_glibc_malloc() ? bp_glibc_heap_is_busy() : bp_jemalloc_heap_is_busy());
+    scan->succeeded = is_open && !scan->must_stir && judge(scan);
+    bp_graph_free();
+    bp_roots_close();
+}
+
+static bool scan_memory(const struct bp_registers *captured, uint32_t number)
+{
+    struct scan scan = {registers_of_program(*captured), number, false, bp_world_stop(), false};
+    for (int stirs = 0; scan.must_stir; stirs++) {
+        if (stirs)
+            bp_world_stir();
+        scan.is_last_try = stirs == MOST_STIRS;
+        bp_with_files(try_scan, &scan);
+    }
+    bp_world_resume();
+    return scan.succeeded;
+}
+
+void bp_verdict_reach(const struct bp_registers *captured)
+{
+    static uint32_t scans;
+    if (bp_header->caveats & 1U << BP_CAVEAT_HOST_RUNTIME)
+        return;
+    scans++;
+    /* A sanitizer maps terabytes, and keeps the program's variables where we cannot tell them. */
+    if (!has_live_objects() || (!bp_has_sanitizer() && scan_memory(captured, scans)))
+        bp_header->verdict = scans;
+    else
+        bp_state_caveat(BP_CAVEAT_SCAN_FAILED);
+}
+
+static void clear_reachable(void *site, void *unused)
+{
+    (void)unused;
+    ((struct bp_site_record *)site)->reachable = 0;
+}
+
+void bp_verdict_withdraw(void)
+{
+    bp_header->verdict = 0;
+    bp_state_each(BP_RECORD_SITE, clear_reachable, NULL);
+    bp_world_wake();
+}

@@ -1,0 +1,28 @@
+/* preload/leaks/world.h: holds the other threads still, and reads their registers.
+ * It uses the signal with which glibc carries out setuid, since no thread can block that one.
+ * Call exclusively. */
+#pragma once
+#include "preload/arch/cpu.h"
+#include <sys/types.h>
+
+struct bp_stopped_thread {
+    pid_t id;
+    uint32_t state;
+    bool is_asleep; /* in a system call */
+    bool must_park; /* that call was cut short */
+    struct bp_registers registers;
+    struct bp_range vector_registers;
+    struct bp_stopped_thread *next;
+};
+
+/* False if the threads cannot be listed. A thread that does not answer is noted as a caveat. */
+bool bp_world_stop(void);
+void bp_world_each(void (*visit)(const struct bp_stopped_thread *));
+
+/* Lets the busy threads run for a moment, and stops them again. */
+void bp_world_stir(void);
+
+/* The signal cuts a sleep short, and the program must not see that. So when the process is about to
+ * end, those threads stay where they are, until bp_world_wake or for two seconds. */
+void bp_world_resume(void);
+void bp_world_wake(void);

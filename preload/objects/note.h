@@ -1,0 +1,60 @@
+/* preload/objects/note.h: what the profiler knows of each heap block and cell. It is kept in the
+ * last bytes of the object's slot, and outlives the object until the slot is used again. */
+#pragma once
+#include "preload/tallies/events.h"
+
+enum bp_note_state { BP_NOTE_UNUSED, BP_NOTE_BLOCK, BP_NOTE_CELL, BP_NOTE_RELEASED };
+enum { BP_NOTE_STATE_MASK = 3, BP_NOTE_LIFE_SHIFT = 2 };
+
+struct bp_note {
+    bp_ref origin;  /* the tally that counted it */
+    uint16_t maker; /* that tally's context */
+    uint8_t status; /* the state, under the low bits of that context's `life` */
+    bool invoked;
+    union {
+        struct {
+            bp_ref first_events[2]; /* the ledger's first sites; most blocks need no more */
+            struct bp_ledger_page *pages;
+        };
+        struct {
+            bp_ref last_release; /* a site */
+            uint32_t slot_size;
+            struct bp_note *next_released;
+        };
+        uint32_t host_references; /* for an object of the program's own runtime */
+    };
+};
+
+BP_INLINE struct bp_note *bp_note_in(const void *slot, size_t slot_size)
+{
+    return (struct bp_note *)((char *)slot + slot_size) - 1;
+}
+
+/* NULL unless the pool owns the address. */
+BP_INLINE struct bp_note *bp_note_of(const void *object)
+{
+    size_t size_class = pool_class_at(object);
+    if (bp_likely(size_class - POOL_FIRST_CLASS < POOL_FIRST_COARSE_CLASS - POOL_FIRST_CLASS))
+        return bp_note_in(object, pool_class_size(size_class));
+    return size_class == POOL_NO_CLASS ? NULL : bp_note_in(object, pool_slot_size(object));
+}
+
+BP_INLINE enum bp_note_state bp_note_state(const struct bp_note *note)
+{
+    return bp_peek(note->status) & BP_NOTE_STATE_MASK;
+}
+
+/* This thread's tally for the site that made the object. The sink, if it was made before a fork. */
+BP_INLINE struct bp_tally *bp_note_tally(struct bp_context *context, const struct bp_note *note)
+{
+    if (bp_likely(note->maker == context->id))
+        return bp_record_at(note->origin);
+    return bp_tally_twin(context, note->origin);
+}
+
+/* The site that made the object, or 0 if that is unknown. */
+BP_INLINE bp_ref bp_note_site(const struct bp_note *note)
+{
+    bool known = bp_record_is_a(note->origin, BP_RECORD_TALLY);
+    return known ? ((const struct bp_tally *)bp_record_at(note->origin))->site : 0;
+}

@@ -1,0 +1,19 @@
+#include "preload/objects/provider.h"
+
+BP_THREAD_LOCAL struct bp_doing bp_doing;
+
+void blocks_abandon(void *object, enum blocks_object_kind kind)
+{
+    (void)kind;
+    struct bp_note *note = bp_note_of(object);
+    struct bp_context *context = bp_context_enter();
+    bp_poke(note->status, BP_NOTE_UNUSED);
+    if (!context)
+        return;
+    struct bp_tally *tally = bp_note_tally(context, note);
+    bp_balance_change(&context->balance, tally, -1);
+    tally->count--;
+    bp_ledger_free(context, note->pages);
+    pool_give(&context->pool, object);
+    bp_context_leave(context);
+}

@@ -1,0 +1,135 @@
+#include "preload/process/finish.h"
+#include "preload/host/settings.h"
+#include "preload/host/symbols.h"
+#include "preload/leaks/verdict.h"
+#include "preload/process/start.h"
+#include "preload/tallies/balance.h"
+#include "preload/tallies/output.h"
+#include "preload/tallies/profile_writer.h"
+#include <stdlib.h>
+#include <unistd.h>
+
+struct end {
+    enum bp_ending ending;
+    int status;
+    struct bp_registers registers;
+    bool was_first;
+};
+
+static bool state_file_is_gone;
+static int quick_status;
+
+static void finish(void *argument)
+{
+    struct end *end = argument;
+    if (bp_header->ending)
+        return;
+    end->was_first = true;
+    bp_header->now_us = bp_clock_now();
+    if (end->ending != BP_ENDING_SIGNAL)
+        bp_verdict_reach(&end->registers);
+    bp_header->status = end->status;
+    bp_header->ending = end->ending;
+    state_file_is_gone = (bp_settings.json || !bp_state_is_all_in_file()) && bp_profile_save();
+}
+
+bool bp_finish(enum bp_ending ending, int status)
+{
+    struct end end = {.ending = ending, .status = status};
+    bp_capture_registers(&end.registers);
+    if (bp_process_is_recording())
+        bp_exclusively(finish, &end);
+    return end.was_first;
+}
+
+static void undo(void *unused)
+{
+    (void)unused;
+    bp_header->ending = BP_ENDING_UNKNOWN;
+    if (state_file_is_gone) {
+        bp_state_restore_file();
+        unlink(bp_output_profile_path());
+    }
+    bp_verdict_withdraw();
+}
+
+void bp_finish_undo(void)
+{
+    bp_exclusively(undo, NULL);
+}
+
+static void note_error(void *record, void *found)
+{
+    enum bp_misuse_kind kind = ((const struct bp_misuse_record *)record)->kind;
+    *(bool *)found |= kind != BP_MISUSE_DANGLING_CAPTURE && kind != BP_MISUSE_STACK_RELEASE;
+}
+
+static void note_leak(void *record, void *found)
+{
+    *(bool *)found |= ((const struct bp_leak_record *)record)->verdict == bp_header->verdict;
+}
+
+static void look_for_errors(void *found)
+{
+    bp_state_each(BP_RECORD_MISUSE, note_error, found);
+    bp_state_each(BP_RECORD_LEAK, note_leak, found);
+}
+
+/* Returns the status to exit with. */
+static int finish_exit(int status)
+{
+    bool has_errors = false;
+    if (bp_finish(BP_ENDING_EXIT, status & UINT8_MAX) && bp_settings.exit_code)
+        bp_exclusively(look_for_errors, &has_errors);
+    return has_errors ? bp_settings.exit_code : status;
+}
+
+/* glibc lets a handler call exit again, and then still flushes the streams. */
+static void after_exit_handlers(int status, void *unused)
+{
+    (void)unused;
+    int final_status = finish_exit(status);
+    if (final_status != status)
+        exit(final_status);
+}
+
+static void after_quick_exit_handlers(void)
+{
+    _exit(quick_status);
+}
+
+void bp_finish_expect(void)
+{
+    int __cxa_at_quick_exit(void (*handler)(void), void *module);
+    on_exit(after_exit_handlers, NULL);
+    __cxa_at_quick_exit(after_quick_exit_handlers, NULL);
+}
+
+BP_EXPORT void quick_exit(int status)
+{
+    quick_status = status;
+    BP_NEXT(quick_exit)(status);
+    __builtin_unreachable();
+}
+
+BP_EXPORT void _exit(int status)
+{
+    BP_NEXT(_exit)(finish_exit(status));
+    __builtin_unreachable();
+}
+
+BP_EXPORT void _Exit(int status)
+{
+    _exit(status);
+}
+
+/* The parent ends inside libc, where we would not see it. */
+BP_EXPORT int daemon(int keep_folder, int keep_streams)
+{
+    bool finished = bp_finish(BP_ENDING_EXIT, 0);
+    pid_t parent = getpid();
+    int result = BP_NEXT(daemon)(keep_folder, keep_streams);
+    if (finished && getpid() == parent)
+        bp_finish_undo();
+    return result;
+}

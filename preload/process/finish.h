@@ -1,0 +1,14 @@
+/* preload/process/finish.h: completes the profile, however the process ends.
+ * Each call does nothing unless this process is recording, and only the first ending counts. */
+#pragma once
+#include "preload/format/profile_format.h"
+#include <stdbool.h>
+
+/* Call as early as possible, so that our exit handlers run after all others. */
+void bp_finish_expect(void);
+
+/* Returns whether this call was the one that finished the profile. */
+bool bp_finish(enum bp_ending ending, int status);
+
+/* After an exec that failed. */
+void bp_finish_undo(void);

@@ -1,0 +1,105 @@
+#include "preload/process/signals.h"
+#include "preload/escapes/crash.h"
+#include "preload/host/symbols.h"
+#include "preload/process/finish.h"
+#include "preload/tallies/context.h"
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static const uint32_t watched =
+    1U << SIGSEGV | 1U << SIGBUS | 1U << SIGILL | 1U << SIGFPE | 1U << SIGTRAP | 1U << SIGABRT;
+
+static struct sigaction programs[SIGSYS + 1]; /* what the program believes is set */
+static bool is_watching;
+
+static bool is_watched(int number)
+{
+    return bp_load(is_watching) && number > 0 && number <= SIGSYS && watched >> number & 1;
+}
+
+static void explain(void *context)
+{
+    bp_process_ensure_recording();
+    bp_explain_crash(context);
+}
+
+/* The same signal comes again, as it was, once this handler returns. */
+static void die_of(int number, siginfo_t *info)
+{
+    bp_finish(BP_ENDING_SIGNAL, number);
+    BP_NEXT(sigaction)(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    bp_syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), number, (long)info);
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    const struct sigaction *action = &programs[number];
+    if (info->si_code > 0 && bp_fork_page.pid == getpid())
+        bp_exclusively(explain, context);
+    if (action->sa_handler == SIG_DFL)
+        die_of(number, info);
+    else
+        action->sa_sigaction(number, info, context);
+}
+
+/* An ignored signal must stay ignored across exec, and a vfork child must not change our table. */
+static void stand_in_front(int number)
+{
+    struct sigaction action;
+    if (bp_fork_page.pid != getpid() || BP_NEXT(sigaction)(number, NULL, &action) != 0 ||
+        action.sa_handler == SIG_IGN || action.sa_sigaction == on_signal)
+        return;
+    programs[number] = action;
+    if (action.sa_handler == SIG_DFL)
+        action.sa_flags = SA_ONSTACK;
+    action.sa_flags |= SA_SIGINFO;
+    action.sa_sigaction = on_signal;
+    BP_NEXT(sigaction)(number, &action, NULL);
+}
+
+void bp_signals_watch(void)
+{
+    bp_store(is_watching, true);
+    for (int number = 1; number <= SIGSYS; number++)
+        if (is_watched(number))
+            stand_in_front(number);
+}
+
+BP_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
+{
+    int result = BP_NEXT(sigaction)(number, action, old);
+    if (result != 0 || !is_watched(number))
+        return result;
+    if (old && old->sa_sigaction == on_signal)
+        *old = programs[number];
+    if (action)
+        stand_in_front(number);
+    return result;
+}
+
+static sighandler_t set_handler(sighandler_t (*set)(int, sighandler_t), int number,
+                                sighandler_t handler)
+{
+    sighandler_t old = set(number, handler);
+    if (old == SIG_ERR || !is_watched(number))
+        return old;
+    if ((void *)old == (void *)on_signal)
+        old = programs[number].sa_handler;
+    stand_in_front(number);
+    return old;
+}
+
+#define HANDLER_SETTER(name)                                                                       \
+    BP_EXPORT sighandler_t name(int number, sighandler_t handler)                                  \
+    {                                                                                              \
+        return set_handler(BP_NEXT(name), number, handler);                                        \
+    }
+
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+sighandler_t bsd_signal(int number, sighandler_t handler);
+HANDLER_SETTER(signal)
+HANDLER_SETTER(bsd_signal)
+HANDLER_SETTER(sysv_signal)
+HANDLER_SETTER(__sysv_signal)
+HANDLER_SETTER(sigset)

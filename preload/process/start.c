@@ -1,0 +1,125 @@
+#include "preload/process/start.h"
+#include "preload/arch/code.h"
+#include "preload/hooks/host_runtime.h"
+#include "preload/host/files.h"
+#include "preload/host/launch.h"
+#include "preload/host/settings.h"
+#include "preload/leaks/jemalloc_heap.h"
+#include "preload/leaks/verdict.h"
+#include "preload/process/signals.h"
+#include "preload/stacks/unwinder.h"
+#include "preload/tallies/catalog.h"
+#include "preload/tallies/output.h"
+#include "preload/tallies/profile_writer.h"
+#include <dlfcn.h>
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static bool has_recorded, is_active;
+
+static void start_first(void)
+{
+    madvise(&bp_fork_page, sizeof bp_fork_page, MADV_WIPEONFORK);
+    bp_launch_read_settings();
+    bp_output_anchor();
+    bp_threads_adopt_main();
+    bp_state_open(true);
+}
+
+static void start_in_child(void)
+{
+    const struct bp_state_header *parent = bp_header;
+    uint32_t caveats = parent->caveats, guarded = parent->guarded, unguarded = parent->unguarded;
+    bp_threads_keep_only_self();
+    bp_contexts_keep_only_own();
+    bp_tallies_forget_all();
+    bp_catalog_forget_all();
+    bp_state_open(bp_settings.children);
+    bp_header->caveats = caveats & (1U << BP_CAVEAT_NO_UNWINDER | 1U << BP_CAVEAT_NO_GUARDS);
+    bp_header->guarded = guarded;
+    bp_header->unguarded = unguarded;
+}
+
+void bp_process_ensure_recording(void)
+{
+    if (bp_fork_page.epoch)
+        return;
+    if (has_recorded)
+        start_in_child();
+    else
+        start_first();
+    has_recorded = true;
+    bp_fork_page.pid = getpid();
+    bp_profile_describe_process();
+    bp_host_runtime_choose();
+    bp_contexts_forget_addresses();
+}
+
+bool bp_process_is_recording(void)
+{
+    return bp_load(bp_fork_page.epoch) && bp_fork_page.pid == getpid();
+}
+
+bool bp_process_is_active(void)
+{
+    return bp_load(is_active);
+}
+
+bool bp_process_may_patch(void)
+{
+    return bp_settings.guards && bp_decoder_is_loaded() && bp_unwinder_is_loaded();
+}
+
+/* The pool comes first: a signal handler that interrupts it may go exclusive. */
+static void before_fork(void)
+{
+    pool_before_fork();
+    bp_exclusive_hold();
+}
+
+static void after_fork_in_parent(void)
+{
+    bp_exclusive_let_go();
+    pool_after_fork();
+}
+
+static void after_fork_in_child(void)
+{
+    if (bp_fork_page.pid != getpid()) /* an earlier handler may have started the child's profile */
+        bp_fork_page = (struct bp_fork_page){.pid = getpid()};
+    pool_after_fork();
+}
+
+static void begin(void *unused)
+{
+    (void)unused;
+    bp_process_ensure_recording();
+}
+
+static void note_libraries(void *loader_error)
+{
+    if (loader_error)
+        bp_notice("%s; stacks or escape checks will be missing", (const char *)loader_error);
+    if (!bp_unwinder_is_loaded())
+        bp_state_caveat(BP_CAVEAT_NO_UNWINDER);
+    if (bp_process_may_patch())
+        bp_jemalloc_heap_track();
+    else
+        bp_state_caveat(BP_CAVEAT_NO_GUARDS);
+}
+
+void bp_process_activate(void)
+{
+    if (__atomic_exchange_n(&is_active, true, __ATOMIC_ACQ_REL))
+        return;
+    int host_errno = errno;
+    bp_exclusively(begin, NULL);
+    bp_verdict_prepare();
+    bool loaded = bp_unwinder_load() && bp_decoder_load();
+    bp_exclusively(note_libraries, loaded ? NULL : dlerror());
+    bp_threads_start(bp_context_expect_end);
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    bp_signals_watch();
+    errno = host_errno;
+}

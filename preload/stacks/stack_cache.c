@@ -1,0 +1,125 @@
+#include "preload/stacks/stack_cache.h"
+#include "preload/base/exclusive.h"
+#include "preload/base/memory.h"
+#include "preload/host/threads.h"
+
+enum {
+    FIRST_SHAPE_MEMORY = 32 * 1024, /* holds the largest shape */
+    MOST_SHAPE_MEMORY = 2 << 20,
+    MOST_VALUES = (1 << 19) - 2,
+    MISSES_PER_REPLACEMENT = 16,
+};
+
+void bp_trace_take(struct bp_trace *trace, const struct bp_position *from, uintptr_t reach)
+{
+    struct bp_walk walk;
+    bp_walk_start(&walk, from, &bp_own_stack.range);
+    struct bp_call call = {from->sp - sizeof from->pc, from->fp};
+    uintptr_t limit = reach ? call.sp + reach : UINTPTR_MAX;
+    uint32_t depth = 0, *slot = trace->slots;
+    uint64_t hash = 0;
+    trace->uses_first_fp = false;
+    for (;;) {
+        *slot++ = (uint32_t)(walk.sp - sizeof walk.sp - call.sp);
+        trace->pcs[depth++] = walk.pc;
+        hash = bp_mix(hash, walk.pc);
+        if (depth == BP_MAX_FRAMES || walk.sp > limit || !bp_walk_step(&walk))
+            break;
+        if (walk.used_fp_slot == (uintptr_t)&walk.first_fp)
+            trace->uses_first_fp = true;
+        else if (walk.used_fp_slot)
+            *slot++ = (uint32_t)(walk.used_fp_slot - call.sp);
+    }
+    if ((slot - trace->slots) % 2)
+        *slot++ = 0;
+    trace->depth = depth;
+    trace->slot_count = (uint32_t)(slot - trace->slots);
+    trace->hash = hash;
+    trace->has_shape = !walk.irregular && walk.sp - call.sp <= UINT32_MAX &&
+                       (walk.sp >= bp_own_stack.base || walk.sp > limit || depth == BP_MAX_FRAMES);
+}
+
+void bp_stack_cache_forget_shapes(struct bp_stack_cache *cache)
+{
+    bp_map_free(&cache->shapes);
+    cache->shape_memory_used = 0;
+}
+
+static void forget_values(void *cache)
+{
+    bp_map_free(&((struct bp_stack_cache *)cache)->values);
+}
+
+void bp_stack_cache_forget_all(struct bp_stack_cache *cache)
+{
+    bp_stack_cache_forget_shapes(cache);
+    forget_values(cache);
+}
+
+void bp_stack_cache_put(struct bp_stack_cache *cache, uint64_t key, const void *value)
+{
+    if (cache->values.count >= MOST_VALUES)
+        bp_exclusively(forget_values, cache);
+    bp_map_put(&cache->values, key, (uintptr_t)value);
+}
+
+static void renew_shape_memory(void *argument)
+{
+    struct bp_stack_cache *cache = argument;
+    size_t size = cache->shape_memory ? cache->shape_memory_size * 8 : FIRST_SHAPE_MEMORY;
+    char *larger = size <= MOST_SHAPE_MEMORY ? bp_memory_map(size) : NULL;
+    bp_stack_cache_forget_shapes(cache);
+    if (larger) {
+        bp_memory_unmap(cache->shape_memory);
+        cache->shape_memory = larger;
+        cache->shape_memory_size = size;
+    }
+}
+
+static struct bp_shape *new_shape(struct bp_stack_cache *cache, uintptr_t sp)
+{
+    const struct bp_trace *trace = &cache->trace;
+    size_t size = sizeof(struct bp_shape) + trace->slot_count * sizeof(uint64_t);
+    if (cache->shape_memory_used + size > cache->shape_memory_size)
+        bp_exclusively(renew_shape_memory, cache);
+    if (!cache->shape_memory)
+        return NULL;
+    struct bp_shape *shape = (void *)(cache->shape_memory + cache->shape_memory_used);
+    cache->shape_memory_used += size;
+    shape->sp = sp;
+    shape->fp_mask = trace->uses_first_fp ? UINTPTR_MAX : 0;
+    shape->slot_count = trace->slot_count;
+    shape->misses = 0;
+    for (uint32_t i = 0; i < trace->slot_count; i++)
+        shape->slots[i] = bp_mix(bp_mix(i, 1), trace->slots[i]) << 32 | trace->slots[i];
+    return shape;
+}
+
+static bool fits(const struct bp_shape *shape, const struct bp_trace *trace, uintptr_t sp)
+{
+    if (shape->sp != sp || shape->slot_count != trace->slot_count ||
+        (shape->fp_mask != 0) != trace->uses_first_fp)
+        return false;
+    uint32_t differences = 0;
+    for (uint32_t i = 0; i < trace->slot_count; i++)
+        differences |= (uint32_t)shape->slots[i] ^ trace->slots[i];
+    return !differences;
+}
+
+void bp_stack_memorize(struct bp_stack_cache *cache, struct bp_call call, uintptr_t reach,
+                       uint64_t event, const void *value)
+{
+    if (!cache->trace.has_shape)
+        return;
+    uint64_t key = bp_shape_key(call, reach);
+    struct bp_shape *shape = bp_map_pointer(&cache->shapes, key);
+    if (!shape || !fits(shape, &cache->trace, call.sp)) {
+        /* Two shapes that take turns would otherwise evict each other every time. */
+        if (shape && ++shape->misses < MISSES_PER_REPLACEMENT)
+            return;
+        shape = new_shape(cache, call.sp);
+        if (!shape || !bp_map_put(&cache->shapes, key, (uintptr_t)shape))
+            return;
+    }
+    bp_stack_cache_put(cache, bp_shape_hash(shape, call, event), value);
+}

@@ -1,0 +1,94 @@
+#include "preload/stacks/walk.h"
+#include "preload/base/readable.h"
+
+enum { LARGEST_GUESSED_FRAME = 16 * 1024, REMEMBERED_PAGES = 4096 };
+
+/* Coroutine stacks have no known bounds, and a system call for each walk would be too slow. Only a
+ * broken chain could lead to a page that has been unmapped since it was seen here. */
+static bool was_readable(uintptr_t address)
+{
+    static uintptr_t pages[REMEMBERED_PAGES];
+    uintptr_t page = address / BP_PAGE, *remembered = &pages[bp_map_home(page) % REMEMBERED_PAGES];
+    if (page && bp_peek(*remembered) == page)
+        return true;
+    if (!bp_page_is_readable(address))
+        return false;
+    bp_poke(*remembered, page);
+    return true;
+}
+
+static bool can_read(const struct bp_walk *walk, uintptr_t slot)
+{
+    if (slot % sizeof slot)
+        return false;
+    return slot == (uintptr_t)&walk->first_fp || bp_within(&walk->trusted, slot) ||
+           was_readable(slot);
+}
+
+static bool leave_signal_frame(struct bp_walk *walk, union bp_rule rule)
+{
+    uintptr_t saved = walk->sp + (uintptr_t)(intptr_t)rule.offset;
+    if (!can_read(walk, saved) || !can_read(walk, saved + sizeof saved))
+        return false;
+    uintptr_t sp = bp_word_at(saved), pc = bp_word_at(saved + sizeof saved);
+    if (!pc)
+        return false;
+    walk->doubtful |= sp <= walk->sp || !bp_within(&walk->trusted, sp);
+    walk->fp_slot = walk->sp + (uintptr_t)(intptr_t)rule.saved_fp;
+    walk->sp = sp;
+    walk->pc = pc;
+    return true;
+}
+
+static bool guess_holds(const struct bp_walk *walk, uintptr_t end)
+{
+    return end - walk->sp <= LARGEST_GUESSED_FRAME && was_readable(bp_word_at(end - sizeof end));
+}
+
+bool bp_walk_step_with_care(struct bp_walk *walk, union bp_rule rule)
+{
+    walk->irregular = true;
+    if (rule.kind == BP_RULE_SIGNAL)
+        return leave_signal_frame(walk, rule);
+    if (rule.kind != BP_RULE_SP && !can_read(walk, walk->fp_slot))
+        return false;
+    uintptr_t from = rule.kind == BP_RULE_SP ? walk->sp : bp_word_at(walk->fp_slot);
+    uintptr_t end = from + (uintptr_t)(intptr_t)rule.offset;
+    if (rule.kind == BP_RULE_REALIGN)
+        end = can_read(walk, end) ? bp_word_at(end) : 0;
+    if (end <= walk->sp || !can_read(walk, end - sizeof end) ||
+        (rule.kind == BP_RULE_GUESS && !guess_holds(walk, end)) || !bp_walk_arrive(walk, rule, end))
+        return false;
+    if (rule.kind == BP_RULE_REALIGN)
+        walk->fp_slot = from + (uintptr_t)(intptr_t)rule.saved_fp;
+    walk->doubtful |= rule.kind == BP_RULE_GUESS;
+    return true;
+}
+
+uintptr_t bp_walk_frame_end(const struct bp_walk *walk)
+{
+    union bp_rule rule = bp_rule_for(walk->pc);
+    if (rule.kind == BP_RULE_FP && can_read(walk, walk->fp_slot))
+        return bp_word_at(walk->fp_slot) + (uintptr_t)(intptr_t)rule.offset;
+    return rule.kind == BP_RULE_SP ? walk->sp + (uintptr_t)(intptr_t)rule.offset : 0;
+}
+
+bool bp_walk_reaches(struct bp_walk *walk, uintptr_t base)
+{
+    while (walk->sp < base && !walk->doubtful && bp_walk_step(walk))
+        continue;
+    return base && walk->sp >= base && !walk->doubtful && walk->trusted.start != walk->trusted.end;
+}
+
+bool bp_walk_to_frame_holding(struct bp_walk *walk, uintptr_t address, struct bp_frame *frame)
+{
+    do {
+        frame->pc = walk->pc;
+        frame->extent.start = walk->sp;
+        if (!bp_walk_step(walk) || walk->doubtful)
+            return false;
+    } while (walk->sp <= address);
+    frame->extent.end = walk->sp;
+    /* A signal frame also spans the red zone of the function that it interrupted. */
+    return address >= frame->extent.start && bp_rule_for(frame->pc).kind != BP_RULE_SIGNAL;
+}

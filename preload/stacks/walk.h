@@ -1,0 +1,102 @@
+/* preload/stacks/walk.h: steps from a frame to its caller by the cached rules.
+ * It reads only memory that is known to be mapped, so a broken chain ends a walk, not the program.
+ */
+#pragma once
+#include "preload/arch/cpu.h"
+#include "preload/stacks/rules.h"
+
+/* A call of a hook. The return address is at `sp`. */
+struct bp_call {
+    uintptr_t sp, fp;
+};
+
+struct bp_position {
+    uintptr_t pc; /* inside the call instruction, or where a signal struck */
+    uintptr_t sp; /* where the frame starts */
+    uintptr_t fp;
+};
+
+BP_INLINE struct bp_position bp_caller_of(struct bp_call call)
+{
+    return (struct bp_position){bp_word_at(call.sp) - 1, call.sp + sizeof call.sp, call.fp};
+}
+
+BP_INLINE struct bp_position bp_position_of(const struct bp_registers *registers)
+{
+    const uintptr_t *value = registers->value;
+    return (struct bp_position){value[BP_REGISTER_PC], value[BP_REGISTER_SP],
+                                value[BP_REGISTER_FP]};
+}
+
+struct bp_walk {
+    uintptr_t pc, sp;
+    uintptr_t fp_slot; /* where its frame pointer is stored; 0 if that is unknown */
+    uintptr_t first_fp;
+    struct bp_range trusted; /* mapped for sure */
+    uintptr_t used_fp_slot;  /* the one that the last step depended on, or 0 */
+    bool irregular; /* a step did not follow from return addresses and frame pointers alone */
+    bool doubtful;  /* a step guessed, or went to another stack */
+};
+
+/* The rest of `stack` is trusted if the walk starts in it. */
+BP_INLINE void bp_walk_start(struct bp_walk *walk, const struct bp_position *from,
+                             const struct bp_range *stack)
+{
+    walk->pc = from->pc;
+    walk->sp = walk->trusted.start = from->sp;
+    walk->trusted.end = bp_within(stack, from->sp) ? stack->end : from->sp;
+    walk->first_fp = from->fp;
+    walk->fp_slot = (uintptr_t)&walk->first_fp;
+    walk->irregular = walk->trusted.end == from->sp;
+    walk->doubtful = false;
+}
+
+bool bp_walk_step_with_care(struct bp_walk *walk, union bp_rule rule);
+
+BP_INLINE bool bp_walk_arrive(struct bp_walk *walk, union bp_rule rule, uintptr_t end)
+{
+    uintptr_t return_address = bp_word_at(end - sizeof end);
+    if (bp_unlikely(return_address < BP_PAGE || return_address >> BP_ADDRESS_BITS)) {
+        walk->irregular = true;
+        return false;
+    }
+    if (rule.saved_fp)
+        walk->fp_slot = end + (uintptr_t)(intptr_t)rule.saved_fp;
+    walk->pc = return_address - 1;
+    walk->sp = end;
+    return true;
+}
+
+/* Returns false, and stays where it is, at the last frame. */
+BP_INLINE bool bp_walk_step(struct bp_walk *walk)
+{
+    union bp_rule rule = bp_rule_for(walk->pc);
+    uintptr_t end;
+    walk->used_fp_slot = 0;
+    if (bp_likely(rule.kind == BP_RULE_SP)) {
+        end = walk->sp + (uintptr_t)(intptr_t)rule.offset;
+    } else if (rule.kind == BP_RULE_FP && !walk->irregular && walk->fp_slot) {
+        walk->used_fp_slot = walk->fp_slot;
+        end = bp_word_at(walk->fp_slot) + (uintptr_t)(intptr_t)rule.offset;
+    } else {
+        return rule.kind != BP_RULE_LAST && bp_walk_step_with_care(walk, rule);
+    }
+    if (bp_unlikely(end <= walk->sp || end > walk->trusted.end || walk->irregular))
+        return bp_walk_step_with_care(walk, rule);
+    return bp_walk_arrive(walk, rule, end);
+}
+
+/* Where the current frame ends, whatever is stored there now. 0 unless its rule is a plain one. */
+uintptr_t bp_walk_frame_end(const struct bp_walk *walk);
+
+/* Walks on, and says whether the chain is unbroken all the way to `base`. */
+bool bp_walk_reaches(struct bp_walk *walk, uintptr_t base);
+
+/* A frame, as a walk found it. */
+struct bp_frame {
+    uintptr_t pc;
+    struct bp_range extent;
+};
+
+/* Walks on to the frame that holds `address`. False if the chain gives no sure answer. */
+bool bp_walk_to_frame_holding(struct bp_walk *walk, uintptr_t address, struct bp_frame *frame);

@@ -1,0 +1,90 @@
+#include "preload/tallies/balance.h"
+#include <time.h>
+
+enum {
+    EXACT_EVENTS = 65536,
+    TOLERANCE = 32,
+    TIMED_EVENTS = 1024, /* a quiet program's timeline shows each change */
+    SHARES_PER_SAMPLE = 16,
+    COPIES_PER_SAMPLE = 2048,
+    FIRST_SAMPLE_US = 8,
+    RISE_PERIOD_US = 10000,
+};
+
+static uint64_t started_us;
+
+static uint64_t microseconds(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+void bp_clock_start(void)
+{
+    started_us = microseconds(CLOCK_MONOTONIC) - 1;
+    bp_header->started_us = microseconds(CLOCK_REALTIME);
+    bp_header->sample_us = FIRST_SAMPLE_US;
+}
+
+uint64_t bp_clock_now(void)
+{
+    return microseconds(CLOCK_MONOTONIC) - started_us;
+}
+
+static void keep_higher(struct bp_sample *kept, const struct bp_sample *sample)
+{
+    if (!kept->us || (sample->us && sample->bytes >= kept->bytes))
+        *kept = *sample;
+}
+
+static void halve_timeline(struct bp_state_header *header)
+{
+    for (size_t i = 0; i < BP_TIMELINE_SAMPLES; i++) {
+        struct bp_sample sample = header->timeline[i];
+        header->timeline[i].us = 0;
+        keep_higher(&header->timeline[i / 2], &sample);
+    }
+    header->sample_us *= 2;
+}
+
+static void take_sample(struct bp_state_header *header)
+{
+    if (__atomic_exchange_n(&header->sampling, true, __ATOMIC_ACQUIRE))
+        return;
+    struct bp_sample sample = {bp_clock_now(), bp_peek(header->live_blocks),
+                               bp_peek(header->live_bytes)};
+    while (sample.us / header->sample_us >= BP_TIMELINE_SAMPLES)
+        halve_timeline(header);
+    keep_higher(&header->timeline[sample.us / header->sample_us], &sample);
+    bp_poke(header->now_us, sample.us);
+    bp_store(header->sampling, false);
+}
+
+void bp_balance_share(struct bp_balance *balance)
+{
+    struct bp_state_header *header = bp_header;
+    if (balance->blocks)
+        bp_add(header->live_blocks, balance->blocks);
+    if (balance->bytes)
+        bp_add(header->live_bytes, balance->bytes);
+    balance->blocks = balance->bytes = balance->objects = 0;
+    if (++balance->events == EXACT_EVENTS)
+        balance->tolerance = TOLERANCE;
+    if (balance->events < TIMED_EVENTS || balance->events % SHARES_PER_SAMPLE == 0 ||
+        !balance->until_sample) {
+        take_sample(header);
+        balance->until_sample = COPIES_PER_SAMPLE;
+    }
+}
+
+void bp_balance_raise_site_peak(struct bp_site_record *site, int64_t live)
+{
+    uint64_t now = bp_peek(bp_header->now_us), before = bp_peek(site->peak_us);
+    bp_poke(site->peak, live);
+    if (now == before)
+        return;
+    if (before && now / RISE_PERIOD_US != before / RISE_PERIOD_US)
+        bp_poke(site->rises, bp_peek(site->rises) + 1);
+    bp_poke(site->peak_us, now);
+}

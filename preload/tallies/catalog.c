@@ -1,0 +1,142 @@
+#include "preload/tallies/catalog.h"
+#include "preload/base/readable.h"
+#include "preload/guards/guards.h"
+#include "preload/host/symbols.h"
+#include "runtime/abi.h"
+#include <string.h>
+#include <sys/stat.h>
+
+/* Records are keyed by what they hold, so a plugin that is loaded again adds none. */
+static struct bp_map records, frames_by_address;
+
+static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
+{
+    for (const uint8_t *byte = bytes; size--;)
+        hash = bp_mix(hash, *byte++);
+    return hash;
+}
+
+static bp_ref find(enum bp_record_type type, uint64_t key)
+{
+    return (bp_ref)bp_map_get(&records, bp_mix(key, type));
+}
+
+bp_ref bp_catalog_record(enum bp_record_type type, uint64_t key, const void *contents, size_t size,
+                         const char *text)
+{
+    bp_ref ref = find(type, key);
+    if (!ref && (ref = bp_record_add(type, contents, size, text)))
+        bp_map_put(&records, bp_mix(key, type), ref);
+    return ref;
+}
+
+bp_ref bp_catalog_module(struct bp_module *module)
+{
+    if (!module || bp_record_is_own(module->record))
+        return module ? module->record : 0;
+    struct bp_module_record record = {0};
+    struct bp_range build_id = bp_module_build_id(module);
+    struct stat file;
+    if (build_id.start && build_id.end - build_id.start <= sizeof record.build_id) {
+        record.build_id_size = (uint32_t)(build_id.end - build_id.start);
+        memcpy(record.build_id, (const void *)build_id.start, record.build_id_size);
+    }
+    if (stat(module->path, &file) == 0) {
+        record.size = (uint64_t)file.st_size;
+        record.mtime = (uint64_t)file.st_mtime;
+    }
+    uint64_t key =
+        hash_bytes(hash_bytes(0, &record, sizeof record), module->path, strlen(module->path));
+    return module->record =
+               bp_catalog_record(BP_RECORD_MODULE, key, &record,
+                                 offsetof(struct bp_module_record, path), module->path);
+}
+
+bp_ref bp_catalog_frame(uintptr_t pc)
+{
+    bp_ref ref = pc ? (bp_ref)bp_map_get(&frames_by_address, pc) : 0;
+    if (ref || !pc)
+        return ref;
+    struct bp_module *module = bp_module_at(pc);
+    struct bp_frame_record frame = {.module = bp_catalog_module(module)};
+    frame.address = frame.module ? pc - module->bias : pc;
+    ref = bp_catalog_record(BP_RECORD_FRAME, bp_mix(frame.module, frame.address), &frame,
+                            sizeof frame, NULL);
+    bp_map_put(&frames_by_address, pc, ref);
+    return ref;
+}
+
+bp_ref bp_catalog_stack(const struct bp_trace *trace)
+{
+    struct bp_stack_record stack = {0};
+    for (uint32_t i = trace->depth; i--;) {
+        if (bp_is_own_code(trace->pcs[i]))
+            continue;
+        stack.frame = bp_catalog_frame(trace->pcs[i]);
+        uint64_t key = (uint64_t)stack.parent << 32 | stack.frame;
+        if (!stack.frame ||
+            !(stack.parent = bp_catalog_record(BP_RECORD_STACK, key, &stack, sizeof stack, NULL)))
+            return 0;
+    }
+    return stack.parent;
+}
+
+bool bp_header_is_plausible(const void *block)
+{
+    const struct Block_layout *header = block;
+    return bp_is_readable((uintptr_t)header->descriptor, sizeof *header->descriptor) &&
+           bp_page_is_readable((uintptr_t)header->invoke) &&
+           header->descriptor->size >= sizeof *header && header->descriptor->size <= UINT32_MAX;
+}
+
+/* The flags of a dead block may promise a signature that its descriptor does not have. */
+static const char *signature_of(const struct Block_layout *header)
+{
+    const char *signature = _Block_signature((void *)header);
+    return bp_module_holds(bp_module_at((uintptr_t)signature), (uintptr_t)signature, PF_R)
+               ? signature
+               : "";
+}
+
+bp_ref bp_catalog_literal(const void *block)
+{
+    static const uint32_t runtime_flags = 0xffff | BLOCK_NEEDS_FREE;
+    const struct Block_layout *header = block;
+    if (!bp_header_is_plausible(block))
+        return 0;
+    struct bp_literal_record literal = {.invoke = bp_catalog_frame((uintptr_t)header->invoke),
+                                        .flags = (uint32_t)header->flags & ~runtime_flags,
+                                        .size = header->descriptor->size};
+    uint64_t key = bp_mix(literal.invoke, literal.size);
+    if (!literal.invoke || find(BP_RECORD_LITERAL, key))
+        return find(BP_RECORD_LITERAL, key);
+    const struct bp_guard *guard = bp_guard_for((uintptr_t)header->invoke);
+    literal.guarded = guard && guard->resume;
+    literal.builder = guard && guard->builders ? bp_catalog_frame(guard->builders->pc) : 0;
+    bp_header->unguarded += !guard;
+    return bp_catalog_record(BP_RECORD_LITERAL, key, &literal,
+                             offsetof(struct bp_literal_record, signature), signature_of(header));
+}
+
+bp_ref bp_catalog_site(const struct bp_site_key *key)
+{
+    struct bp_site_record site = {.kind = (uint8_t)key->kind,
+                                  .stack = key->stack,
+                                  .literal = key->literal,
+                                  .parent = key->parent,
+                                  .size = key->size};
+    uint64_t hash =
+        bp_mix((uint64_t)site.stack << 32 | site.literal, (uint64_t)site.parent << 32 | site.kind);
+    return bp_catalog_record(BP_RECORD_SITE, bp_mix(hash, site.size), &site, sizeof site, NULL);
+}
+
+void bp_catalog_forget_addresses(struct bp_range unloaded)
+{
+    bp_map_forget(&frames_by_address, unloaded);
+}
+
+void bp_catalog_forget_all(void)
+{
+    bp_map_free(&records);
+    bp_map_free(&frames_by_address);
+}

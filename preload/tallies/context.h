@@ -1,0 +1,86 @@
+/* preload/tallies/context.h: everything that one thread needs to record an event without a lock.
+ * A hook enters a context, and leaves it before any of the program's code runs. A signal handler
+ * that interrupts a hook gets a context of its own. A new thread inherits that of one that ended.
+ * No libc and no vector registers, except exclusively. */
+#pragma once
+#include "preload/base/exclusive.h"
+#include "preload/host/threads.h"
+#include "preload/stacks/stack_cache.h"
+#include "preload/tallies/state_file.h"
+#include "runtime/pool.h"
+
+/* What this thread has made and freed since it last told the others. */
+struct bp_balance {
+    int64_t blocks, bytes;
+    int32_t objects, tolerance;
+    uint32_t until_sample, events;
+};
+
+/* Released objects, oldest first, linked through their notes. */
+struct bp_quarantine {
+    struct bp_note *oldest, *newest;
+    size_t bytes, allowance;
+    bool is_full_grown;
+};
+
+struct bp_throttle {
+    uint64_t paid_until;
+    uint32_t skips;
+};
+
+enum { BP_THROTTLES = 16 };
+
+struct bp_context {
+    uint64_t ready; /* `epoch`, or BP_BUSY */
+    uint64_t epoch;
+    uint32_t id;
+    uint8_t life; /* tells apart the threads that have had this context */
+    bool has_misused;
+    const struct bp_note *last_copy;
+    struct bp_balance balance;
+    struct bp_quarantine quarantine;
+    struct pool_cache pool;
+    struct bp_throttle throttles[BP_THROTTLES];
+
+    struct bp_stack_bounds stack;
+    const struct bp_state_header *state;
+    pid_t thread;
+    bool is_leaving;
+    struct bp_context *inner, *next, *next_leaving;
+    struct bp_tally sink; /* counts what has no record */
+    struct bp_stack_cache stacks;
+};
+
+#define BP_BUSY UINT64_MAX
+
+extern BP_HIDDEN BP_THREAD_LOCAL struct bp_context *bp_own_context;
+
+struct bp_context *bp_context_enter_slowly(void);
+
+/* NULL only when there is no memory; the event then counts as dropped. */
+BP_INLINE struct bp_context *bp_context_enter(void)
+{
+    struct bp_context *context = bp_own_context;
+    if (bp_unlikely(!context || context->ready != bp_peek(bp_fork_page.epoch)))
+        return bp_context_enter_slowly();
+    context->ready = BP_BUSY;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return context;
+}
+
+BP_INLINE void bp_context_leave(struct bp_context *context)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    context->ready = context->epoch;
+}
+
+/* The calling thread is ending. It may go on using blocks in its destructors. */
+void bp_context_expect_end(void);
+
+/* Call these exclusively. */
+const struct bp_context *bp_context_with_maker(uint16_t maker);
+void bp_contexts_keep_only_own(void);
+void bp_contexts_forget_addresses(void);
+
+/* Supplied by the room that runs the process: starts recording if that has not begun. */
+void bp_process_ensure_recording(void);

@@ -1,0 +1,126 @@
+#include "preload/tallies/events.h"
+#include "preload/tallies/catalog.h"
+
+static struct bp_map tallies; /* by site and context */
+
+struct request {
+    struct bp_context *context;
+    const struct bp_event *event;
+    const struct bp_trace *trace;
+    const struct bp_tally *cause;
+    bp_ref twin_of;
+    struct bp_tally *tally;
+};
+
+static struct bp_tally *tally_for_site(struct bp_context *context, bp_ref site)
+{
+    uint64_t key = (uint64_t)site << 32 | context->id;
+    struct bp_tally *tally = site ? bp_map_pointer(&tallies, key) : &context->sink;
+    if (tally)
+        return tally;
+    struct bp_site_record *shared = bp_record_at(site);
+    struct bp_tally fresh = {.site = site,
+                             .literal = shared->literal,
+                             .bytes = (int64_t)shared->size,
+                             .blocks = shared->kind == BP_SITE_COPY,
+                             .shared = shared,
+                             .maker = context->id <= UINT16_MAX ? (uint16_t)context->id : 0};
+    bp_ref ref = bp_record_add(BP_RECORD_TALLY, &fresh, sizeof fresh, NULL);
+    if (!ref)
+        return &context->sink;
+    tally = bp_record_at(ref);
+    tally->self = ref;
+    bp_map_put(&tallies, key, (uintptr_t)tally);
+    return tally;
+}
+
+static void find_tally(void *argument)
+{
+    struct request *request = argument;
+    const struct bp_event *event = request->event;
+    struct bp_site_key key = {
+        .kind = event->kind, .literal = event->literal, .size = event->cell_size};
+    if (event->block)
+        key.literal = bp_catalog_literal(event->block);
+    if (key.literal && key.kind == BP_SITE_COPY)
+        key.size = ((const struct bp_literal_record *)bp_record_at(key.literal))->size;
+    if (request->trace)
+        key.stack = bp_catalog_stack(request->trace);
+    if (request->cause && bp_record_is_own(request->cause->site)) {
+        key.parent = request->cause->site;
+        key.stack = request->cause->shared->stack;
+    }
+    bool describable =
+        (key.literal || key.kind == BP_SITE_CELL_MOVE) && (key.stack || key.kind == BP_SITE_INVOKE);
+    request->tally = tally_for_site(request->context, describable ? bp_catalog_site(&key) : 0);
+}
+
+static struct bp_tally *learn(struct bp_context *context, uint64_t key,
+                              const struct bp_event *event, const struct bp_trace *trace,
+                              const struct bp_tally *cause)
+{
+    struct request request;
+    request.context = context;
+    request.event = event;
+    request.trace = trace;
+    request.cause = cause;
+    bp_exclusively(find_tally, &request);
+    bp_stack_cache_put(&context->stacks, key, request.tally);
+    return request.tally;
+}
+
+struct bp_tally *bp_tally_by_walking(struct bp_context *context, struct bp_call call,
+                                     const struct bp_event *event)
+{
+    struct bp_trace *trace = &context->stacks.trace;
+    struct bp_position caller = bp_caller_of(call);
+    bp_trace_take(trace, &caller, 0);
+    uint64_t key = bp_mix(trace->hash, event->key);
+    struct bp_tally *tally = bp_map_pointer(&context->stacks.values, key);
+    return tally ? tally : learn(context, key, event, trace, NULL);
+}
+
+struct bp_tally *bp_tally_learn_call(struct bp_context *context, struct bp_call call,
+                                     struct bp_event event)
+{
+    struct bp_tally *tally = bp_tally_by_walking(context, call, &event);
+    bp_stack_memorize(&context->stacks, call, 0, event.key, tally);
+    return tally;
+}
+
+struct bp_tally *bp_tally_learn_effect(struct bp_context *context, const struct bp_tally *cause,
+                                       struct bp_event event)
+{
+    return learn(context, bp_effect_key(cause, event.key), &event, NULL, cause);
+}
+
+struct bp_tally *bp_tally_of_block(struct bp_context *context, struct bp_call call,
+                                   const struct bp_tally *cause, enum bp_site_kind kind,
+                                   const struct Block_layout *block)
+{
+    return bp_tally_of(context, call, cause, bp_event_for_block(kind, block));
+}
+
+static void find_twin(void *argument)
+{
+    struct request *request = argument;
+    bp_ref site = bp_record_is_a(request->twin_of, BP_RECORD_TALLY)
+                      ? ((const struct bp_tally *)bp_record_at(request->twin_of))->site
+                      : 0;
+    request->tally = tally_for_site(request->context, site);
+}
+
+struct bp_tally *bp_tally_learn_twin(struct bp_context *context, bp_ref tally)
+{
+    struct request request;
+    request.context = context;
+    request.twin_of = tally;
+    bp_exclusively(find_twin, &request);
+    bp_stack_cache_put(&context->stacks, (uint64_t)tally + 1, request.tally);
+    return request.tally;
+}
+
+void bp_tallies_forget_all(void)
+{
+    bp_map_free(&tallies);
+}

@@ -1,0 +1,87 @@
+/* preload/tallies/events.h: finds the tally in which a thread counts an event. Never fails: an
+ * event with no record goes to the context's sink. No libc and no vector registers, except
+ * exclusively. */
+#pragma once
+#include "preload/tallies/context.h"
+#include "runtime/abi.h"
+
+struct bp_event {
+    uint64_t key; /* stands for the rest */
+    enum bp_site_kind kind;
+    const struct Block_layout *block; /* or NULL, and then one of: */
+    bp_ref literal;
+    uint32_t cell_size;
+};
+
+/* Reads only the block's header, which may be that of a dead block. */
+BP_INLINE struct bp_event bp_event_for_block(enum bp_site_kind kind,
+                                             const struct Block_layout *block)
+{
+    uint64_t key =
+        bp_mix((uintptr_t)block->invoke | (uint64_t)kind << 56, (uintptr_t)block->descriptor);
+    return (struct bp_event){key, kind, block, 0, 0};
+}
+
+BP_INLINE struct bp_event bp_event_for_literal(enum bp_site_kind kind, bp_ref literal)
+{
+    return (struct bp_event){(uint64_t)literal << 8 | kind, kind, NULL, literal, 0};
+}
+
+BP_INLINE struct bp_event bp_event_for_cell(uint32_t size)
+{
+    return (struct bp_event){(uint64_t)size << 8 | BP_SITE_CELL_MOVE, BP_SITE_CELL_MOVE, NULL, 0,
+                             size};
+}
+
+/* Walks the stack, and leaves the trace in the context for bp_stack_memorize. */
+struct bp_tally *bp_tally_by_walking(struct bp_context *context, struct bp_call call,
+                                     const struct bp_event *event);
+struct bp_tally *bp_tally_learn_call(struct bp_context *context, struct bp_call call,
+                                     struct bp_event event);
+struct bp_tally *bp_tally_learn_effect(struct bp_context *context, const struct bp_tally *cause,
+                                       struct bp_event event);
+struct bp_tally *bp_tally_learn_twin(struct bp_context *context, bp_ref tally);
+
+/* For a call from the program. */
+BP_INLINE struct bp_tally *bp_tally_of_call(struct bp_context *context, struct bp_call call,
+                                            struct bp_event event)
+{
+    struct bp_tally *tally = bp_stack_recall(&context->stacks, call, 0, event.key);
+    return bp_likely(tally) ? tally : bp_tally_learn_call(context, call, event);
+}
+
+BP_INLINE uint64_t bp_effect_key(const struct bp_tally *cause, uint64_t event_key)
+{
+    return bp_mix(event_key, (uintptr_t)cause);
+}
+
+/* For an event inside the helper that `cause` ran; with no cause, for one that has no stack. */
+BP_INLINE struct bp_tally *bp_tally_of_effect(struct bp_context *context,
+                                              const struct bp_tally *cause, struct bp_event event)
+{
+    struct bp_tally *tally =
+        bp_map_pointer(&context->stacks.values, bp_effect_key(cause, event.key));
+    return bp_likely(tally) ? tally : bp_tally_learn_effect(context, cause, event);
+}
+
+BP_INLINE struct bp_tally *bp_tally_of(struct bp_context *context, struct bp_call call,
+                                       const struct bp_tally *cause, struct bp_event event)
+{
+    return cause ? bp_tally_of_effect(context, cause, event)
+                 : bp_tally_of_call(context, call, event);
+}
+
+/* The same, out of line, for events that are seldom hot. */
+struct bp_tally *bp_tally_of_block(struct bp_context *context, struct bp_call call,
+                                   const struct bp_tally *cause, enum bp_site_kind kind,
+                                   const struct Block_layout *block);
+
+/* This thread's tally for the site of another's, found without touching the other's cache line. */
+BP_INLINE struct bp_tally *bp_tally_twin(struct bp_context *context, bp_ref tally)
+{
+    struct bp_tally *twin = bp_map_pointer(&context->stacks.values, (uint64_t)tally + 1);
+    return bp_likely(twin) ? twin : bp_tally_learn_twin(context, tally);
+}
+
+/* Call exclusively, after a fork. */
+void bp_tallies_forget_all(void);

@@ -1,0 +1,50 @@
+/* preload/tallies/state_file.h: the records of this process, in a shared mapping of its state file.
+ * Threads: add records exclusively. Records never move.
+ * Host:    holds no descriptor, and reserves disk space before it maps it.
+ * Failure: what does not fit in the file stays in memory, and what does not fit there is counted
+ *          in `dropped`. */
+#pragma once
+#include "preload/base/hints.h"
+#include "preload/format/profile_format.h"
+#include "preload/format/state_layout.h"
+
+enum {
+    BP_CHUNK_SIZE = 1 << 20,
+    BP_CHUNK_UNITS = BP_CHUNK_SIZE / BP_UNIT,
+    BP_MOST_CHUNKS = 1 << 14
+};
+
+extern BP_HIDDEN struct bp_state_header *bp_header; /* never NULL */
+extern BP_HIDDEN char *bp_chunks[BP_MOST_CHUNKS];
+
+BP_INLINE void *bp_record_at(bp_ref ref)
+{
+    return bp_chunks[ref / BP_CHUNK_UNITS] + (size_t)(ref % BP_CHUNK_UNITS) * BP_UNIT;
+}
+
+/* False for no record, and for one of the process that this one was forked from. */
+BP_INLINE bool bp_record_is_own(bp_ref ref)
+{
+    return ref > bp_header->base;
+}
+
+/* For a reference that was kept in memory which the program may have overwritten. */
+bool bp_record_is_a(bp_ref ref, enum bp_record_type type);
+
+/* Starts an empty state, with a file if `saved`. */
+void bp_state_open(bool saved);
+
+/* Copies `size` bytes, which start with a struct bp_record, then `text`, which may be NULL and is
+ * cut if very long. Returns 0 if there is no room. */
+bp_ref bp_record_add(enum bp_record_type type, const void *contents, size_t size, const char *text);
+void bp_state_each(enum bp_record_type type, void (*visit)(void *record, void *), void *argument);
+void bp_state_each_mapping(void (*visit)(struct bp_range));
+
+void bp_state_caveat(enum bp_caveat caveat);
+bool bp_state_is_all_in_file(void);
+
+/* The state in one piece, to be freed with bp_memory_unmap. NULL without memory. */
+void *bp_state_copy(size_t *size);
+
+/* Makes the state file again after it was removed. */
+void bp_state_restore_file(void);
