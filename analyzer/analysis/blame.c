@@ -87,7 +87,7 @@ static int compare_columns(gconstpointer left, gconstpointer right, gpointer con
 static struct bp_blame conclude(const struct inquiry *inquiry)
 {
     const struct bp_event *events = inquiry->taken->items;
-    size_t unpaired[BP_TRANSPORT_MAX], count = 0;
+    size_t unpaired[BP_TRANSPORT_MAX] = {0}, count = 0;
     for (size_t column = 0; column < inquiry->taken->count; column++) {
         if (left_over(inquiry, column) && events[column].site != BP_NONE)
             unpaired[count++] = column;

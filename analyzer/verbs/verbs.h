@@ -10,5 +10,6 @@ enum { BP_EXIT_BY_SIGNAL = 256 };
 
 bp_verb bp_verb_run;
 bp_verb bp_verb_report;
+bp_verb bp_verb_check;
 bp_verb bp_verb_symbolize;
 bp_verb bp_verb_preload_path;

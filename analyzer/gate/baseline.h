@@ -1,0 +1,21 @@
+/* analyzer/gate/baseline.h: a list of findings that a team has accepted for now, and its file.
+ * docs/ci.md describes the format. */
+#pragma once
+#include "analyzer/base/error.h"
+#include "analyzer/gate/traits.h"
+
+#include <stdio.h>
+
+struct bp_baseline { /* an array as in array.h */
+    struct bp_traits *entries;
+    size_t count;
+};
+
+/* Both add to `baseline`, which must be cleared even after a failure. */
+bool bp_baseline_read(struct bp_baseline *baseline, const char *path, struct bp_error *err);
+bool bp_baseline_parse(struct bp_baseline *baseline, const char *text, struct bp_error *err);
+
+/* The entries are written sorted, so the file changes only where the findings do. */
+void bp_baseline_write(FILE *out, const struct bp_baseline *baseline);
+
+void bp_baseline_clear(struct bp_baseline *baseline);

@@ -1,0 +1,170 @@
+#include "analyzer/gate/gather.h"
+
+#include "analyzer/base/text.h"
+#include "analyzer/profile/load.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* How long processes that outlive the command get to finish. A daemon must not hang the gate. */
+enum { GRACE_MS = 2000 };
+
+static void keep_if_readable(char *path, GPtrArray *readable, struct bp_gaps *gaps)
+{
+    g_autoptr(bp_profile) trial = bp_profile_new();
+    struct bp_error err = {0};
+    if (bp_profile_load(trial, &path, 1, &err)) {
+        g_ptr_array_add(readable, g_strdup(path));
+        return;
+    }
+    if (!err.mend[0])
+        bp_error_mend(&err, "record it again");
+    *bp_add_gap(gaps) = err;
+}
+
+static GPtrArray *find_readable(char *const *paths, size_t count, struct bp_gaps *gaps)
+{
+    GPtrArray *readable = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(GPtrArray) inside = bp_list_profiles(paths[i], &(struct bp_error){0});
+        if (!inside || !inside->len)
+            keep_if_readable(paths[i], readable, gaps);
+        for (size_t j = 0; inside && j < inside->len; j++)
+            keep_if_readable(inside->pdata[j], readable, gaps);
+    }
+    return readable;
+}
+
+static struct bp_profile *load(char *const *paths, size_t count, struct bp_error *err)
+{
+    g_autoptr(bp_profile) profile = bp_profile_new();
+    return bp_profile_load(profile, paths, count, err) ? g_steal_pointer(&profile) : NULL;
+}
+
+/* A bad file spoils the profile that it is loaded into, so each is first tried alone. `cause` is
+ * why they could not be loaded together. */
+static struct bp_profile *salvage(char *const *paths, size_t count, struct bp_error cause,
+                                  struct bp_gaps *gaps)
+{
+    /* With one file there is nothing to save, and a pipe cannot be read twice. */
+    if (count > 1 || g_file_test(paths[0], G_FILE_TEST_IS_DIR)) {
+        size_t before = gaps->count;
+        g_autoptr(GPtrArray) readable = find_readable(paths, count, gaps);
+        struct bp_profile *profile = load((char **)readable->pdata, readable->len, &cause);
+        if (profile && gaps->count == before)
+            *bp_add_gap(gaps) = cause;
+        if (profile)
+            return profile;
+    }
+    if (!cause.mend[0])
+        bp_error_mend(&cause, "record it again");
+    *bp_add_gap(gaps) = cause;
+    return bp_profile_new();
+}
+
+static bool is_silent(const struct bp_gathered *gathered)
+{
+    for (size_t i = 0; i < gathered->profile->process_count; i++) {
+        if (bp_process_used_blocks(&gathered->profile->processes[i]))
+            return false;
+    }
+    return gathered->gaps.count == 0;
+}
+
+static void read_saved(struct bp_gathered *gathered, char *const *paths, size_t count)
+{
+    struct bp_error err = {0};
+    gathered->profile = load(paths, count, &err);
+    if (!gathered->profile)
+        gathered->profile = salvage(paths, count, err, &gathered->gaps);
+    if (is_silent(gathered)) {
+        struct bp_error *gap = bp_add_gap(&gathered->gaps);
+        bp_fail(gap, "no process in the profiles used Blocks");
+        bp_error_mend(gap, "profile a program that is linked to the shared libBlocksRuntime");
+    }
+}
+
+/* Returns true if any process that was running has ended since. */
+static bool wait_for_stragglers(const struct bp_profile *profile)
+{
+    int64_t deadline_us = g_get_monotonic_time() + GRACE_MS * G_TIME_SPAN_MILLISECOND;
+    bool any_ended = false;
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct bp_process *process = &profile->processes[i];
+        if (process->ending != BP_ENDING_RUNNING)
+            continue;
+        struct pollfd ending = {(int)syscall(SYS_pidfd_open, (pid_t)process->pid, 0), POLLIN, 0};
+        int64_t left_ms = (deadline_us - g_get_monotonic_time()) / G_TIME_SPAN_MILLISECOND;
+        any_ended |= ending.fd < 0 || poll(&ending, 1, (int)MAX(left_ms, 0)) > 0;
+        if (ending.fd >= 0)
+            close(ending.fd);
+    }
+    return any_ended;
+}
+
+static struct bp_profile *collect(const struct bp_launch *launch, struct bp_gaps *gaps)
+{
+    struct bp_error err = {0};
+    struct bp_profile *profile = bp_launch_collect(launch, &err);
+    if (profile && !launch->interrupted && wait_for_stragglers(profile)) {
+        bp_profile_free(profile);
+        profile = bp_launch_collect(launch, &err);
+    }
+    return profile ? profile : salvage(&launch->folder, 1, err, gaps);
+}
+
+static char *describe_failure(const char *program, int wait_status)
+{
+    g_autofree char *name = bp_printable(program, strlen(program));
+    if (WIFSIGNALED(wait_status))
+        return g_strdup_printf("%s was killed by a signal (%s)", name,
+                               g_strsignal(WTERMSIG(wait_status)));
+    int status = WEXITSTATUS(wait_status);
+    return status ? g_strdup_printf("%s exited with status %d", name, status) : NULL;
+}
+
+static void run_command(struct bp_gathered *gathered, char *const *command,
+                        const struct bp_launch_options *options)
+{
+    struct bp_launch launch = {0};
+    struct bp_error err = {0};
+    if (bp_launch(command, options, &launch, &err)) {
+        gathered->command_failure = describe_failure(command[0], launch.wait_status);
+        gathered->profile = collect(&launch, &gathered->gaps);
+        if (launch.interrupted)
+            bp_fail(bp_add_gap(&gathered->gaps), "the run was interrupted; let it finish");
+        else if (is_silent(gathered))
+            bp_launch_explain_silence(&launch, bp_add_gap(&gathered->gaps));
+    } else {
+        gathered->profile = bp_profile_new();
+        *bp_add_gap(&gathered->gaps) = err;
+    }
+    bp_launch_finish(&launch);
+}
+
+struct bp_gathered bp_gather(const struct bp_arguments *arguments,
+                             const struct bp_gather_options *options,
+                             const struct bp_policy *policy)
+{
+    struct bp_gathered gathered = {0};
+    if (arguments->command)
+        run_command(&gathered, arguments->command, &options->launch);
+    else
+        read_saved(&gathered, arguments->operands, arguments->operand_count);
+    bp_symbolize(gathered.profile, &options->symbols);
+    bp_find_process_gaps(gathered.profile, policy, &gathered.gaps);
+    /* A command may well build several programs at one path. */
+    if (!arguments->command)
+        bp_find_stale_builds(gathered.profile, &gathered.gaps);
+    return gathered;
+}
+
+void bp_gathered_clear(struct bp_gathered *gathered)
+{
+    bp_profile_free(gathered->profile);
+    g_free(gathered->gaps.items);
+    g_free(gathered->command_failure);
+}

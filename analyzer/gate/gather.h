@@ -1,0 +1,23 @@
+/* analyzer/gate/gather.h: collects the gate's evidence, from saved profiles or from a new run.
+ * Failure: none. What cannot be had becomes a gap, and findings in the rest still count. */
+#pragma once
+#include "analyzer/gate/gaps.h"
+#include "analyzer/launch/launch.h"
+#include "analyzer/symbols/symbolize.h"
+
+struct bp_gather_options {
+    struct bp_launch_options launch;
+    struct bp_symbol_options symbols;
+};
+
+struct bp_gathered {
+    struct bp_profile *profile; /* symbolized; it may have no process */
+    struct bp_gaps gaps;
+    char *command_failure; /* printable; NULL unless a command ran and failed */
+};
+
+/* Runs the command if there is one, and otherwise reads the operands. */
+struct bp_gathered bp_gather(const struct bp_arguments *arguments,
+                             const struct bp_gather_options *options,
+                             const struct bp_policy *policy);
+void bp_gathered_clear(struct bp_gathered *gathered);

@@ -1,0 +1,110 @@
+#include "analyzer/gate/occurrences.h"
+
+#include "analyzer/gate/policy.h"
+
+struct sieve {
+    struct bp_profile *profile;
+    const struct bp_habits *habits;
+    bp_occurrence_visitor *visit;
+    void *context;
+};
+
+static void add_site(struct bp_occurrence *occurrence, const struct bp_profile *profile,
+                     int32_t site)
+{
+    if (site != BP_NONE)
+        occurrence->stacks[occurrence->stack_count++] = profile->sites[site].stack;
+}
+
+static bool removes_root(const struct sieve *sieve, const struct bp_leak_member *member)
+{
+    const struct bp_site *site = &sieve->profile->sites[member->site];
+    bool in_cycle = member->role == BP_ROLE_CYCLE;
+    if (member->role == BP_ROLE_INDIRECT || (in_cycle && site->kind == BP_SITE_CELL_MOVE))
+        return false;
+    struct bp_occurrence occurrence = {.kind = in_cycle ? BP_FINDING_RETAIN_CYCLE : BP_FINDING_LEAK,
+                                       .literal = site->literal};
+    struct bp_blame blame = bp_blame(sieve->habits, member);
+    for (size_t i = 0; i < blame.count; i++)
+        add_site(&occurrence, sieve->profile, blame.suspects[i].site);
+    add_site(&occurrence, sieve->profile, member->site);
+    return sieve->visit(&occurrence, sieve->context);
+}
+
+/* Returns false if nothing is left of the leak, which then owns no memory. */
+static bool sift_leak(const struct sieve *sieve, struct bp_leak *leak)
+{
+    g_autofree bool *removed = g_new(bool, leak->member_count);
+    bool cycle_removed = false, any_removed = false, root_kept = false;
+    for (size_t i = 0; i < leak->member_count; i++) {
+        any_removed |= removed[i] = removes_root(sieve, &leak->members[i]);
+        cycle_removed |= removed[i] && leak->members[i].role == BP_ROLE_CYCLE;
+    }
+    if (!any_removed)
+        return true;
+    for (size_t i = 0; i < leak->member_count; i++) {
+        removed[i] |= cycle_removed && leak->members[i].role == BP_ROLE_CYCLE;
+        root_kept |= !removed[i] && leak->members[i].role != BP_ROLE_INDIRECT;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < leak->member_count; i++) {
+        if (root_kept && !removed[i])
+            leak->members[kept++] = leak->members[i];
+        else
+            g_free(leak->members[i].ledger);
+    }
+    leak->member_count = kept;
+    if (cycle_removed || !kept) {
+        g_clear_pointer(&leak->cycle, g_free);
+        leak->cycle_length = 0;
+    }
+    if (!kept)
+        g_free(leak->members);
+    return kept > 0;
+}
+
+static bool sift_misuse(const struct sieve *sieve, const struct bp_misuse *misuse)
+{
+    struct bp_occurrence occurrence = {
+        bp_kind_named(bp_misuse_kind_names[misuse->kind]), misuse->literal, {misuse->stack}, 1};
+    add_site(&occurrence, sieve->profile, misuse->copy_site);
+    add_site(&occurrence, sieve->profile, misuse->release_site);
+    return !sieve->visit(&occurrence, sieve->context);
+}
+
+static void sift_reachable(const struct sieve *sieve, struct bp_site *site)
+{
+    struct bp_occurrence occurrence = {BP_FINDING_REACHABLE, site->literal, {site->stack}, 1};
+    if (site->reachable && sieve->visit(&occurrence, sieve->context))
+        site->reachable = 0;
+}
+
+/* Moves the rows that are kept to the end of the profile's shortened tables. */
+static void sift_process(const struct sieve *sieve, struct bp_process *process)
+{
+    struct bp_profile *profile = sieve->profile;
+    struct bp_process whole = *process;
+    process->first_leak = profile->leak_count;
+    for (size_t i = whole.first_leak; i < whole.first_leak + whole.leak_count; i++) {
+        if (sift_leak(sieve, &profile->leaks[i]))
+            profile->leaks[profile->leak_count++] = profile->leaks[i];
+    }
+    process->leak_count = profile->leak_count - process->first_leak;
+    process->first_misuse = profile->misuse_count;
+    for (size_t i = whole.first_misuse; i < whole.first_misuse + whole.misuse_count; i++) {
+        if (sift_misuse(sieve, &profile->misuses[i]))
+            profile->misuses[profile->misuse_count++] = profile->misuses[i];
+    }
+    process->misuse_count = profile->misuse_count - process->first_misuse;
+}
+
+void bp_sift_occurrences(struct bp_profile *profile, bp_occurrence_visitor *visit, void *context)
+{
+    g_autoptr(bp_habits) habits = bp_habits_new(profile);
+    struct sieve sieve = {profile, habits, visit, context};
+    profile->leak_count = profile->misuse_count = 0;
+    for (size_t i = 0; i < profile->process_count; i++)
+        sift_process(&sieve, &profile->processes[i]);
+    for (size_t i = 0; i < profile->site_count; i++)
+        sift_reachable(&sieve, &profile->sites[i]);
+}

@@ -1,0 +1,36 @@
+/* analyzer/gate/policy.h: what a team has asked the gate to fail on. */
+#pragma once
+#include "analyzer/analysis/finding.h"
+#include "analyzer/base/options.h"
+
+/* A set of kinds: bit N is enum bp_finding_kind N. */
+enum {
+    BP_KINDS_LOST = 1 << BP_FINDING_LEAK | 1 << BP_FINDING_RETAIN_CYCLE,
+    BP_KINDS_LATE = 1 << BP_FINDING_OVER_RELEASE | 1 << BP_FINDING_USE_AFTER_RELEASE,
+    BP_KINDS_ERRORS = BP_KINDS_LOST | BP_KINDS_LATE | 1 << BP_FINDING_STACK_ESCAPE,
+    BP_KINDS_WARNINGS = 1 << BP_FINDING_DANGLING_CAPTURE | 1 << BP_FINDING_STACK_RELEASE,
+    BP_KINDS_UNRELEASED = BP_KINDS_LOST | 1 << BP_FINDING_REACHABLE,
+};
+
+enum bp_budget { BP_BUDGET_LEAKED_BYTES, BP_BUDGET_COPIES, BP_BUDGET_PEAK_BYTES, BP_BUDGET_COUNT };
+enum { BP_NO_LIMIT = -1 };
+
+struct bp_policy {
+    unsigned kinds;
+    int64_t limits[BP_BUDGET_COUNT];
+    bool allow_killed;
+};
+
+static inline bool bp_kinds_have(unsigned kinds, enum bp_finding_kind kind)
+{
+    return kinds >> kind & 1;
+}
+
+/* In any case of letters. BP_NONE for an unknown name. */
+int bp_kind_named(const char *name);
+
+/* Sets the mend for an unknown name, listing the kinds and then `more`. Returns false. */
+bool bp_offer_kinds(const char *more, struct bp_error *err);
+
+/* Reads the values of --fail-on: each is a list of kinds and groups, separated by commas. */
+bool bp_parse_kinds(const struct bp_words *lists, unsigned *kinds, struct bp_error *err);
