@@ -17,8 +17,6 @@ enum {
     BLOCKS_MIN_ALIGNMENT = 16,
 };
 
-typedef uintptr_t __attribute__((may_alias)) blocks_word;
-
 static inline int32_t blocks_flags(const struct Block_layout *block)
 {
     return __atomic_load_n(&block->flags, __ATOMIC_RELAXED);

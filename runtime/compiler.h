@@ -1,6 +1,11 @@
 /* runtime/compiler.h: short names for the compiler features that the fast paths rely on. */
 #pragma once
 
+#include <stdint.h>
+
+/* A pointer-sized field, whatever its declared type. */
+typedef uintptr_t __attribute__((may_alias)) blocks_word;
+
 #define blocks_likely(condition) __builtin_expect(!!(condition), 1)
 #define blocks_unlikely(condition) __builtin_expect(!!(condition), 0)
 

@@ -88,7 +88,8 @@ BLOCKS_INLINE void pool_give(struct pool_cache *cache, void *slot)
         pool_give_slowly(cache, slot);
 }
 
-/* Safe for any value. Only a huge slot ever stops being owned, when it is freed. */
+/* Safe for any value. With BLOCKS_OBSERVED defined, a freed slot stays owned and readable,
+ * unless it is a huge one. */
 static inline bool pool_owns(const void *address)
 {
     return pool_class_at(address) != POOL_NO_CLASS;

@@ -1,6 +1,7 @@
 /* runtime/core/block.h: copying blocks, and counting the references to heap blocks. */
 #pragma once
 
+#include "runtime/arch/atomics.h"
 #include "runtime/core/bytes.h"
 #include "runtime/core/callbacks.h"
 #include "runtime/core/memory.h"
@@ -54,7 +55,8 @@ static inline void blocks_pin(struct Block_layout *heap)
 BLOCKS_INLINE void *blocks_retain(const void *heap)
 {
     struct Block_layout *block = (struct Block_layout *)heap;
-    if (blocks_unlikely(__atomic_add_fetch(&block->reserved, 1, __ATOMIC_RELAXED) < 0))
+    /* A block that had no count is dying, or was made by another runtime: never destroy it. */
+    if (blocks_unlikely(blocks_atomic_add32(&block->reserved, 1) <= 1))
         blocks_pin(block);
     return block;
 }
@@ -80,7 +82,7 @@ BLOCKS_INLINE bool blocks_drop_reference(struct Block_layout *heap, int32_t flag
         __atomic_store_n(&heap->reserved, 0, __ATOMIC_RELAXED);
         return true;
     }
-    return count > 0 && __atomic_sub_fetch(&heap->reserved, 1, __ATOMIC_ACQ_REL) == 0;
+    return count > 0 && blocks_atomic_add32(&heap->reserved, -1) == 0;
 }
 
 /* For NULL or any block. */

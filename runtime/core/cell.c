@@ -32,9 +32,12 @@ BLOCKS_INLINE struct Block_byref *make_heap_cell(const struct Block_byref *stack
 static struct Block_byref *move_bytes(struct Block_byref *stack, int32_t flags)
 {
     size_t size = stack->size < sizeof *stack ? sizeof *stack : stack->size;
-    struct Block_byref *heap = make_heap_cell(stack, flags, size), *winner = stack;
-    if (!heap || __atomic_compare_exchange_n(&stack->forwarding, &winner, heap, false,
-                                             __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+    struct Block_byref *heap = make_heap_cell(stack, flags, size);
+    if (blocks_unlikely(!heap))
+        return NULL;
+    struct Block_byref *winner =
+        blocks_atomic_replace((blocks_word *)&stack->forwarding, stack, heap);
+    if (blocks_likely(winner == stack))
         return heap;
     blocks_abandon(heap, BLOCKS_CELL);
     return blocks_cell_retain(winner);
@@ -60,7 +63,7 @@ static void undo_move(struct blocks_helper_call *call)
      * to it, without the helpers: there is no variable to destroy. */
     if (blocks_cell_reference_count(move->heap) > FIRST_REFERENCES) {
         __atomic_fetch_and(&move->heap->flags, ~BLOCK_BYREF_HAS_COPY_DISPOSE, __ATOMIC_RELAXED);
-        if (__atomic_sub_fetch(blocks_cell_counter(move->heap), FIRST_REFERENCES, __ATOMIC_ACQ_REL))
+        if (blocks_atomic_add(blocks_cell_counter(move->heap), -FIRST_REFERENCES) != 0)
             return;
     }
     blocks_abandon(move->heap, BLOCKS_CELL);

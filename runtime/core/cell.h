@@ -2,6 +2,7 @@
  * However many threads race to move a cell, they get one heap cell, and `keep` runs once. */
 #pragma once
 
+#include "runtime/arch/atomics.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/teardown.h"
 
@@ -15,7 +16,7 @@ static inline size_t blocks_cell_reference_count(const void *heap)
 
 BLOCKS_INLINE struct Block_byref *blocks_cell_retain(struct Block_byref *heap)
 {
-    __atomic_add_fetch(blocks_cell_counter(heap), 1, __ATOMIC_RELAXED);
+    blocks_atomic_add(blocks_cell_counter(heap), 1);
     return heap;
 }
 
@@ -40,7 +41,7 @@ BLOCKS_INLINE void blocks_cell_release(const void *cell)
     blocks_word *counter = blocks_cell_counter(heap);
     if (__atomic_load_n(counter, __ATOMIC_ACQUIRE) == 1)
         __atomic_store_n(counter, 0, __ATOMIC_RELAXED);
-    else if (__atomic_sub_fetch(counter, 1, __ATOMIC_ACQ_REL) != 0)
+    else if (blocks_atomic_add(counter, -1) != 0)
         return;
     __atomic_store_n(&heap->flags, (flags & ~BLOCK_REFCOUNT_MASK) | BLOCK_DEALLOCATING,
                      __ATOMIC_RELAXED);

@@ -3,9 +3,14 @@
 #include "runtime/core/callbacks.h"
 #include "runtime/core/helper_call.h"
 #include "runtime/core/memory.h"
+#include "runtime/core/stack_room.h"
 
-/* A quarter of the smallest stack that a thread can have. */
-enum { STACK_BUDGET = 4096 };
+/* How many bytes of stack one release may use for nested teardowns. */
+enum {
+    BUDGET_ON_ANY_STACK = 4 << 10, /* a quarter of the smallest that a thread can have */
+    BUDGET_ON_LARGE_STACK = 32 << 10,
+    ROOM_ON_LARGE_STACK = 128 << 10,
+};
 
 /* An object's address, plus its kind. Zero is none. */
 typedef uintptr_t tagged_object;
@@ -116,17 +121,28 @@ static void empty_queue(struct blocks_helper_call *call)
     } while (thread.first_queued);
 }
 
-__attribute__((noinline)) static void destroy_without_recursion(tagged_object object)
+static bool has_used(size_t budget, uintptr_t frame)
+{
+    return frame + budget < thread.outermost_frame;
+}
+
+__attribute__((noinline)) static void queue_for_destruction(tagged_object object)
 {
     enqueue(object);
     if (!thread.queueing)
         empty_queue(&(struct blocks_helper_call){.unwound = empty_queue});
 }
 
+__attribute__((cold, noinline)) static bool must_queue(uintptr_t frame)
+{
+    return has_used(BUDGET_ON_LARGE_STACK, frame) || blocks_stack_room(frame) < ROOM_ON_LARGE_STACK;
+}
+
 BLOCKS_INLINE void tear_down(void *object, enum blocks_object_kind kind)
 {
-    if (blocks_unlikely((uintptr_t)__builtin_dwarf_cfa() + STACK_BUDGET < thread.outermost_frame))
-        destroy_without_recursion((uintptr_t)object | kind);
+    uintptr_t frame = (uintptr_t)__builtin_dwarf_cfa();
+    if (blocks_unlikely(has_used(BUDGET_ON_ANY_STACK, frame)) && must_queue(frame))
+        queue_for_destruction((uintptr_t)object | kind);
     else
         destroy(object, kind);
 }

@@ -1,15 +1,11 @@
 #include "runtime/pool/span_map.h"
 
-#include "runtime/pool.h"
-
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
 struct pool_leaf *pool_leaves[POOL_LEAF_COUNT];
-
-/* Bounds on all the spans ever mapped, which spare a walk most of the table. */
-static uintptr_t lowest_address = UINTPTR_MAX, highest_address;
+uintptr_t pool_lowest_address = UINTPTR_MAX, pool_highest_address;
 
 static char *map_memory(size_t size)
 {
@@ -57,12 +53,12 @@ static bool add_leaf(uintptr_t index)
 
 static void widen_bounds(uintptr_t low, uintptr_t high)
 {
-    uintptr_t seen = __atomic_load_n(&lowest_address, __ATOMIC_RELAXED);
-    while (low < seen && !__atomic_compare_exchange_n(&lowest_address, &seen, low, true,
+    uintptr_t seen = __atomic_load_n(&pool_lowest_address, __ATOMIC_RELAXED);
+    while (low < seen && !__atomic_compare_exchange_n(&pool_lowest_address, &seen, low, true,
                                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
-    seen = __atomic_load_n(&highest_address, __ATOMIC_RELAXED);
-    while (high > seen && !__atomic_compare_exchange_n(&highest_address, &seen, high, true,
+    seen = __atomic_load_n(&pool_highest_address, __ATOMIC_RELAXED);
+    while (high > seen && !__atomic_compare_exchange_n(&pool_highest_address, &seen, high, true,
                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
 }
@@ -125,54 +121,12 @@ void pool_purge_spans(char *start, size_t size)
     errno = host_errno;
 }
 
-/* The first mapped span at or above `address`, or NULL. */
-static char *next_mapped_span(uintptr_t address)
+void pool_back_with_huge_page(char *start, size_t size)
 {
-    uintptr_t lowest = __atomic_load_n(&lowest_address, __ATOMIC_RELAXED);
-    uintptr_t highest = __atomic_load_n(&highest_address, __ATOMIC_RELAXED);
-    address = address < lowest ? lowest : address;
-    while (address < highest) {
-        char *span = (char *)address;
-        if (!pool_leaf_at(span))
-            address = ((address >> POOL_LEAF_BITS) + 1) << POOL_LEAF_BITS;
-        else if (__atomic_load_n(&pool_span_at(span)->start, __ATOMIC_RELAXED))
-            return span;
-        else
-            address += POOL_SPAN_SIZE;
-    }
-    return NULL;
-}
-
-static char *span_after(const char *span)
-{
-    return next_mapped_span((uintptr_t)span + POOL_SPAN_SIZE);
-}
-
-void pool_each_slot(void (*visit)(void *slot, size_t slot_size, void *arg), void *arg)
-{
-    for (char *start = next_mapped_span(0); start; start = span_after(start)) {
-        size_t size_class = pool_class_at(start);
-        const struct pool_span *span = pool_span_at(start);
-        if (size_class == POOL_NO_CLASS || span->start != start)
-            continue;
-        size_t count = size_class == POOL_HUGE_CLASS ? 1 : span->carved;
-        for (size_t i = 0; i < count; i++)
-            visit(start + i * span->slot_size, span->slot_size, arg);
-    }
-}
-
-void pool_each_mapping(void (*visit)(void *start, size_t size, void *arg), void *arg)
-{
-    for (char *start = next_mapped_span(0); start;) {
-        char *last = start, *next;
-        while ((next = span_after(last)) == last + POOL_SPAN_SIZE)
-            last = next;
-        visit(start, last + POOL_SPAN_SIZE - start, arg);
-        start = next;
-    }
-    for (uintptr_t index = lowest_address >> POOL_LEAF_BITS;
-         index < POOL_LEAF_COUNT && index <= highest_address >> POOL_LEAF_BITS; index++) {
-        if (pool_leaves[index])
-            visit(pool_leaves[index], sizeof(struct pool_leaf), arg);
-    }
+    int host_errno = errno;
+    madvise(start, size, MADV_HUGEPAGE);
+    *(volatile char *)start = 0;
+    /* The page stays whole, but the kernel will not put it together again after a purge. */
+    madvise(start, size, MADV_NOHUGEPAGE);
+    errno = host_errno;
 }

@@ -30,7 +30,10 @@ struct pool_span {
     struct pool_span *next, *previous;
     uint16_t carved; /* slots from this index on are unused, and on no list */
     uint16_t taken;  /* slots that are in use or in some cache */
-    bool idle;       /* empty, and waiting to go back to the system */
+    bool idle;       /* empty, but still resident */
+    /* In the record of a region's first span: */
+    uint8_t region_spans_in_use;
+    bool region_is_huge_page;
 };
 
 struct pool_leaf {
@@ -39,6 +42,9 @@ struct pool_leaf {
 };
 
 extern BLOCKS_HIDDEN struct pool_leaf *pool_leaves[POOL_LEAF_COUNT];
+
+/* Bounds on all the spans ever mapped, which spare a walk most of the table. */
+extern BLOCKS_HIDDEN uintptr_t pool_lowest_address, pool_highest_address;
 
 BLOCKS_INLINE struct pool_leaf *pool_leaf_at(const void *address)
 {
@@ -76,6 +82,9 @@ void pool_unmap_spans(char *start, size_t size);
 
 /* Gives the memory back to the system. It stays mapped, and reads as zero. */
 void pool_purge_spans(char *start, size_t size);
+
+/* Makes untouched spans resident at once, as a huge page, where the system allows that. */
+void pool_back_with_huge_page(char *start, size_t size);
 
 /* Makes the span at `address` part of the pool, with slots that begin at `start`. */
 void pool_assign_span(const char *address, size_t size_class, char *start, size_t slot_size);

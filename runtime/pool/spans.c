@@ -1,42 +1,18 @@
 #include "runtime/pool/spans.h"
 
 #include "runtime/pool/lock.h"
+#include "runtime/pool/regions.h"
+#include "runtime/pool/span_list.h"
 
-enum {
-    SPANS_PER_MAPPING = 16,
-    IDLE_SPANS = 8, /* stay resident, so that a small swing in use makes no system call */
-};
-
-/* Guarded by the pool's lock. */
-static struct {
-    struct pool_span *with_room[POOL_CLASS_COUNT];
-    struct pool_span *blank; /* not resident, and fit for any class */
-    struct pool_span *idle[IDLE_SPANS];
-    size_t oldest_idle;
-} spans;
+/* For each class, the spans that are neither full nor empty. Guarded by the pool's lock. */
+static struct pool_span *with_room[POOL_CLASS_COUNT];
 
 /* Slots from callers that could not take the lock. The next holder puts them back. */
 static struct pool_link *postponed;
 
-static void link_span(struct pool_span **list, struct pool_span *span)
-{
-    span->previous = NULL;
-    span->next = *list;
-    if (span->next)
-        span->next->previous = span;
-    *list = span;
-}
-
-static void unlink_span(struct pool_span **list, struct pool_span *span)
-{
-    if (span->next)
-        span->next->previous = span->previous;
-    *(span->previous ? &span->previous->next : list) = span->next;
-}
-
 static struct pool_span **list_for(const struct pool_span *span)
 {
-    return &spans.with_room[pool_class_at(span->start)];
+    return &with_room[pool_class_at(span->start)];
 }
 
 static bool is_full(const struct pool_span *span)
@@ -44,26 +20,14 @@ static bool is_full(const struct pool_span *span)
     return (span->taken + 1) * span->slot_size > POOL_SPAN_SIZE;
 }
 
-static void map_blank_spans(void)
-{
-    char *start = pool_map_spans((size_t)SPANS_PER_MAPPING * POOL_SPAN_SIZE, POOL_SPAN_SIZE);
-    for (size_t i = SPANS_PER_MAPPING; start && i-- > 0;)
-        link_span(&spans.blank, pool_span_at(start + i * POOL_SPAN_SIZE));
-}
-
 static struct pool_span *span_with_room(size_t size_class)
 {
-    if (spans.with_room[size_class])
-        return spans.with_room[size_class];
-    if (!spans.blank)
-        map_blank_spans();
-    struct pool_span *span = spans.blank;
-    if (!span)
-        return NULL;
-    unlink_span(&spans.blank, span);
-    pool_assign_span(span->start, size_class, span->start, pool_class_size(size_class));
-    link_span(&spans.with_room[size_class], span);
-    return span;
+    if (!with_room[size_class]) {
+        struct pool_span *span = pool_acquire_span(size_class);
+        if (span)
+            pool_link_span(&with_room[size_class], span);
+    }
+    return with_room[size_class];
 }
 
 static size_t take_freed(struct pool_span *span, size_t wanted, struct pool_link **slots)
@@ -97,27 +61,6 @@ static void link_carved(struct pool_link *slot, size_t count, size_t slot_size)
     slot->next = NULL;
 }
 
-/* Queues an empty span, and purges the one that has waited longest unless it is in use again. */
-static void retire(struct pool_span *span)
-{
-    span->free_slots = NULL;
-    span->carved = 0;
-    if (span->idle)
-        return;
-    span->idle = true;
-    struct pool_span *oldest = spans.idle[spans.oldest_idle];
-    spans.idle[spans.oldest_idle] = span;
-    spans.oldest_idle = (spans.oldest_idle + 1) % IDLE_SPANS;
-    if (!oldest)
-        return;
-    oldest->idle = false;
-    if (oldest->taken == 0) {
-        unlink_span(list_for(oldest), oldest);
-        pool_purge_spans(oldest->start, POOL_SPAN_SIZE);
-        link_span(&spans.blank, oldest);
-    }
-}
-
 static bool in_same_span(const void *one, const void *other)
 {
     return ((uintptr_t)one ^ (uintptr_t)other) < POOL_SPAN_SIZE;
@@ -134,12 +77,14 @@ static struct pool_link *put_back_run(struct pool_link *first)
 
     struct pool_span *span = pool_span_at(first);
     if (is_full(span))
-        link_span(list_for(span), span);
+        pool_link_span(list_for(span), span);
     last->next = span->free_slots;
     span->free_slots = first;
     span->taken -= count;
-    if (span->taken == 0)
-        retire(span);
+    if (span->taken == 0) {
+        pool_unlink_span(list_for(span), span);
+        pool_retire_span(span);
+    }
     return rest;
 }
 
@@ -184,7 +129,7 @@ size_t pool_spans_take(size_t size_class, size_t wanted, struct pool_link **slot
     size_t count = carving ? carve(span, wanted, slots) : take_freed(span, wanted, slots);
     span->taken += count;
     if (is_full(span))
-        unlink_span(list_for(span), span);
+        pool_unlink_span(list_for(span), span);
     pool_unlock();
     if (carving) /* outside the lock, because it takes the page faults */
         link_carved(*slots, count, pool_class_size(size_class));

@@ -1,4 +1,4 @@
-/* runtime/pool/spans.h: cuts spans into slots, and gives empty spans back to the system.
+/* runtime/pool/spans.h: cuts spans into slots, and notices when a span has emptied.
  * Threads: any; these calls take the pool's lock. */
 #pragma once
 
