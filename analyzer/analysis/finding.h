@@ -51,6 +51,7 @@ struct bp_ledger_line {
     const struct bp_place *place;
     int64_t change; /* positive when taken */
     bool unbalanced;
+    bool doubtful; /* unbalanced, unless another such line is: the ledger fits either */
 };
 
 struct bp_cycle_step {
@@ -58,7 +59,8 @@ struct bp_cycle_step {
     const char *name;
     const char *edge; /* how it holds the next step: "captures 'self' (shared_ptr<Job>)" */
     int32_t literal;
-    const struct bp_place *place; /* of a block's copy */
+    const struct bp_capture *capture; /* that edge, for a block with debug information */
+    const struct bp_place *place;     /* of a block's copy */
     int64_t size;
 };
 

@@ -20,6 +20,25 @@ static inline void bp_array_sort(void *items, size_t count, size_t item_size,
     g_qsort_with_data(items, (int)count, item_size, compare, (void *)context);
 }
 
+/* Folds `item` into `kept`. */
+typedef void bp_absorber(void *kept, const void *item);
+
+static inline size_t bp_array_join(void *items, size_t count, size_t item_size,
+                                   GCompareDataFunc compare, const void *context,
+                                   bp_absorber *absorb)
+{
+    bp_array_sort(items, count, item_size, compare, context);
+    size_t kept = MIN(count, 1);
+    for (size_t i = 1; i < count; i++) {
+        char *last = (char *)items + (kept - 1) * item_size, *item = (char *)items + i * item_size;
+        if (compare(last, item, (void *)context) != 0)
+            memmove((char *)items + kept++ * item_size, item, item_size);
+        else if (absorb)
+            absorb(last, item);
+    }
+    return kept;
+}
+
 /* Adds a zeroed item and gives its address. */
 #define BP_APPEND(items, count)                                                                    \
     ((items) = bp_array_grow((items), (count), sizeof *(items)), &(items)[(count)++])
@@ -27,5 +46,9 @@ static inline void bp_array_sort(void *items, size_t count, size_t item_size,
 /* A stable sort; `compare` gets `context` as its third argument. */
 #define BP_SORT(items, count, compare, context)                                                    \
     bp_array_sort((items), (count), sizeof *(items), (compare), (context))
+
+/* Sorts, and leaves one of each run of equal items: the first. `absorb` may be NULL. */
+#define BP_JOIN(items, count, compare, context, absorb)                                            \
+    ((count) = bp_array_join((items), (count), sizeof *(items), (compare), (context), (absorb)))
 
 #define BP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -133,6 +133,14 @@ bool bp_parse_options(const struct bp_usage *usage, int argc, char **argv,
     return true;
 }
 
+bool bp_require_operands(const char *verb, const struct bp_arguments *arguments,
+                         struct bp_error *err)
+{
+    if (!arguments->operand_count)
+        bp_usage_error(verb, "no profile is named", err);
+    return arguments->operand_count > 0;
+}
+
 int bp_usage_error(const char *verb, const char *cause, struct bp_error *err)
 {
     bp_fail(err, "%s", cause);

@@ -49,5 +49,9 @@ struct bp_arguments { /* both lists point into argv */
 bool bp_parse_options(const struct bp_usage *usage, int argc, char **argv,
                       struct bp_arguments *arguments, struct bp_error *err);
 
+/* Fails if no profile is named. */
+bool bp_require_operands(const char *verb, const struct bp_arguments *arguments,
+                         struct bp_error *err);
+
 /* Sets the cause, with a pointer to the verb's help as the mend. Returns BP_EXIT_ERROR. */
 int bp_usage_error(const char *verb, const char *cause, struct bp_error *err);

@@ -37,7 +37,7 @@ static int open_temporary(struct bp_output *output, enum bp_output_access access
         return -1;
     }
     g_autofree char *folder = g_path_get_dirname(output->path);
-    output->temporary = g_build_filename(folder, ".blockprof-XXXXXX", NULL);
+    output->temporary = g_build_filename(folder, BP_TEMPORARY_PREFIX "XXXXXX", NULL);
     return g_mkstemp_full(output->temporary, O_WRONLY | O_CLOEXEC, (int)access);
 }
 
@@ -70,6 +70,21 @@ bool bp_output_check(const char *path, struct bp_error *err)
     return true;
 }
 
+bool bp_output_spares(const char *path, char *const *inputs, size_t count, struct bp_error *err)
+{
+    struct stat target, input;
+    if (is_standard_output(path) || lstat(path, &target) != 0 || !S_ISREG(target.st_mode))
+        return true;
+    for (size_t i = 0; i < count; i++) {
+        if (stat(inputs[i], &input) == 0 && input.st_dev == target.st_dev &&
+            input.st_ino == target.st_ino) {
+            bp_fail(err, "writing %s would replace the profile that is being read", path);
+            return bp_error_mend(err, "give the output another name");
+        }
+    }
+    return true;
+}
+
 void bp_output_discard(struct bp_output *output)
 {
     if (output->stream && output->stream != stdout)
@@ -82,7 +97,8 @@ void bp_output_discard(struct bp_output *output)
 
 bool bp_output_close(struct bp_output *output, struct bp_error *err)
 {
-    bool written = fflush(output->stream) == 0 && !ferror(output->stream);
+    /* A reader that has seen enough, such as head, is no failure, even if SIGPIPE is ignored. */
+    bool written = (fflush(output->stream) == 0 && !ferror(output->stream)) || errno == EPIPE;
     if (written && output->stream != stdout)
         written = fclose(g_steal_pointer(&output->stream)) == 0;
     if (written && output->temporary)

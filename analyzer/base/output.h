@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+#define BP_TEMPORARY_PREFIX ".blockprof-"
+
 enum bp_output_access { BP_OUTPUT_SHARED = 0666, BP_OUTPUT_PRIVATE = 0600 };
 
 struct bp_output {
@@ -16,6 +18,9 @@ struct bp_output {
 
 /* Says whether opening would work, and leaves nothing behind. Call it before long work. */
 bool bp_output_check(const char *path, struct bp_error *err);
+
+/* Fails if writing `path` would replace one of the inputs. */
+bool bp_output_spares(const char *path, char *const *inputs, size_t count, struct bp_error *err);
 
 bool bp_output_open(struct bp_output *output, const char *path, enum bp_output_access access,
                     struct bp_error *err);

@@ -28,7 +28,7 @@ struct bp_launch {
     char *folder;     /* of the raw profiles */
     char *program;    /* the command's file, as found on PATH */
     int pid;          /* the command's */
-    int wait_status;  /* as from waitpid(); if it could not start, an exit with 126 or 127 */
+    int wait_status;  /* as from waitpid(); if it never ran, an exit with 2, 126 or 127 */
     bool interrupted; /* we were asked to stop while it ran */
 };
 

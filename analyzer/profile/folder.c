@@ -1,6 +1,8 @@
 /* Which files in a folder are profiles. */
 #include "analyzer/profile/load.h"
 
+#include "analyzer/base/output.h"
+
 #include <errno.h>
 #include <stdio.h>
 
@@ -16,11 +18,17 @@ static bool declares_format(const char *path, const char *wanted)
     return declares && strcmp(format, wanted) == 0;
 }
 
+/* A file that is still being written, or the attributes that macOS puts beside a copied file. */
+static bool is_by_product(const char *name)
+{
+    return g_str_has_suffix(name, ".partial") || g_str_has_prefix(name, BP_TEMPORARY_PREFIX) ||
+           g_str_has_prefix(name, "._");
+}
+
 /* A damaged *.json is listed, so that it is an error rather than evidence quietly missed. */
 static bool is_profile(const char *path, const char *name)
 {
-    if (name[0] == '.' || g_str_has_suffix(name, ".tmp") ||
-        !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    if (is_by_product(name) || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return false;
     if (g_str_has_suffix(name, BP_STATE_SUFFIX)) {
         g_autofree char *finished = g_strndup(path, strlen(path) - strlen(BP_STATE_SUFFIX));

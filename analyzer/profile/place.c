@@ -95,21 +95,35 @@ const struct bp_place *bp_walk_next(struct bp_walk *walk)
     return NULL;
 }
 
+bool bp_walk_is_beneath_user(const struct bp_walk *walk, const struct bp_place *place)
+{
+    /* _start lies in the user's module, and has no name there if that is stripped. */
+    return place->system ||
+           (!place->function && walk->profile->stacks[walk->stack].parent == BP_NONE);
+}
+
 const struct bp_place *bp_stack_place(const struct bp_profile *profile, int32_t stack)
 {
     struct bp_walk walk = bp_walk_stack(profile, stack);
     const struct bp_place *innermost = bp_walk_next(&walk), *place = innermost;
-    while (place && place->system)
+    while (place && bp_walk_is_beneath_user(&walk, place))
         place = bp_walk_next(&walk);
-    /* _start lies in the user's module, and has no name there if that is stripped. */
-    bool is_entry_point =
-        place && !place->function && profile->stacks[walk.stack].parent == BP_NONE;
-    return place && !is_entry_point ? place : innermost;
+    return place ? place : innermost;
 }
 
 const struct bp_place *bp_site_place(const struct bp_profile *profile, int32_t site)
 {
     return site == BP_NONE ? NULL : bp_stack_place(profile, profile->sites[site].stack);
+}
+
+const struct bp_place *bp_literal_place(const struct bp_profile *profile, int32_t literal)
+{
+    return literal == BP_NONE ? NULL : profile->literals[literal].place;
+}
+
+const char *bp_literal_name(const struct bp_profile *profile, int32_t literal)
+{
+    return literal == BP_NONE ? "unknown block" : profile->literals[literal].name;
 }
 
 const struct bp_place *bp_stack_callee(const struct bp_profile *profile, int32_t stack)
@@ -131,6 +145,17 @@ int bp_place_compare(const struct bp_place *a, const struct bp_place *b)
     if (!order)
         order = BP_COMPARE(a->line, b->line);
     return order ? order : strcmp(a->name, b->name);
+}
+
+int bp_literal_compare(const struct bp_profile *profile, int32_t a, int32_t b)
+{
+    const struct bp_place *of_a = bp_literal_place(profile, a),
+                          *of_b = bp_literal_place(profile, b);
+    int order = bp_place_compare(of_a, of_b);
+    if (!order && of_a && of_b)
+        order =
+            BP_COMPARE(profile->frames[of_a->frame].address, profile->frames[of_b->frame].address);
+    return order ? order : BP_COMPARE(a, b);
 }
 
 int bp_stack_compare(const struct bp_profile *profile, int32_t a, int32_t b)

@@ -18,10 +18,16 @@ struct bp_walk {
 };
 struct bp_walk bp_walk_stack(const struct bp_profile *profile, int32_t stack);
 const struct bp_place *bp_walk_next(struct bp_walk *walk);
+/* Whether the place that the walk just gave is system code or the program's entry point. */
+bool bp_walk_is_beneath_user(const struct bp_walk *walk, const struct bp_place *place);
 
 /* The innermost place in the user's own code, or else the innermost of all. NULL for BP_NONE. */
 const struct bp_place *bp_stack_place(const struct bp_profile *profile, int32_t stack);
 const struct bp_place *bp_site_place(const struct bp_profile *profile, int32_t site);
+const struct bp_place *bp_literal_place(const struct bp_profile *profile, int32_t literal);
+
+/* Never NULL: BP_NONE is "unknown block". */
+const char *bp_literal_name(const struct bp_profile *profile, int32_t literal);
 
 /* The system function that the user's place called, such as dispatch_async; or NULL. */
 const struct bp_place *bp_stack_callee(const struct bp_profile *profile, int32_t stack);
@@ -32,6 +38,7 @@ const struct bp_module *bp_place_module(const struct bp_profile *profile,
 
 /* Orders that do not depend on the order of recording. NULL and BP_NONE come last. */
 int bp_place_compare(const struct bp_place *a, const struct bp_place *b);
+int bp_literal_compare(const struct bp_profile *profile, int32_t a, int32_t b);
 int bp_stack_compare(const struct bp_profile *profile, int32_t a, int32_t b);
 
 /* Free these with g_free(). `place` may be NULL. */

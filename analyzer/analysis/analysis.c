@@ -1,0 +1,114 @@
+#include "analyzer/analysis/analysis.h"
+
+#include "analyzer/analysis/evidence.h"
+#include "analyzer/analysis/identity.h"
+#include "analyzer/analysis/wording.h"
+#include "analyzer/base/array.h"
+
+static int64_t *count_leaks_by_site(const struct bp_profile *profile)
+{
+    int64_t *leaked = g_new0(int64_t, profile->site_count + 1);
+    for (size_t i = 0; i < profile->leak_count; i++) {
+        const struct bp_leak *leak = &profile->leaks[i];
+        for (size_t member = 0; member < leak->member_count; member++)
+            leaked[leak->members[member].site] += leak->members[member].count;
+    }
+    return leaked;
+}
+
+static void add_up_sites(struct bp_analysis *analysis)
+{
+    const struct bp_profile *profile = analysis->profile;
+    g_autofree bool *copies_here = g_new0(bool, profile->stack_count + 1);
+    for (size_t i = 0; i < profile->site_count; i++) {
+        const struct bp_site *site = &profile->sites[i];
+        bp_counts_add_site(&analysis->totals, profile, site, analysis->leaked_by_site[i]);
+        if (site->kind == BP_SITE_COPY && site->count && !copies_here[site->stack + 1]) {
+            copies_here[site->stack + 1] = true;
+            analysis->copying_stacks++;
+        }
+    }
+}
+
+static void add_up_processes(struct bp_analysis *analysis)
+{
+    const struct bp_profile *profile = analysis->profile;
+    int64_t start = INT64_MAX, end = 0;
+    analysis->peak_process = BP_NONE;
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct bp_process *process = &profile->processes[i];
+        start = MIN(start, process->started_us);
+        end = MAX(end, process->started_us + process->duration_us);
+        analysis->verdict_count += process->verdict;
+        if (!i || process->peak_bytes > profile->processes[analysis->peak_process].peak_bytes)
+            analysis->peak_process = (int32_t)i;
+    }
+    analysis->duration_us = profile->process_count ? end - start : 0;
+}
+
+static int gravest_first(const void *left, const void *right, G_GNUC_UNUSED void *context)
+{
+    const struct bp_finding *a = left, *b = right;
+    return a->kind != b->kind ? BP_COMPARE(a->kind, b->kind) : BP_COMPARE(b->bytes, a->bytes);
+}
+
+static struct bp_findings finish(struct bp_drafts *drafts)
+{
+    struct bp_findings findings = bp_drafts_join(drafts);
+    for (size_t i = 0; i < findings.count; i++) {
+        if (findings.items[i].misuse)
+            bp_word_misuse(drafts->profile, &findings.items[i]);
+        else
+            bp_word_leak(drafts->profile, &findings.items[i]);
+    }
+    bp_identify_findings(drafts->profile, &findings);
+    BP_SORT(findings.items, findings.count, gravest_first, NULL);
+    return findings;
+}
+
+static void find_bugs(struct bp_analysis *analysis)
+{
+    struct bp_drafts findings = bp_drafts_begin(analysis->profile);
+    struct bp_drafts hints = bp_drafts_begin(analysis->profile);
+    struct bp_drafts reachable = bp_drafts_begin(analysis->profile);
+    bp_draft_misuses(&findings, &hints);
+    bp_draft_leaks(&findings);
+    bp_draft_reachable(&reachable);
+    analysis->findings = finish(&findings);
+    analysis->hints = finish(&hints);
+    analysis->reachable = finish(&reachable);
+}
+
+struct bp_analysis *bp_analyze(struct bp_profile *profile,
+                               const struct bp_analysis_options *options)
+{
+    struct bp_analysis *analysis = g_new0(struct bp_analysis, 1);
+    analysis->profile = profile;
+    if (options)
+        analysis->options = *options;
+    analysis->leaked_by_site = count_leaks_by_site(profile);
+    add_up_sites(analysis);
+    add_up_processes(analysis);
+    analysis->hot_spots = bp_find_hot_spots(profile, analysis->leaked_by_site,
+                                            analysis->options.grouping, analysis->options.ranking);
+    analysis->literals = bp_find_hot_spots(profile, analysis->leaked_by_site, BP_GROUP_BY_LITERAL,
+                                           analysis->options.ranking);
+    find_bugs(analysis);
+    analysis->notes = bp_find_notes(profile);
+    return analysis;
+}
+
+void bp_analysis_free(struct bp_analysis *analysis)
+{
+    if (!analysis)
+        return;
+    g_free(analysis->leaked_by_site);
+    bp_hot_spots_clear(&analysis->hot_spots);
+    bp_hot_spots_clear(&analysis->literals);
+    bp_findings_clear(&analysis->findings);
+    bp_findings_clear(&analysis->hints);
+    bp_findings_clear(&analysis->reachable);
+    g_free(analysis->notes.items);
+    g_free(analysis->advice);
+    g_free(analysis);
+}

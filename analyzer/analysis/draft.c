@@ -1,0 +1,146 @@
+#include "analyzer/analysis/draft.h"
+
+#include "analyzer/base/array.h"
+#include "analyzer/base/index_map.h"
+#include "analyzer/profile/place.h"
+
+#include <inttypes.h>
+
+struct bp_drafts bp_drafts_begin(struct bp_profile *profile)
+{
+    return (struct bp_drafts){.profile = profile, .by_cause = bp_text_map_new()};
+}
+
+static enum bp_severity severity_of(enum bp_finding_kind kind)
+{
+    if (kind == BP_FINDING_REACHABLE)
+        return BP_SEVERITY_NOTE;
+    bool is_warning = kind == BP_FINDING_DANGLING_CAPTURE || kind == BP_FINDING_STACK_RELEASE;
+    return is_warning ? BP_SEVERITY_WARNING : BP_SEVERITY_ERROR;
+}
+
+struct bp_finding *bp_draft(struct bp_drafts *drafts, struct bp_cause cause, int32_t process)
+{
+    struct bp_findings *findings = &drafts->findings;
+    char key[64];
+    g_snprintf(key, sizeof key, "%d %" PRId64 " %" PRId64, cause.kind, cause.what, cause.where);
+    size_t index = (size_t)bp_text_map_intern(drafts->by_cause, key, findings->count);
+    if (index == findings->count)
+        *BP_APPEND(findings->items, findings->count) = (struct bp_finding){
+            .kind = cause.kind, .severity = severity_of(cause.kind), .literal = BP_NONE};
+    struct bp_finding *finding = &findings->items[index];
+    if (!finding->process_count || finding->processes[finding->process_count - 1] != process)
+        *BP_APPEND(finding->processes, finding->process_count) = process;
+    return finding;
+}
+
+void bp_draft_trace(const struct bp_profile *profile, struct bp_finding *finding,
+                    enum bp_trace_role role, const char *label, int32_t stack, int64_t count)
+{
+    if (stack != BP_NONE)
+        *BP_APPEND(finding->traces, finding->trace_count) =
+            (struct bp_trace){role, label, stack, bp_stack_place(profile, stack), count};
+}
+
+void bp_draft_stack(struct bp_finding *finding, int32_t stack)
+{
+    if (stack != BP_NONE)
+        *BP_APPEND(finding->stacks, finding->stack_count) = stack;
+}
+
+static int by_index(const void *a, const void *b, G_GNUC_UNUSED void *context)
+{
+    return BP_COMPARE(*(const int32_t *)a, *(const int32_t *)b);
+}
+
+static int trace_by_place(const void *left, const void *right, G_GNUC_UNUSED void *context)
+{
+    const struct bp_trace *a = left, *b = right;
+    int order = BP_COMPARE(a->role, b->role);
+    order = order ? order : bp_place_compare(a->place, b->place);
+    return order ? order : strcmp(a->label, b->label);
+}
+
+static int trace_by_stack(const void *left, const void *right, void *profile)
+{
+    const struct bp_trace *a = left, *b = right;
+    int order = trace_by_place(a, b, NULL);
+    return order ? order : bp_stack_compare(profile, a->stack, b->stack);
+}
+
+static int trace_by_weight(const void *left, const void *right, G_GNUC_UNUSED void *context)
+{
+    const struct bp_trace *a = left, *b = right;
+    return a->role != b->role ? BP_COMPARE(a->role, b->role) : BP_COMPARE(b->count, a->count);
+}
+
+static void absorb_trace(void *kept, const void *item)
+{
+    ((struct bp_trace *)kept)->count += ((const struct bp_trace *)item)->count;
+}
+
+static void join_traces(const struct bp_profile *profile, struct bp_finding *finding)
+{
+    BP_JOIN(finding->traces, finding->trace_count, trace_by_stack, profile, absorb_trace);
+    BP_SORT(finding->traces, finding->trace_count, trace_by_weight, NULL);
+    BP_JOIN(finding->traces, finding->trace_count, trace_by_place, NULL, absorb_trace);
+    BP_SORT(finding->traces, finding->trace_count, trace_by_weight, NULL);
+}
+
+static int member_order(const void *left, const void *right, void *profile)
+{
+    const struct bp_member *a = left, *b = right;
+    int order = BP_COMPARE(a->role == BP_ROLE_INDIRECT, b->role == BP_ROLE_INDIRECT);
+    order = order ? order : BP_COMPARE(a->kind, b->kind);
+    order = order ? order : BP_COMPARE(a->role, b->role);
+    order = order ? order : bp_literal_compare(profile, a->literal, b->literal);
+    order = order ? order : bp_place_compare(a->place, b->place);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+static void absorb_member(void *kept, const void *item)
+{
+    struct bp_member *sum = kept;
+    const struct bp_member *member = item;
+    sum->count += member->count;
+    sum->bytes += member->bytes;
+}
+
+static int line_order(const void *left, const void *right, G_GNUC_UNUSED void *context)
+{
+    const struct bp_ledger_line *a = left, *b = right;
+    int order = BP_COMPARE(a->kind, b->kind);
+    order = order ? order : bp_place_compare(a->place, b->place);
+    return order ? order : strcmp(a->label, b->label);
+}
+
+static int line_by_stack(const void *left, const void *right, void *profile)
+{
+    const struct bp_ledger_line *a = left, *b = right;
+    return bp_stack_compare(profile, a->stack, b->stack);
+}
+
+static void absorb_line(void *kept, const void *item)
+{
+    struct bp_ledger_line *sum = kept;
+    const struct bp_ledger_line *line = item;
+    sum->change += line->change;
+    bool certain = (sum->unbalanced && !sum->doubtful) || (line->unbalanced && !line->doubtful);
+    sum->unbalanced |= line->unbalanced;
+    sum->doubtful = sum->unbalanced && !certain;
+}
+
+struct bp_findings bp_drafts_join(struct bp_drafts *drafts)
+{
+    const struct bp_profile *profile = drafts->profile;
+    for (size_t i = 0; i < drafts->findings.count; i++) {
+        struct bp_finding *finding = &drafts->findings.items[i];
+        join_traces(profile, finding);
+        BP_JOIN(finding->stacks, finding->stack_count, by_index, NULL, NULL);
+        BP_JOIN(finding->members, finding->member_count, member_order, profile, absorb_member);
+        BP_SORT(finding->ledger, finding->ledger_count, line_by_stack, profile);
+        BP_JOIN(finding->ledger, finding->ledger_count, line_order, NULL, absorb_line);
+    }
+    g_hash_table_unref(drafts->by_cause);
+    return drafts->findings;
+}

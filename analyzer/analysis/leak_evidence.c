@@ -1,0 +1,172 @@
+/* Lost and reachable objects: one finding for each place that is to blame. */
+#include "analyzer/analysis/blame.h"
+#include "analyzer/analysis/evidence.h"
+#include "analyzer/base/array.h"
+#include "analyzer/profile/place.h"
+
+/* The record does not say which of a block's __block variables a cell is, so all are named. */
+static const char *cell_name(struct bp_profile *profile, const struct bp_site *move)
+{
+    g_autoptr(GString) name = g_string_new("__block variable");
+    int32_t holder = move->parent == BP_NONE ? BP_NONE : profile->sites[move->parent].literal;
+    const char *separator = " ";
+    for (size_t i = 0; holder != BP_NONE && i < profile->literals[holder].capture_count; i++) {
+        const struct bp_capture *capture = &profile->literals[holder].captures[i];
+        if (capture->kind != BP_CAPTURE_CELL)
+            continue;
+        g_string_append_printf(name, "%s'%s'", separator, capture->name);
+        separator = " or ";
+    }
+    return bp_profile_text(profile, name->str);
+}
+
+static void add_member(struct bp_profile *profile, struct bp_finding *finding,
+                       const struct bp_site *site, enum bp_role role, int64_t count)
+{
+    bool is_cell = site->kind == BP_SITE_CELL_MOVE;
+    *BP_APPEND(finding->members, finding->member_count) = (struct bp_member){
+        .kind = is_cell ? BP_OBJECT_CELL : BP_OBJECT_BLOCK,
+        .role = role,
+        .name = is_cell ? cell_name(profile, site) : bp_literal_name(profile, site->literal),
+        .literal = site->literal,
+        .place = bp_stack_place(profile, site->stack),
+        .count = count,
+        .bytes = count * site->size,
+    };
+    *(is_cell ? &finding->cells : &finding->count) += count;
+    finding->bytes += count * site->size;
+}
+
+static const char *event_label(struct bp_profile *profile, const struct bp_site *site)
+{
+    bool gives_back = site->kind == BP_SITE_RELEASE;
+    if (site->kind == BP_SITE_CELL_MOVE)
+        return "moved to the heap";
+    if (site->parent != BP_NONE)
+        return gives_back ? "its holder was freed" : "captured by a block";
+    const struct bp_place *place = bp_stack_place(profile, site->stack);
+    if (place && place->system && bp_place_module(profile, place))
+        return bp_profile_format(profile, "inside %s", bp_place_module(profile, place)->name);
+    const struct bp_place *callee = bp_stack_callee(profile, site->stack);
+    if (callee && callee->function)
+        return callee->name;
+    return gives_back ? "Block_release" : "Block_copy";
+}
+
+static void add_ledger_line(struct bp_profile *profile, struct bp_finding *finding,
+                            struct bp_ledger_entry entry, const struct bp_blame *blame)
+{
+    if (entry.site == BP_NONE) {
+        finding->unlisted_events += entry.count;
+        return;
+    }
+    const struct bp_site *site = &profile->sites[entry.site];
+    const struct bp_suspect *suspect = NULL;
+    for (size_t i = 0; i < blame->count; i++)
+        suspect = blame->suspects[i].site == entry.site ? &blame->suspects[i] : suspect;
+    *BP_APPEND(finding->ledger, finding->ledger_count) = (struct bp_ledger_line){
+        .kind = site->kind,
+        .label = event_label(profile, site),
+        .stack = site->stack,
+        .place = bp_stack_place(profile, site->stack),
+        .change = site->kind == BP_SITE_RELEASE ? -entry.count : entry.count,
+        .unbalanced = suspect != NULL,
+        .doubtful = suspect && !suspect->certain,
+    };
+}
+
+static void add_root(struct bp_profile *profile, struct bp_finding *finding,
+                     const struct bp_leak_member *member, const struct bp_blame *blame)
+{
+    int32_t blamed = blame->suspects[0].site;
+    const struct bp_site *made = &profile->sites[member->site];
+    add_ledger_line(profile, finding, (struct bp_ledger_entry){member->site, member->count}, blame);
+    for (size_t i = 0; i < member->ledger_count; i++)
+        add_ledger_line(profile, finding, member->ledger[i], blame);
+    const char *copied = made->kind == BP_SITE_COPY ? "copied" : "moved to the heap";
+    bp_draft_trace(profile, finding, BP_TRACE_UNBALANCED,
+                   blamed == member->site ? copied : "retained", profile->sites[blamed].stack,
+                   member->count);
+    bp_draft_stack(finding, profile->sites[blamed].stack);
+    bp_draft_stack(finding, made->stack);
+    if (blamed != member->site)
+        bp_draft_trace(profile, finding, BP_TRACE_COPY, "first copied", made->stack, member->count);
+    else if (made->kind == BP_SITE_COPY && made->freed && made->last_release != BP_NONE)
+        bp_draft_trace(profile, finding, BP_TRACE_RELEASE, "others like it were released",
+                       profile->sites[made->last_release].stack, 1);
+}
+
+/* The members of the highest standing are the roots, which the finding is about. */
+static int standing(const struct bp_profile *profile, const struct bp_leak_member *member)
+{
+    static const int of_role[] = {
+        [BP_ROLE_INDIRECT] = 0, [BP_ROLE_DIRECT] = 2, [BP_ROLE_CYCLE] = 4};
+    return of_role[member->role] + (profile->sites[member->site].kind == BP_SITE_COPY);
+}
+
+static void draft_leak(struct bp_drafts *drafts, const struct bp_habits *habits,
+                       const struct bp_leak *leak)
+{
+    struct bp_profile *profile = drafts->profile;
+    int highest = 0;
+    for (size_t i = 0; i < leak->member_count; i++)
+        highest = MAX(highest, standing(profile, &leak->members[i]));
+    g_autofree struct bp_blame *blames = g_new0(struct bp_blame, leak->member_count);
+    const struct bp_place *place = NULL;
+    for (size_t i = 0; i < leak->member_count; i++) {
+        const struct bp_leak_member *member = &leak->members[i];
+        if (standing(profile, member) < highest)
+            continue;
+        blames[i] = bp_blame(habits, member);
+        const struct bp_place *blamed = bp_site_place(profile, blames[i].suspects[0].site);
+        if (bp_place_compare(blamed, place) < 0)
+            place = blamed;
+    }
+    struct bp_cause cause = {leak->cycle_length ? BP_FINDING_RETAIN_CYCLE : BP_FINDING_LEAK,
+                             .where = bp_cause_of_place(place)};
+    struct bp_finding *finding = bp_draft(drafts, cause, leak->process);
+    finding->place = place;
+    finding->holder_bytes = MAX(finding->holder_bytes, leak->holder_bytes);
+    for (size_t i = 0; i < leak->member_count; i++) {
+        const struct bp_leak_member *member = &leak->members[i];
+        const struct bp_site *site = &profile->sites[member->site];
+        add_member(profile, finding, site, member->role, member->count);
+        if (!blames[i].count)
+            continue;
+        add_root(profile, finding, member, &blames[i]);
+        if (bp_literal_compare(profile, site->literal, finding->literal) < 0)
+            finding->literal = site->literal;
+    }
+    bp_draft_cycle(profile, finding, leak);
+}
+
+void bp_draft_leaks(struct bp_drafts *drafts)
+{
+    if (!drafts->profile->leak_count)
+        return;
+    g_autoptr(bp_habits) habits = bp_habits_new(drafts->profile);
+    for (size_t i = 0; i < drafts->profile->leak_count; i++)
+        draft_leak(drafts, habits, &drafts->profile->leaks[i]);
+}
+
+void bp_draft_reachable(struct bp_drafts *drafts)
+{
+    struct bp_profile *profile = drafts->profile;
+    for (size_t i = 0; i < profile->site_count; i++) {
+        const struct bp_site *site = &profile->sites[i];
+        if (!site->reachable || !bp_site_allocates(site))
+            continue;
+        const struct bp_place *place = bp_stack_place(profile, site->stack);
+        struct bp_cause cause = {BP_FINDING_REACHABLE, .where = bp_cause_of_place(place)};
+        struct bp_finding *finding = bp_draft(drafts, cause, site->process);
+        bool nested = site->parent != BP_NONE;
+        finding->place = place;
+        add_member(profile, finding, site, nested ? BP_ROLE_INDIRECT : BP_ROLE_DIRECT,
+                   site->reachable);
+        bp_draft_stack(finding, site->stack);
+        bp_draft_trace(profile, finding, BP_TRACE_COPY, "copied", site->stack,
+                       site->kind == BP_SITE_COPY ? site->reachable : 0);
+        if (!nested && bp_literal_compare(profile, site->literal, finding->literal) < 0)
+            finding->literal = site->literal;
+    }
+}

@@ -1,0 +1,182 @@
+#include "analyzer/analysis/wording.h"
+#include "analyzer/base/text.h"
+#include "analyzer/profile/place.h"
+
+/* "2 blocks and 1 __block variable (120 B)" */
+static char *amount(const struct bp_finding *finding)
+{
+    GString *text = g_string_new(NULL);
+    if (finding->count || !finding->cells)
+        g_string_append(text, bp_counted(finding->count, "block").text);
+    if (finding->cells)
+        g_string_append_printf(text, "%s%s", text->len ? " and " : "",
+                               bp_counted(finding->cells, "__block variable").text);
+    g_string_append_printf(text, " (%s)", bp_bytes(finding->bytes).text);
+    return g_string_free(text, FALSE);
+}
+
+static const struct bp_ledger_line *unbalanced_line(const struct bp_finding *finding)
+{
+    for (size_t i = 0; i < finding->ledger_count; i++) {
+        if (finding->ledger[i].unbalanced &&
+            bp_place_compare(finding->ledger[i].place, finding->place) == 0)
+            return &finding->ledger[i];
+    }
+    return NULL;
+}
+
+static bool is_dispatch_call(const struct bp_ledger_line *line)
+{
+    return g_str_has_prefix(line->label, "dispatch_");
+}
+
+/* The libdispatch function that took a reference of its own, or NULL. */
+static const char *submitted_to(const struct bp_finding *finding)
+{
+    for (size_t i = 0; i < finding->ledger_count; i++) {
+        if (finding->ledger[i].kind == BP_SITE_RETAIN && is_dispatch_call(&finding->ledger[i]))
+            return finding->ledger[i].label;
+    }
+    return NULL;
+}
+
+static const struct bp_place *usual_release(const struct bp_finding *finding)
+{
+    for (size_t i = 0; i < finding->trace_count; i++) {
+        if (finding->traces[i].role == BP_TRACE_RELEASE && !finding->traces[i].place->system)
+            return finding->traces[i].place;
+    }
+    return NULL;
+}
+
+static void word_lost_cell(struct bp_finding *finding)
+{
+    finding->explanation =
+        "A __block variable moved to the heap, and its scope never gave back its reference. That "
+        "happens when longjmp, pthread_exit or an exception skips the end of the scope.";
+    finding->fix = "Leave the variable's scope by its end or by return; for thread exit and "
+                   "exceptions, compiling with -fexceptions is enough.";
+}
+
+static void word_library_copy(struct bp_profile *profile, struct bp_finding *finding,
+                              const char *function, const char *here)
+{
+    if (g_str_has_prefix(function, "dispatch_block_create")) {
+        finding->explanation = bp_profile_format(
+            profile, "%s returns a block that its caller owns, and it was never released.",
+            function);
+        finding->fix = bp_profile_format(
+            profile, "Call Block_release on the result of %s at %s when you are done with it.",
+            function, here);
+        return;
+    }
+    finding->explanation = bp_profile_format(
+        profile, "%s keeps a copy of the block, and the object that owns that copy was lost.",
+        function);
+    finding->fix = bp_profile_format(
+        profile, "Resume, cancel and release the dispatch object that is given the block at %s.",
+        here);
+}
+
+static void word_own_copy(struct bp_profile *profile, struct bp_finding *finding, bool is_extra,
+                          const char *here)
+{
+    const char *function = submitted_to(finding);
+    if (finding->holder_bytes) {
+        finding->explanation = bp_profile_format(
+            profile, "The block is stored in %s of malloc memory to which nothing points any more.",
+            bp_bytes(finding->holder_bytes).text);
+        finding->fix = bp_profile_format(
+            profile, "Free the object that stores the copy made at %s, and Block_release it there.",
+            here);
+    } else if (function && !is_extra) {
+        finding->explanation = bp_profile_format(
+            profile,
+            "%s takes and gives back a reference of its own, so the one from Block_copy "
+            "is left over.",
+            function);
+        finding->fix = bp_profile_format(
+            profile, "Remove the Block_copy at %s, or call Block_release after %s.", here,
+            function);
+    } else {
+        g_autofree char *release =
+            usual_release(finding) ? bp_place_position(profile, usual_release(finding)) : NULL;
+        finding->explanation =
+            is_extra
+                ? "Block_copy on a heap block adds a reference, and this one was never given "
+                  "back. Nothing points to the block at exit."
+                : "The reference from this Block_copy was never given back, and nothing points "
+                  "to the block at exit.";
+        finding->fix = release
+                           ? bp_profile_format(profile,
+                                               "Release the copy made at %s on every path, as "
+                                               "%s does on some.",
+                                               here, release)
+                           : bp_profile_format(profile,
+                                               "Balance the Block_copy at %s with a Block_release "
+                                               "before the last pointer is dropped.",
+                                               here);
+    }
+}
+
+static void word_plain_leak(struct bp_profile *profile, struct bp_finding *finding,
+                            const char *here)
+{
+    const struct bp_ledger_line *line = unbalanced_line(finding);
+    if (line && line->kind == BP_SITE_CELL_MOVE)
+        word_lost_cell(finding);
+    else if (line && is_dispatch_call(line))
+        word_library_copy(profile, finding, line->label, here);
+    else
+        word_own_copy(profile, finding, line && line->kind == BP_SITE_RETAIN, here);
+    if (line && line->doubtful)
+        finding->explanation = bp_profile_format(
+            profile,
+            "%s The ledger fits each of the marked copies equally well, so check them all.",
+            finding->explanation);
+}
+
+static void word_cycle(struct bp_profile *profile, struct bp_finding *finding, const char *here)
+{
+    const struct bp_cycle_step *last = &finding->cycle[finding->cycle_length - 1];
+    const struct bp_capture *capture = finding->cycle[0].capture;
+    finding->explanation = "Nothing points to these objects at exit, except that they point to one "
+                           "another, so none of them is ever freed.";
+    if (capture && strstr(capture->type, "shared_ptr"))
+        finding->fix = bp_profile_format(
+            profile,
+            "Capture a weak_ptr in place of '%s', or release the block copied at %s when "
+            "its work is done.",
+            capture->name, here);
+    else if (last->kind == BP_OBJECT_CELL)
+        finding->fix = bp_profile_format(
+            profile,
+            "Call Block_release on the block copied at %s when its work is done: the %s "
+            "never releases it.",
+            here, last->name);
+    else
+        finding->fix = bp_profile_format(
+            profile,
+            "Release the block copied at %s before its owner is dropped, or do not let it "
+            "capture a reference to that owner.",
+            here);
+}
+
+void bp_word_leak(struct bp_profile *profile, struct bp_finding *finding)
+{
+    g_autofree char *objects = amount(finding);
+    g_autofree char *here = bp_place_position(profile, finding->place);
+    if (finding->kind == BP_FINDING_LEAK) {
+        finding->title = bp_profile_format(profile, "%s never released", objects);
+        word_plain_leak(profile, finding, here);
+    } else if (finding->kind == BP_FINDING_RETAIN_CYCLE) {
+        finding->title = bp_profile_format(profile, "%s kept alive by a cycle", objects);
+        word_cycle(profile, finding, here);
+    } else {
+        finding->title = bp_profile_format(profile, "%s still reachable at exit", objects);
+        finding->explanation = "The program could still use these when it ended, so they are not "
+                               "leaks.";
+        finding->fix = bp_profile_format(
+            profile, "To end with no live blocks, release the copy made at %s before exit.", here);
+    }
+}

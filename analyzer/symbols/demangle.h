@@ -1,0 +1,14 @@
+/* analyzer/symbols/demangle.h: from the linker's name for a function to the programmer's. */
+#pragma once
+#include "analyzer/profile/profile.h"
+
+/* How the function of a block literal is named: this, then the function that it is written in. */
+#define BP_BLOCK_PREFIX "block in "
+
+/* Handles C++, Rust and block functions; any other name is returned as it is.
+ * Free the result with g_free(). */
+char *bp_demangle(const char *symbol);
+
+/* Renames every Swift function of the profile with one run of swift-demangle, if that is on PATH.
+ */
+void bp_demangle_swift(struct bp_profile *profile);

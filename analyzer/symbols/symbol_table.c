@@ -1,0 +1,54 @@
+#include "analyzer/symbols/symbol_table.h"
+
+#include "analyzer/base/array.h"
+#include "analyzer/symbols/elf_file.h"
+
+struct bp_function_symbol {
+    const char *name;
+    uint64_t start, size;
+    int obscurity; /* among aliases, the least obscure is the name that people know */
+};
+
+static void collect(const char *name, const GElf_Sym *symbol, void *context)
+{
+    struct bp_symbol_table *table = context;
+    int type = GELF_ST_TYPE(symbol->st_info);
+    if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol->st_shndx == SHN_UNDEF)
+        return;
+    int obscurity = (int)strspn(name, "_") + 4 * (GELF_ST_BIND(symbol->st_info) == STB_LOCAL);
+    *BP_APPEND(table->symbols, table->count) =
+        (struct bp_function_symbol){name, symbol->st_value, symbol->st_size, obscurity};
+}
+
+static int most_obscure_first(const void *left, const void *right, G_GNUC_UNUSED void *context)
+{
+    const struct bp_function_symbol *a = left, *b = right;
+    return b->obscurity - a->obscurity;
+}
+
+struct bp_symbol_table bp_symbol_table_read(const struct bp_binary *binary)
+{
+    struct bp_symbol_table table = {0};
+    bp_elf_visit_symbols(binary->program, SHT_SYMTAB, collect, &table);
+    if (!table.count)
+        bp_elf_visit_symbols(binary->debug, SHT_SYMTAB, collect, &table);
+    bp_elf_visit_symbols(binary->program, SHT_DYNSYM, collect, &table);
+    BP_SORT(table.symbols, table.count, most_obscure_first, NULL);
+    for (size_t i = 0; i < table.count; i++)
+        bp_range_index_add(&table.index, table.symbols[i].start,
+                           table.symbols[i].start + table.symbols[i].size, i);
+    bp_range_index_seal(&table.index);
+    return table;
+}
+
+void bp_symbol_table_clear(struct bp_symbol_table *table)
+{
+    g_free(table->symbols);
+    g_free(table->index.ranges);
+}
+
+const char *bp_symbol_table_find(const struct bp_symbol_table *table, uint64_t address)
+{
+    int32_t found = bp_range_index_find(&table->index, address);
+    return found < 0 ? NULL : table->symbols[found].name;
+}

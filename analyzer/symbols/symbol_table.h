@@ -1,0 +1,16 @@
+/* analyzer/symbols/symbol_table.h: function names by address, from a binary's ELF symbols. */
+#pragma once
+#include "analyzer/symbols/binary.h"
+#include "analyzer/symbols/range_index.h"
+
+struct bp_symbol_table { /* the names belong to the binary */
+    struct bp_function_symbol *symbols;
+    size_t count;
+    struct bp_range_index index;
+};
+
+struct bp_symbol_table bp_symbol_table_read(const struct bp_binary *binary);
+void bp_symbol_table_clear(struct bp_symbol_table *table);
+
+/* NULL unless a symbol covers the address: the nearest one before it would be a wrong name. */
+const char *bp_symbol_table_find(const struct bp_symbol_table *table, uint64_t address);

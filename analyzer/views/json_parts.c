@@ -1,0 +1,129 @@
+#include "analyzer/views/json_parts.h"
+
+#include "analyzer/profile/encode.h"
+#include "analyzer/profile/place.h"
+
+#include <inttypes.h>
+
+static void set_integer(json_t *object, const char *name, int64_t value)
+{
+    json_object_set_new_nocheck(object, name, json_integer(value));
+}
+
+json_t *bp_place_json(const struct bp_profile *profile, const struct bp_place *place)
+{
+    if (!place)
+        return json_null();
+    const struct bp_module *module = bp_place_module(profile, place);
+    char address[24];
+    g_snprintf(address, sizeof address, "0x%" PRIx64, profile->frames[place->frame].address);
+    return json_pack("{ss* ss* so* ss* ss* ss so* so*}", "function", place->function, "file",
+                     place->file, "line", place->line ? json_integer(place->line) : NULL, "source",
+                     place->source, "module", module ? module->name : NULL, "address", address,
+                     "inlined", place->inlined ? json_true() : NULL, "system",
+                     place->system ? json_true() : NULL);
+}
+
+json_t *bp_stack_json(const struct bp_profile *profile, int32_t stack)
+{
+    if (stack == BP_NONE)
+        return json_null();
+    json_t *places = json_array();
+    struct bp_walk walk = bp_walk_stack(profile, stack);
+    for (const struct bp_place *place; (place = bp_walk_next(&walk));)
+        json_array_append_new(places, bp_place_json(profile, place));
+    return places;
+}
+
+json_t *bp_literal_json(const struct bp_profile *profile, int32_t index)
+{
+    if (index == BP_NONE)
+        return json_null();
+    const struct bp_literal *literal = &profile->literals[index];
+    return json_pack("{ss ss* so sI ss? sb so?}", "name", literal->name, "owner", literal->owner,
+                     "location", bp_place_json(profile, literal->place), "size",
+                     BP_INT(literal->size), "signature", literal->type, "guarded", literal->guarded,
+                     "captures", literal->described ? bp_encode_captures(literal) : NULL);
+}
+
+json_t *bp_counts_json(const struct bp_counts *counts)
+{
+    json_t *object = json_object();
+#define SET(member) set_integer(object, #member, counts->member)
+    SET(copies), SET(nested_copies), SET(cell_moves), SET(bytes), SET(cell_bytes);
+    SET(retains), SET(releases), SET(global_copies);
+    SET(invocations), SET(stack_invocations), SET(guarded_copies);
+    SET(freed), SET(freed_at_once), SET(freed_uninvoked), SET(freed_elsewhere);
+    SET(live_blocks), SET(live_cells), SET(live_bytes), SET(reachable_blocks), SET(reachable_bytes);
+    SET(leaked_blocks), SET(leaked_cells), SET(leaked_bytes);
+    SET(at_peak_blocks), SET(at_peak_bytes);
+#undef SET
+    return object;
+}
+
+static json_t *parts_json(const struct bp_profile *profile, const struct bp_hot_spot *spot)
+{
+    json_t *parts = json_array();
+    for (size_t i = 0; i < spot->part_count; i++) {
+        const struct bp_spot_part *part = &spot->parts[i];
+        json_array_append_new(
+            parts,
+            json_pack("{sI sI ss sb ss*}", "size", BP_INT(part->size), "count", BP_INT(part->count),
+                      "kind", part->cell ? "cell" : "block", "nested", part->nested, "name",
+                      part->cell ? NULL : bp_literal_name(profile, part->literal)));
+    }
+    return parts;
+}
+
+json_t *bp_hot_spot_json(const struct bp_profile *profile, const struct bp_hot_spot *spot)
+{
+    const struct bp_counts *counts = &spot->counts;
+    const struct bp_place *callee = bp_stack_callee(profile, spot->stack);
+    json_t *per_copy = counts->guarded_copies
+                           ? json_real((double)counts->invocations / (double)counts->guarded_copies)
+                           : json_null();
+    json_t *object = json_pack("{so ss* so}", "location", bp_place_json(profile, spot->place),
+                               "through", callee ? callee->function : NULL, "literal",
+                               bp_literal_json(profile, spot->literal));
+    json_object_update_new(object, bp_counts_json(counts));
+    json_object_update_new(
+        object, json_pack("{so sI sb so sI so}", "invocations_per_copy", per_copy, "peak_blocks",
+                          BP_INT(spot->peak_blocks), "peak_is_exact", spot->peak_is_exact, "sizes",
+                          parts_json(profile, spot), "stack_count", BP_INT(spot->stack_count),
+                          "stack", bp_stack_json(profile, spot->stack)));
+    return object;
+}
+
+json_t *bp_advice_json(const struct bp_profile *profile, const struct bp_advice *advice)
+{
+    return json_pack("{ss ss ss ss? sI sI so so}", "kind", advice->kind, "title", advice->title,
+                     "action", advice->action, "saving", advice->saving, "saved_copies",
+                     BP_INT(advice->saved_copies), "saved_bytes", BP_INT(advice->saved_bytes),
+                     "location", bp_place_json(profile, advice->place), "literal",
+                     bp_literal_json(profile, advice->literal));
+}
+
+json_t *bp_process_json(const struct bp_process *process)
+{
+    return bp_encode_process_facts(process);
+}
+
+json_t *bp_note_json(const struct bp_note *note)
+{
+    return json_pack("{ss ss ss?}", "kind", note->kind, "text", note->text, "mend", note->mend);
+}
+
+json_t *bp_totals_json(const struct bp_analysis *analysis)
+{
+    const struct bp_profile *profile = analysis->profile;
+    const struct bp_process *highest =
+        analysis->peak_process == BP_NONE ? NULL : &profile->processes[analysis->peak_process];
+    json_t *totals = bp_counts_json(&analysis->totals);
+    set_integer(totals, "peak_blocks", highest ? highest->peak_blocks : 0);
+    set_integer(totals, "peak_bytes", highest ? highest->peak_bytes : 0);
+    set_integer(totals, "copying_stacks", analysis->copying_stacks);
+    set_integer(totals, "processes", (int64_t)profile->process_count);
+    set_integer(totals, "verdicts", (int64_t)analysis->verdict_count);
+    set_integer(totals, "duration_us", analysis->duration_us);
+    return totals;
+}

@@ -1,0 +1,115 @@
+#include "analyzer/views/pen.h"
+
+#include "analyzer/base/text.h"
+#include "analyzer/profile/place.h"
+
+#include <glib/gprintf.h>
+#include <unistd.h>
+
+enum { PAGE_WIDTH = 100 };
+
+bool bp_wants_colour(FILE *stream)
+{
+    const char *refusal = g_getenv("NO_COLOR");
+    return isatty(fileno(stream)) && !(refusal && refusal[0]) &&
+           g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+void bp_put(const struct bp_pen *pen, enum bp_ink ink, const char *format, ...)
+{
+    static const char *const codes[] = {
+        [BP_BOLD] = "1",      [BP_DIM] = "2",      [BP_RED] = "1;31",
+        [BP_YELLOW] = "1;33", [BP_GREEN] = "1;32", [BP_CYAN] = "36"};
+    bool inked = pen->colour && ink != BP_PLAIN;
+    if (inked)
+        fprintf(pen->out, "\033[%sm", codes[ink]);
+    va_list arguments;
+    va_start(arguments, format);
+    g_vfprintf(pen->out, format, arguments);
+    va_end(arguments);
+    if (inked)
+        fputs("\033[0m", pen->out);
+}
+
+void bp_put_paragraph(const struct bp_pen *pen, int indent, enum bp_ink ink, const char *lead,
+                      const char *text)
+{
+    fprintf(pen->out, "%*s", indent, "");
+    bp_put(pen, lead[0] ? ink : BP_PLAIN, "%s", lead);
+    int margin = indent + (int)strlen(lead), column = margin;
+    for (const char *word = text; *word; word += strspn(word, " ")) {
+        int length = (int)strcspn(word, " ");
+        if (column > margin && column + 1 + length > PAGE_WIDTH)
+            column = fprintf(pen->out, "\n%*s", margin, "") - 1;
+        column += fprintf(pen->out, "%s%.*s", column > margin ? " " : "", length, word);
+        word += length;
+    }
+    fputc('\n', pen->out);
+}
+
+void bp_put_heading(const struct bp_pen *pen, const char *title, const char *remark)
+{
+    fputc('\n', pen->out);
+    bp_put(pen, BP_BOLD, "%s", title);
+    if (remark)
+        bp_put(pen, BP_DIM, "  %s", remark);
+    fputc('\n', pen->out);
+}
+
+void bp_put_place(const struct bp_pen *pen, const struct bp_place *place)
+{
+    g_autofree char *position = bp_place_position(pen->profile, place);
+    bp_put(pen, place && place->system ? BP_DIM : BP_CYAN, "%s", position);
+    if (place && place->function)
+        bp_put(pen, place->system ? BP_DIM : BP_PLAIN, ", in %s", place->name);
+}
+
+void bp_put_source(const struct bp_pen *pen, int indent, const struct bp_place *place)
+{
+    if (!place || !place->source)
+        return;
+    bp_put(pen, BP_DIM, "%*s%d | ", indent, "", place->line);
+    bp_put(pen, BP_PLAIN, "%s\n", place->source);
+}
+
+static void put_caller(const struct bp_pen *pen, int indent, const char *lead,
+                       const struct bp_place *place, size_t repeats)
+{
+    bp_put(pen, BP_DIM, "%*s%s ", indent, "", lead);
+    bp_put_place(pen, place);
+    if (repeats > 1)
+        bp_put(pen, BP_DIM, " (%zu times)", repeats);
+    fputc('\n', pen->out);
+}
+
+/* The next place worth showing. */
+static const struct bp_place *next_caller(const struct bp_pen *pen, struct bp_walk *walk)
+{
+    const struct bp_place *place = bp_walk_next(walk);
+    while (place && !pen->full_stacks && bp_walk_is_beneath_user(walk, place))
+        place = bp_walk_next(walk);
+    return place;
+}
+
+void bp_put_callers(const struct bp_pen *pen, int indent, int32_t stack, size_t limit)
+{
+    const struct bp_place *own = bp_stack_place(pen->profile, stack), *place;
+    struct bp_walk walk = bp_walk_stack(pen->profile, stack);
+    while ((place = bp_walk_next(&walk)) != own) {
+        if (pen->full_stacks)
+            put_caller(pen, indent, " via", place, 1);
+    }
+    place = next_caller(pen, &walk);
+    for (size_t shown = 0; place && (pen->full_stacks || shown < limit); shown++) {
+        const struct bp_place *first = place;
+        size_t repeats = 0;
+        for (; place && place->id == first->id; repeats++)
+            place = next_caller(pen, &walk);
+        put_caller(pen, indent, "from", first, repeats);
+    }
+    int64_t hidden = 0;
+    for (; place; hidden++)
+        place = next_caller(pen, &walk);
+    if (hidden)
+        bp_put(pen, BP_DIM, "%*s... %s\n", indent, "", bp_counted(hidden, "more caller").text);
+}

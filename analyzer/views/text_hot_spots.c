@@ -1,0 +1,182 @@
+#include "analyzer/views/text_hot_spots.h"
+
+#include "analyzer/base/array.h"
+#include "analyzer/base/text.h"
+#include "analyzer/profile/place.h"
+
+enum { DETAIL = 5, PARTS = 4, CALLERS = 3, CAPTURES = 12, HEADER_BYTES = 32 };
+
+G_GNUC_PRINTF(2, 3) static void add_fact(GString *facts, const char *format, ...)
+{
+    if (facts->len)
+        g_string_append(facts, ", ");
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(facts, format, arguments);
+    va_end(arguments);
+}
+
+static void add_count(GString *facts, int64_t count, const char *noun)
+{
+    if (count)
+        add_fact(facts, "%s", bp_counted(count, noun).text);
+}
+
+static void add_state(GString *facts, int64_t count, const char *state)
+{
+    if (count)
+        add_fact(facts, "%s %s", bp_number(count).text, state);
+}
+
+static void put_facts(const struct bp_pen *pen, const struct bp_hot_spot *spot)
+{
+    const struct bp_counts *counts = &spot->counts;
+    g_autoptr(GString) facts = g_string_new(NULL);
+    if (counts->copies)
+        add_fact(facts, "peak %s%s live", spot->peak_is_exact ? "" : "at least ",
+                 bp_number(spot->peak_blocks).text);
+    if (counts->guarded_copies && !counts->invocations)
+        add_fact(facts, "never invoked");
+    else if (counts->guarded_copies)
+        add_fact(facts, "%.2f calls per copy",
+                 (double)counts->invocations / (double)counts->guarded_copies);
+    add_count(facts, counts->stack_invocations, "direct call");
+    add_count(facts, counts->retains, "extra reference");
+    add_count(facts, counts->global_copies, "no-op copy");
+    add_state(facts, counts->freed_elsewhere, "released on another thread");
+    add_state(facts, counts->leaked_blocks, "leaked");
+    add_state(facts, counts->live_blocks - counts->leaked_blocks, "alive at the end");
+    if (spot->stack_count > 1)
+        add_count(facts, spot->stack_count, "stack");
+    if (facts->len)
+        bp_put_paragraph(pen, DETAIL, BP_PLAIN, "", facts->str);
+}
+
+/* Starts a row: its rank, copies, bytes, and share of whichever it is ranked by. */
+static void put_figures(const struct bp_pen *pen, const struct bp_analysis *analysis, size_t rank,
+                        const struct bp_counts *counts)
+{
+    bool by_bytes = analysis->options.ranking == BP_RANK_BY_BYTES;
+    int64_t part = by_bytes ? counts->bytes : counts->copies;
+    int64_t whole = by_bytes ? analysis->totals.bytes : analysis->totals.copies;
+    bp_put(pen, BP_DIM, "\n%3zu. ", rank);
+    bp_put(pen, BP_BOLD, "%s, %s", bp_counted(counts->copies, "copy").text,
+           bp_bytes(counts->bytes).text);
+    if (part)
+        bp_put(pen, BP_DIM, " (%.1f%%)", 100.0 * (double)part / (double)whole);
+    bp_put(pen, BP_PLAIN, "  ");
+}
+
+static void put_parts(const struct bp_pen *pen, const struct bp_hot_spot *spot)
+{
+    size_t shown = pen->full_stacks ? spot->part_count : MIN(spot->part_count, PARTS);
+    for (const struct bp_spot_part *part = spot->parts; part < spot->parts + shown; part++)
+        bp_put(pen, BP_PLAIN, "%*s%s x %s  %s%s\n", DETAIL, "", bp_number(part->count).text,
+               bp_bytes(part->size).text, part->nested && !part->cell ? "nested " : "",
+               part->cell ? "__block variable moved to the heap"
+                          : bp_literal_name(pen->profile, part->literal));
+    if (shown < spot->part_count)
+        bp_put(pen, BP_DIM, "%*s... %s\n", DETAIL, "",
+               bp_counted((int64_t)(spot->part_count - shown), "more kind").text);
+}
+
+static void put_hot_spot(const struct bp_pen *pen, const struct bp_analysis *analysis, size_t index)
+{
+    const struct bp_hot_spot *spot = &analysis->hot_spots.items[index];
+    const struct bp_place *callee = bp_stack_callee(pen->profile, spot->stack);
+    bool by_stack = analysis->options.grouping == BP_GROUP_BY_STACK;
+    put_figures(pen, analysis, index + 1, &spot->counts);
+    bp_put_place(pen, spot->place);
+    if (callee && callee->function)
+        bp_put(pen, BP_PLAIN, ", through %s", callee->name);
+    bp_put(pen, BP_PLAIN, "\n");
+    bp_put_source(pen, DETAIL, spot->place);
+    put_parts(pen, spot);
+    put_facts(pen, spot);
+    if (spot->stack_count > 1)
+        bp_put(pen, BP_DIM, "%*sthe busiest stack:\n", DETAIL, "");
+    bp_put_callers(pen, DETAIL, spot->stack, by_stack ? 4 * CALLERS : CALLERS);
+}
+
+static void put_list_heading(const struct bp_pen *pen, const struct bp_analysis *analysis,
+                             const char *title, size_t rows, size_t count, const char *noun)
+{
+    g_autofree char *top = rows < count ? g_strdup_printf("top %zu of ", rows) : g_strdup("");
+    g_autofree char *remark =
+        g_strdup_printf("%s%s, by %s", top, bp_counted((int64_t)count, noun).text,
+                        bp_ranking_names[analysis->options.ranking]);
+    bp_put_heading(pen, title, remark);
+}
+
+void bp_put_hot_spots(const struct bp_pen *pen, const struct bp_analysis *analysis, size_t rows)
+{
+    if (!rows)
+        return;
+    put_list_heading(pen, analysis, "Hot spots", rows, analysis->hot_spots.count,
+                     analysis->options.grouping == BP_GROUP_BY_STACK ? "stack" : "call site");
+    for (size_t i = 0; i < rows; i++)
+        put_hot_spot(pen, analysis, i);
+}
+
+static char *declaration_of(const struct bp_capture *capture)
+{
+    return g_strdup_printf("%s%s", capture->kind == BP_CAPTURE_CELL ? "__block " : "",
+                           capture->type);
+}
+
+static void put_capture(const struct bp_pen *pen, const struct bp_literal *literal,
+                        const struct bp_capture *capture, int name_width)
+{
+    bool dominates = 2 * capture->size > literal->size;
+    g_autofree char *type = declaration_of(capture);
+    bp_put(pen, dominates ? BP_YELLOW : BP_PLAIN, "%*s%9s  %-*s", DETAIL, "",
+           bp_bytes(capture->size).text, name_width, capture->name);
+    bp_put(pen, BP_PLAIN, "  %s", type);
+    if (capture->bulk_name)
+        bp_put(pen, BP_YELLOW, "  <- %s of it is %s (%s)", bp_bytes(capture->bulk_size).text,
+               capture->bulk_name, capture->bulk_type);
+    bp_put(pen, BP_PLAIN, "\n");
+}
+
+static int largest_first(const void *left, const void *right, G_GNUC_UNUSED void *context)
+{
+    const struct bp_capture *a = left, *b = right;
+    return BP_COMPARE(b->size, a->size);
+}
+
+static void put_layout(const struct bp_pen *pen, const struct bp_literal *literal)
+{
+    size_t count = literal->capture_count, shown = pen->full_stacks ? count : MIN(count, CAPTURES);
+    bp_put(pen, BP_PLAIN, "%*s%s%s%s each", DETAIL, "", literal->type ? literal->type : "",
+           literal->type ? ", " : "", bp_bytes(literal->size).text);
+    bp_put(pen, BP_PLAIN, "%s\n",
+           count                           ? ", captures:"
+           : literal->size <= HEADER_BYTES ? ", no captures"
+                                           : "");
+    g_autofree struct bp_capture *captures = g_memdup2(literal->captures, count * sizeof *captures);
+    BP_SORT(captures, count, largest_first, NULL);
+    int name_width = 0;
+    for (size_t i = 0; i < shown; i++)
+        name_width = MAX(name_width, (int)strlen(captures[i].name));
+    for (size_t i = 0; i < shown; i++)
+        put_capture(pen, literal, &captures[i], name_width);
+    if (shown < count)
+        bp_put(pen, BP_DIM, "%*s... %s\n", DETAIL, "",
+               bp_counted((int64_t)(count - shown), "more capture").text);
+}
+
+void bp_put_literals(const struct bp_pen *pen, const struct bp_analysis *analysis, size_t rows)
+{
+    if (!rows)
+        return;
+    put_list_heading(pen, analysis, "Blocks", rows, analysis->literals.count, "literal");
+    for (size_t i = 0; i < rows; i++) {
+        const struct bp_hot_spot *spot = &analysis->literals.items[i];
+        put_figures(pen, analysis, i + 1, &spot->counts);
+        bp_put(pen, BP_PLAIN, "%s\n", bp_literal_name(pen->profile, spot->literal));
+        bp_put_source(pen, DETAIL, bp_literal_place(pen->profile, spot->literal));
+        if (spot->literal != BP_NONE)
+            put_layout(pen, &pen->profile->literals[spot->literal]);
+        put_facts(pen, spot);
+    }
+}
