@@ -17,7 +17,7 @@ all:
 
 include packaging/dependencies.mk
 -include runtime/build.mk preload/build.mk analyzer/build.mk
-include examples/build.mk tests/build.mk packaging/lint.mk
+include examples/build.mk tests/build.mk packaging/install.mk packaging/lint.mk
 
 clean:
 	rm -rf $(BUILD)

@@ -4,9 +4,9 @@ OWN_CODE = $(shell find runtime preload analyzer tests examples \
 # The programs that tests compile are full of deliberate bugs.
 SUBJECT_PROGRAMS := /programs/|^examples/
 TIDY_SOURCES = $(shell printf '%s\n' $(filter %.c,$(OWN_CODE)) | grep -Ev '$(SUBJECT_PROGRAMS)')
-TIDY_CFLAGS = $(PROJECT_CFLAGS) $(ANALYZER_CFLAGS) $(TEST_CFLAGS) \
+TIDY_CFLAGS = $(PROJECT_CFLAGS) $(PRELOAD_DEFINES) $(ANALYZER_CFLAGS) $(TEST_CFLAGS) \
 	$(foreach room,$(TEST_ROOMS),$(TEST_$(room)_CFLAGS))
-SHELL_SCRIPTS = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(ba)?sh' .ci packaging tests)
+SHELL_SCRIPTS = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(ba)?sh' .ci packaging tests) packaging/completion.bash
 
 .PHONY: lint lint-format lint-shell lint-tidy
 lint:
