@@ -43,16 +43,3 @@ BP_INLINE uintptr_t bp_word_at(uintptr_t address)
     typedef uintptr_t __attribute__((may_alias, aligned(1))) any_word;
     return *(const any_word *)address;
 }
-
-BP_INLINE uint64_t bp_fold_product(uint64_t a, uint64_t b)
-{
-    __uint128_t product = (__uint128_t)a * b;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-/* Tables use this hash in place of the pair itself: among a million keys, the chance that any two
- * collide is below one in ten million. */
-BP_INLINE uint64_t bp_mix(uint64_t a, uint64_t b)
-{
-    return bp_fold_product(a ^ 0x9e3779b97f4a7c15, b ^ 0xc2b2ae3d27d4eb4f);
-}

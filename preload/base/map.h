@@ -2,7 +2,14 @@
  * Threads: one writer. Others may read at the same time only if `shared` is set.
  * Failure: without memory to grow, a new key is not stored. */
 #pragma once
-#include "preload/base/hints.h"
+#include "preload/arch/cpu.h"
+
+/* Tables use this hash in place of the pair itself: among a million keys, the chance that any two
+ * collide is below one in ten million. */
+BP_INLINE uint64_t bp_mix(uint64_t a, uint64_t b)
+{
+    return bp_fold_product(a ^ 0x9e3779b97f4a7c15, b ^ 0xc2b2ae3d27d4eb4f);
+}
 
 struct bp_map_entry {
     uint64_t key, value;

@@ -5,6 +5,8 @@
 #include "preload/stacks/unwinder.h"
 #include "preload/tallies/catalog.h"
 
+enum { COPIES_PER_LOOK = 64 }; /* after that many looks at every copy */
+
 struct capture {
     const struct bp_tally *tally;
     const struct bp_note *note;
@@ -37,9 +39,10 @@ static void start_watching(void *argument)
     bp_store(site->watched_count, (uint8_t)(site->watched_count + 1));
 }
 
-void bp_look_for_stack_pointers(const struct bp_tally *tally, const void *heap, struct bp_call call)
+void bp_watch_captures(struct bp_tally *tally, const void *heap, struct bp_call call)
 {
     struct capture capture;
+    tally->next_look = tally->count + (tally->count < COPIES_PER_LOOK ? 1 : COPIES_PER_LOOK);
     capture.tally = tally;
     capture.call = call;
     for (uint32_t offset = sizeof(struct Block_layout);
@@ -50,6 +53,7 @@ void bp_look_for_stack_pointers(const struct bp_tally *tally, const void *heap, 
             needs_watching(tally->shared, offset))
             bp_exclusively(start_watching, &capture);
     }
+    tally->is_watched = bp_peek(tally->shared->watched_count) != 0;
 }
 
 static bool was_running_at_copy(uintptr_t pc, bp_ref stack)

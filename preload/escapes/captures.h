@@ -4,18 +4,8 @@
 #pragma once
 #include "preload/objects/note.h"
 
-enum { BP_COPIES_PER_LOOK = 64 };
-
-void bp_look_for_stack_pointers(const struct bp_tally *tally, const void *heap,
-                                struct bp_call call);
-
-/* Call once the copy is complete. */
-BP_INLINE void bp_watch_captures(const struct bp_tally *tally, const void *heap,
-                                 struct bp_call call)
-{
-    if (bp_unlikely(tally->count < BP_COPIES_PER_LOOK || tally->count % BP_COPIES_PER_LOOK == 0))
-        bp_look_for_stack_pointers(tally, heap, call);
-}
+/* Call when a copy is complete and its tally's `next_look` has come, which this moves on. */
+void bp_watch_captures(struct bp_tally *tally, const void *heap, struct bp_call call);
 
 void bp_check_captures(struct bp_context *context, const struct bp_tally *tally, const void *heap,
                        const struct bp_note *note, struct bp_call call);

@@ -3,6 +3,7 @@
  * only earlier records unless its comment says otherwise, so the file is valid at every instant.
  * A killed process leaves this file as its profile: change the layout only with the version. */
 #pragma once
+#include <stdbool.h>
 #include <stdint.h>
 
 #define BP_STATE_MAGIC "\177blockprof-state"
@@ -133,11 +134,13 @@ struct bp_tally {
     /* Only the running process reads the rest. */
     bp_ref self, literal;
     int32_t unshared; /* the part of `count - freed` that the site's `live` lacks */
+    int32_t ceiling;  /* of `unshared`, above which it is time to settle */
+    uint16_t maker;   /* its context, or 0 if that cannot be named in a note */
+    bool is_watched;  /* as of the last look: its site has captures to check */
     int64_t bytes;    /* what one object adds to the process's balance */
     int64_t blocks;
+    uint64_t next_look; /* the `count` at which a copy's captures are looked at next */
     struct bp_site_record *shared;
-    uint16_t maker; /* its context, or 0 if that cannot be named in a note */
-    uint8_t unused[14];
 };
 
 struct bp_misuse_record {

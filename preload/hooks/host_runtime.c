@@ -83,8 +83,8 @@ static void count_made(const void *object, struct bp_tally *tally, enum bp_note_
     if (!context)
         return;
     if (is_live(note)) /* the runtime freed the last object here by a call that we never saw */
-        bp_object_ended(context, note);
-    bp_object_made(context, note, tally, state);
+        bp_object_ended(context, note, bp_note_tally(context, note), bp_cause_site());
+    bp_object_made(context, note, tally, state, tally != bp_doing.cause);
     note->host_references = references;
     bp_context_leave(context);
 }
@@ -96,7 +96,7 @@ static void count_reference(const void *object, int32_t step)
         return;
     struct bp_context *context = bp_context_enter();
     if (context) {
-        bp_object_ended(context, note);
+        bp_object_ended(context, note, bp_note_tally(context, note), bp_cause_site());
         bp_context_leave(context);
     }
 }

@@ -46,6 +46,22 @@ BP_COLD static bool confirm(struct bp_guard *guard, const struct Block_layout *f
     return true;
 }
 
+BP_INLINE struct bp_note *note_if_named(const struct Block_layout *block,
+                                        const struct bp_guard *guard)
+{
+    struct bp_note *note = bp_note_if_ours(block);
+    return note && (uintptr_t)block->invoke == guard->function && block->flags & BLOCK_NEEDS_FREE
+               ? note
+               : NULL;
+}
+
+BP_INLINE void count_invocation(struct bp_tally *tally, struct bp_note *note)
+{
+    tally->invocations++;
+    if (!note->invoked) /* other threads may be running it too */
+        note->invoked = true;
+}
+
 BP_INLINE void invoke_heap(struct bp_context *context, const struct Block_layout *block,
                            struct bp_note *note, struct bp_call call)
 {
@@ -54,9 +70,7 @@ BP_INLINE void invoke_heap(struct bp_context *context, const struct Block_layout
         return;
     }
     struct bp_tally *tally = bp_note_tally(context, note);
-    tally->invocations++;
-    if (!note->invoked)
-        note->invoked = true;
+    count_invocation(tally, note);
     if (bp_unlikely(bp_peek(tally->shared->watched_count)))
         bp_check_captures(context, tally, block, note, call);
 }
@@ -71,7 +85,7 @@ static struct bp_tally *tally_for(struct bp_context *context, const struct Block
         return tally ? tally : &context->sink;
     tally = bp_tally_of_effect(context, NULL, bp_event_for_block(BP_SITE_INVOKE, block));
     if (tally->site)
-        bp_stack_cache_put(&context->stacks, (uintptr_t)guard, tally);
+        bp_stack_cache_put(&context->stacks.values, (uintptr_t)guard, tally);
     return tally;
 }
 
@@ -99,26 +113,45 @@ __attribute__((noinline)) static void invoke_elsewhere(struct bp_context *contex
     bp_stack_memorize(&context->stacks, call, reach, (uintptr_t)guard ^ reach << 48, tally);
 }
 
-void bp_hook_invoke(const struct Block_layout *first, const struct Block_layout *second,
-                    struct bp_guard *guard, uintptr_t sp, uintptr_t fp)
+__attribute__((noinline)) static void invoke_any(const struct Block_layout *first,
+                                                 const struct Block_layout *second,
+                                                 struct bp_guard *guard, struct bp_call call)
 {
-    struct bp_call call = {sp, fp};
     if (bp_unlikely(!bp_load(guard->confirmed)) && !confirm(guard, first, second, call))
         return;
     const struct Block_layout *block = guard->returns_struct ? second : first;
     struct bp_context *context = bp_context_enter();
     if (bp_unlikely(!context))
         return;
-    struct bp_note *note = bp_note_of(block);
-    uintptr_t reach = (uintptr_t)block - sp;
-    struct bp_tally *tally;
-    if (note && (uintptr_t)block->invoke == guard->function && block->flags & BLOCK_NEEDS_FREE)
-        invoke_heap(context, block, note, call);
-    else if (bp_is_above_call(block, call) &&
-             (tally =
-                  bp_stack_recall(&context->stacks, call, reach, (uintptr_t)guard ^ reach << 48)))
+    uintptr_t reach = (uintptr_t)block - call.sp;
+    struct bp_tally *tally = NULL;
+    struct bp_note *note;
+    if (bp_is_above_call(block, call))
+        tally = bp_stack_recall(&context->stacks, call, reach, (uintptr_t)guard ^ reach << 48);
+    if (tally)
         tally->count++;
+    else if ((note = note_if_named(block, guard)))
+        invoke_heap(context, block, note, call);
     else
         invoke_elsewhere(context, block, guard, call);
     bp_context_leave(context);
+}
+
+/* A live heap block that this thread made, with nothing to check, needs no call and no frame. */
+void bp_hook_invoke(const struct Block_layout *first, const struct Block_layout *second,
+                    struct bp_guard *guard, uintptr_t sp, uintptr_t fp)
+{
+    struct bp_note *note = guard->returns_struct ? NULL : note_if_named(first, guard);
+    struct bp_context *context =
+        note && bp_note_state(note) == BP_NOTE_BLOCK ? bp_context_try_enter() : NULL;
+    if (context) {
+        struct bp_tally *tally = note->maker == context->id ? bp_record_at(note->origin) : NULL;
+        bool is_routine = tally && !tally->is_watched;
+        if (bp_likely(is_routine))
+            count_invocation(tally, note);
+        bp_context_leave(context);
+        if (bp_likely(is_routine))
+            return;
+    }
+    invoke_any(first, second, guard, (struct bp_call){sp, fp});
 }

@@ -1,7 +1,6 @@
 #include "preload/hooks/observe.h"
 
-/* What a dead block captured is usually dead too, and that is the same bug. */
-static BP_THREAD_LOCAL const struct bp_tally *copy_of_dead_block;
+BP_THREAD_LOCAL bool bp_is_copying_dead;
 
 /* Memory that has gone back to the system reads as zero. */
 static bool was_ours(const struct Block_layout *block)
@@ -27,7 +26,7 @@ static void remember_alive(struct bp_context *context, const struct Block_layout
 {
     uint64_t key = bp_live_copy_key(block, call);
     if (cause)
-        bp_stack_cache_put(&context->stacks, bp_effect_key(cause, key), tally);
+        bp_stack_cache_put(&context->stacks.values, bp_effect_key(cause, key), tally);
     else
         bp_stack_memorize(&context->stacks, call, 0, key, tally);
 }
@@ -41,21 +40,26 @@ static struct bp_observation copy_released(struct bp_context *context,
     if (!is_being_destroyed(block))
         bp_report_late_use(context, block, bp_note_of(block), call, use);
     if (block->flags & BLOCK_DEALLOCATING)
-        blocks_retain(block);
+        bp_add(((struct Block_layout *)block)->reserved, 1);
     return (struct bp_observation){NULL, BP_ROUTE_NONE};
 }
 
-struct bp_observation bp_observe_copy_slowly(struct bp_context *context,
-                                             const struct Block_layout *block, struct bp_call call,
-                                             const struct bp_tally *cause)
+struct bp_observation bp_observe_copy(struct bp_context *context, const struct Block_layout *block,
+                                      struct bp_call call, const struct bp_tally *cause)
 {
     enum bp_use use = cause ? BP_USE_CAPTURE : BP_USE_COPY;
+    struct bp_note *note = bp_live_note(block);
+    if (note)
+        return (struct bp_observation){bp_count_reference(context, block, note,
+                                                          bp_note_tally(context, note),
+                                                          BP_SITE_RETAIN, call, cause),
+                                       BP_ROUTE_OURS};
     if (was_ours(block))
         return copy_released(context, block, call, use);
     bool is_heap = bp_host_is_heap(block),
          on_own_stack = bp_within(&bp_own_stack.range, (uintptr_t)block);
     bool is_dead = (on_own_stack || !(is_static(block) || bp_host_note(block))) &&
-                   !(cause && cause == copy_of_dead_block) &&
+                   !(cause && bp_is_copying_dead) &&
                    bp_check_stack_block(context, block, (uintptr_t)block->invoke, call, use);
     if (is_dead && is_heap)
         return (struct bp_observation){NULL, BP_ROUTE_NONE};
@@ -65,20 +69,18 @@ struct bp_observation bp_observe_copy_slowly(struct bp_context *context,
     bool is_routine =
         kind == BP_SITE_COPY && !is_dead && !bp_host_makes_objects && bp_is_above_call(block, call);
     struct bp_event event = bp_event_for_block(kind, block);
-    struct bp_tally *tally = is_routine && !cause ? bp_tally_by_walking(context, call, &event)
+    struct bp_tally *tally = is_routine && !cause ? bp_tally_by_walking(context, call, event)
                                                   : bp_tally_of(context, call, cause, event);
     if (is_routine)
         remember_alive(context, block, call, cause, tally);
-    if (is_dead && !cause)
-        copy_of_dead_block = tally;
     tally->count += kind != BP_SITE_COPY; /* a copy counts once it is made */
     return (struct bp_observation){tally, is_heap || bp_host_makes_objects ? BP_ROUTE_HOST
                                                                            : BP_ROUTE_OURS};
 }
 
-struct bp_observation bp_observe_release_slowly(struct bp_context *context,
-                                                const struct Block_layout *block,
-                                                struct bp_call call, const struct bp_tally *cause)
+struct bp_observation bp_observe_release(struct bp_context *context,
+                                         const struct Block_layout *block, struct bp_call call,
+                                         const struct bp_tally *cause)
 {
     if (was_ours(block)) {
         if (block->flags & BLOCK_DEALLOCATING && blocks_reference_count(block))
@@ -99,14 +101,14 @@ struct bp_observation bp_observe_release_slowly(struct bp_context *context,
     return (struct bp_observation){tally, is_heap ? BP_ROUTE_HOST : BP_ROUTE_NONE};
 }
 
-struct bp_tally *bp_observe_cell_move(struct bp_context *context, const struct Block_byref *cell,
-                                      struct bp_call call, const struct bp_tally *cause)
+struct bp_cell_observation bp_observe_cell(struct bp_context *context,
+                                           const struct Block_byref *cell, struct bp_call call,
+                                           const struct bp_tally *cause)
 {
-    if (bp_unlikely(!bp_is_above_call(cell, call)) && !pool_owns(cell) && !bp_host_note(cell) &&
-        !(cause && cause == copy_of_dead_block))
-        bp_check_stack_cell(context, cell, call);
-    const struct Block_byref *current = blocks_cell_current(cell);
-    if (current != cell || pool_owns(cell))
-        return NULL;
-    return bp_tally_of(context, call, cause, bp_event_for_cell(cell->size));
+    struct bp_cell_observation seen = {NULL, cause && bp_is_copying_dead};
+    if (bp_unlikely(!bp_is_above_call(cell, call)) && !seen.is_dead && !bp_host_note(cell))
+        seen.is_dead = bp_check_stack_cell(context, cell, call);
+    if (blocks_cell_current(cell) == cell)
+        seen.move = bp_tally_of(context, call, cause, bp_event_for_cell(cell->size));
+    return seen;
 }

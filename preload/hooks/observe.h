@@ -10,42 +10,69 @@
 
 enum bp_route {
     BP_ROUTE_OURS,
+    BP_ROUTE_OURS_DEAD, /* a stack block that has escaped, copied as any runtime would */
     BP_ROUTE_HOST,
-    BP_ROUTE_NONE, /* the block is dead: leave it as it is */
+    BP_ROUTE_NONE, /* leave the block as it is */
 };
+
+/* What a dead block captured is usually dead too, and that is the same bug. */
+extern BP_HIDDEN BP_THREAD_LOCAL bool bp_is_copying_dead;
 
 struct bp_observation {
     struct bp_tally *tally; /* may be NULL */
     enum bp_route route;
 };
 
-struct bp_observation bp_observe_copy_slowly(struct bp_context *context,
-                                             const struct Block_layout *block, struct bp_call call,
-                                             const struct bp_tally *cause);
-struct bp_observation bp_observe_release_slowly(struct bp_context *context,
-                                                const struct Block_layout *block,
-                                                struct bp_call call, const struct bp_tally *cause);
-struct bp_tally *bp_observe_cell_move(struct bp_context *context, const struct Block_byref *cell,
+/* For any block, except that a live one of ours is released through bp_count_reference. */
+struct bp_observation bp_observe_copy(struct bp_context *context, const struct Block_layout *block,
                                       struct bp_call call, const struct bp_tally *cause);
+struct bp_observation bp_observe_release(struct bp_context *context,
+                                         const struct Block_layout *block, struct bp_call call,
+                                         const struct bp_tally *cause);
+
+struct bp_cell_observation {
+    struct bp_tally *move; /* NULL if it is on the heap already */
+    bool is_dead;
+};
+
+struct bp_cell_observation bp_observe_cell(struct bp_context *context,
+                                           const struct Block_byref *cell, struct bp_call call,
+                                           const struct bp_tally *cause);
+
+/* For a thread that has no context. */
+BP_INLINE struct bp_observation bp_unobserved(const struct Block_layout *block)
+{
+    bool is_ours = pool_owns(block) || !(bp_host_makes_objects || bp_host_is_heap(block));
+    return (struct bp_observation){NULL, is_ours ? BP_ROUTE_OURS : BP_ROUTE_HOST};
+}
+
+BP_INLINE bool bp_is_host_cell(const void *cell)
+{
+    const struct Block_byref *current = blocks_cell_current(cell);
+    return (bp_host_makes_objects || blocks_cell_flags(current) & BLOCK_BYREF_NEEDS_FREE) &&
+           !pool_owns(current);
+}
 
 /* NULL unless this is a block of ours with a reference left. */
 BP_INLINE struct bp_note *bp_live_note(const struct Block_layout *block)
 {
     if ((blocks_flags(block) & (BLOCK_NEEDS_FREE | BLOCK_DEALLOCATING)) != BLOCK_NEEDS_FREE)
         return NULL;
-    struct bp_note *note = bp_note_of(block);
+    struct bp_note *note = bp_note_if_ours(block);
     return note && bp_note_state(note) == BP_NOTE_BLOCK ? note : NULL;
 }
 
+/* `origin` is the note's tally. */
 BP_INLINE struct bp_tally *bp_count_reference(struct bp_context *context,
                                               const struct Block_layout *block,
-                                              struct bp_note *note, enum bp_site_kind kind,
-                                              struct bp_call call, const struct bp_tally *cause)
+                                              struct bp_note *note, const struct bp_tally *origin,
+                                              enum bp_site_kind kind, struct bp_call call,
+                                              const struct bp_tally *cause)
 {
-    bp_ref literal = bp_note_tally(context, note)->literal;
     struct bp_tally *tally =
-        bp_likely(literal) ? bp_tally_of(context, call, cause, bp_event_for_literal(kind, literal))
-                           : bp_tally_of_block(context, call, cause, kind, block);
+        bp_likely(origin->literal)
+            ? bp_tally_of(context, call, cause, bp_event_for_literal(kind, origin->literal))
+            : bp_tally_of_block(context, call, cause, kind, block);
     tally->count++;
     if (kind == BP_SITE_RETAIN || blocks_reference_count(block) != 1)
         bp_ledger_add(context, note, tally->site);
@@ -55,35 +82,16 @@ BP_INLINE struct bp_tally *bp_count_reference(struct bp_context *context,
 /* A stack block that was alive at this distance in this stack will be next time too. */
 BP_INLINE uint64_t bp_live_copy_key(const struct Block_layout *block, struct bp_call call)
 {
-    return bp_event_for_block(BP_SITE_COPY, block).key + ((uintptr_t)block - call.sp);
+    return bp_event_key(bp_event_for_block(BP_SITE_COPY, block)) +
+           (((uintptr_t)block - call.sp) << 40);
 }
 
-BP_INLINE struct bp_observation bp_observe_copy(struct bp_context *context,
-                                                const struct Block_layout *block,
-                                                struct bp_call call, const struct bp_tally *cause)
+/* NULL unless this is such a repeat. */
+BP_INLINE struct bp_tally *bp_recall_live_copy(struct bp_context *context,
+                                               const struct Block_layout *block,
+                                               struct bp_call call, const struct bp_tally *cause)
 {
-    struct bp_tally *tally = NULL;
-    struct bp_note *note;
-    if (!(blocks_flags(block) & (BLOCK_NEEDS_FREE | BLOCK_IS_GLOBAL))) {
-        uint64_t key = bp_live_copy_key(block, call);
-        tally = cause ? bp_map_pointer(&context->stacks.values, bp_effect_key(cause, key))
-                      : bp_stack_recall(&context->stacks, call, 0, key);
-    } else if ((note = bp_live_note(block))) {
-        tally = bp_count_reference(context, block, note, BP_SITE_RETAIN, call, cause);
-    }
-    if (bp_unlikely(!tally))
-        return bp_observe_copy_slowly(context, block, call, cause);
-    return (struct bp_observation){tally, BP_ROUTE_OURS};
-}
-
-BP_INLINE struct bp_observation bp_observe_release(struct bp_context *context,
-                                                   const struct Block_layout *block,
-                                                   struct bp_call call,
-                                                   const struct bp_tally *cause)
-{
-    struct bp_note *note = bp_live_note(block);
-    if (bp_unlikely(!note))
-        return bp_observe_release_slowly(context, block, call, cause);
-    return (struct bp_observation){
-        bp_count_reference(context, block, note, BP_SITE_RELEASE, call, cause), BP_ROUTE_OURS};
+    uint64_t key = bp_live_copy_key(block, call);
+    return cause ? bp_map_pointer(&context->stacks.values, bp_effect_key(cause, key))
+                 : bp_stack_recall(&context->stacks, call, 0, key);
 }

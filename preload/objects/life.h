@@ -12,34 +12,36 @@ struct bp_doing {
 extern BP_HIDDEN BP_THREAD_LOCAL struct bp_doing bp_doing;
 
 BP_INLINE void bp_object_made(struct bp_context *context, struct bp_note *note,
-                              struct bp_tally *tally, enum bp_note_state state)
+                              struct bp_tally *tally, enum bp_note_state state, bool is_nested)
 {
-    bp_balance_made(&context->balance, tally);
-    if (tally == bp_doing.cause)
-        context->last_copy = note;
     note->origin = tally->self;
     note->maker = tally->maker;
     note->invoked = false;
     note->first_events[0] = note->first_events[1] = 0;
     note->pages = NULL;
-    bp_store(note->status, (uint8_t)(context->life << BP_NOTE_LIFE_SHIFT | state));
+    if (!is_nested)
+        context->last_copy = note;
+    bp_balance_made(&context->balance, tally);
+    bp_store(note->status, (uint8_t)(context->life | state));
 }
 
-/* Returns the site of the release that ended it, or 0. */
-BP_INLINE bp_ref bp_object_ended(struct bp_context *context, struct bp_note *note)
+/* `tally` is bp_note_tally's. `release` is the site of the call that ended it, or 0. */
+BP_INLINE void bp_object_ended(struct bp_context *context, struct bp_note *note,
+                               struct bp_tally *tally, bp_ref release)
 {
-    struct bp_tally *tally = bp_note_tally(context, note);
-    bool same_life =
-        (uint8_t)(context->life << BP_NOTE_LIFE_SHIFT ^ note->status) <= BP_NOTE_STATE_MASK;
-    if (bp_likely(tally->site))
-        bp_balance_freed(&context->balance, tally);
-    if (note->maker != context->id || !same_life)
+    uint8_t status = note->status;
+    if (note->maker != context->id || (status & ~BP_NOTE_STATE_MASK) != context->life)
         tally->freed_elsewhere++;
     else if (context->last_copy == note)
         tally->freed_at_once++;
-    if (bp_note_state(note) == BP_NOTE_BLOCK && !note->invoked)
+    if (!note->invoked && (status & BP_NOTE_STATE_MASK) == BP_NOTE_BLOCK)
         tally->freed_uninvoked++;
-    tally->last_release = bp_doing.cause ? bp_doing.cause->site : 0;
-    bp_poke(note->status, (uint8_t)(note->status | BP_NOTE_RELEASED));
-    return tally->last_release;
+    tally->last_release = release;
+    bp_poke(note->status, (uint8_t)(status | BP_NOTE_RELEASED));
+    bp_balance_freed(&context->balance, tally);
+}
+
+BP_INLINE bp_ref bp_cause_site(void)
+{
+    return bp_doing.cause ? bp_doing.cause->site : 0;
 }

@@ -4,12 +4,12 @@
 #include "preload/tallies/events.h"
 
 enum bp_note_state { BP_NOTE_UNUSED, BP_NOTE_BLOCK, BP_NOTE_CELL, BP_NOTE_RELEASED };
-enum { BP_NOTE_STATE_MASK = 3, BP_NOTE_LIFE_SHIFT = 2 };
+enum { BP_NOTE_STATE_MASK = BP_LIFE_STEP - 1 };
 
 struct bp_note {
     bp_ref origin;  /* the tally that counted it */
     uint16_t maker; /* that tally's context */
-    uint8_t status; /* the state, under the low bits of that context's `life` */
+    uint8_t status; /* the state, plus that context's `life` */
     bool invoked;
     union {
         struct {
@@ -30,8 +30,14 @@ BP_INLINE struct bp_note *bp_note_in(const void *slot, size_t slot_size)
     return (struct bp_note *)((char *)slot + slot_size) - 1;
 }
 
-/* NULL unless the pool owns the address. */
+/* For an address that the pool owns. */
 BP_INLINE struct bp_note *bp_note_of(const void *object)
+{
+    return bp_note_in(object, pool_slot_size(object));
+}
+
+/* NULL for any other. */
+BP_INLINE struct bp_note *bp_note_if_ours(const void *object)
 {
     size_t size_class = pool_class_at(object);
     if (bp_likely(size_class - POOL_FIRST_CLASS < POOL_FIRST_COARSE_CLASS - POOL_FIRST_CLASS))

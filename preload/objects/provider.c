@@ -13,6 +13,7 @@ void blocks_abandon(void *object, enum blocks_object_kind kind)
     struct bp_tally *tally = bp_note_tally(context, note);
     bp_balance_change(&context->balance, tally, -1);
     tally->count--;
+    bp_balance_settle(&context->balance, tally);
     bp_ledger_free(context, note->pages);
     pool_give(&context->pool, object);
     bp_context_leave(context);

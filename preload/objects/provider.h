@@ -5,6 +5,32 @@
 #include "preload/objects/life.h"
 #include "preload/objects/quarantine.h"
 
+/* NULL when memory has run out. */
+BP_INLINE void *bp_object_allocate(struct bp_context *context, struct bp_tally *tally, size_t size,
+                                   size_t alignment, enum bp_note_state state, bool is_nested)
+{
+    size_t slot_size = bp_round_up(size + sizeof(struct bp_note), alignment);
+    void *object =
+        pool_try_take(&context->pool, slot_size, alignment); /* from the class of just that size */
+    if (bp_unlikely(!object)) {
+        if (!(object = pool_take(&context->pool, slot_size, alignment)))
+            return NULL;
+        slot_size = pool_slot_size(object);
+    }
+    bp_object_made(context, bp_note_in(object, slot_size), tally, state, is_nested);
+    return object;
+}
+
+BP_INLINE void bp_object_free(struct bp_context *context, void *object, struct bp_note *note,
+                              struct bp_tally *tally, bp_ref release)
+{
+    if (bp_unlikely(note->pages))
+        bp_ledger_free(context, note->pages);
+    note->last_release = release;
+    bp_object_ended(context, note, tally, release);
+    bp_quarantine_add(context, object, note);
+}
+
 BP_INLINE void *blocks_allocate(const void *source, size_t size, size_t alignment,
                                 enum blocks_object_kind kind)
 {
@@ -12,11 +38,10 @@ BP_INLINE void *blocks_allocate(const void *source, size_t size, size_t alignmen
     struct bp_context *context = bp_context_enter();
     if (bp_unlikely(!context))
         return NULL;
-    void *object = pool_take(&context->pool, size + sizeof(struct bp_note), alignment);
-    if (bp_likely(object))
-        bp_object_made(context, bp_note_of(object),
-                       bp_likely(bp_doing.making) ? bp_doing.making : &context->sink,
-                       kind == BLOCKS_BLOCK ? BP_NOTE_BLOCK : BP_NOTE_CELL);
+    struct bp_tally *tally = bp_likely(bp_doing.making) ? bp_doing.making : &context->sink;
+    void *object = bp_object_allocate(context, tally, size, alignment,
+                                      kind == BLOCKS_BLOCK ? BP_NOTE_BLOCK : BP_NOTE_CELL,
+                                      tally != bp_doing.cause);
     bp_context_leave(context);
     return object;
 }
@@ -30,10 +55,7 @@ BP_INLINE void blocks_free(void *object, enum blocks_object_kind kind)
         note->status |= BP_NOTE_RELEASED;
         return;
     }
-    if (bp_unlikely(note->pages))
-        bp_ledger_free(context, note->pages);
-    note->last_release = bp_object_ended(context, note);
-    bp_quarantine_add(context, object, note);
+    bp_object_free(context, object, note, bp_note_tally(context, note), bp_cause_site());
     bp_context_leave(context);
 }
 

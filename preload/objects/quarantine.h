@@ -13,9 +13,13 @@ BP_INLINE void bp_quarantine_evict(struct bp_context *context)
     struct bp_quarantine *quarantine = &context->quarantine;
     struct bp_note *oldest = quarantine->oldest;
     quarantine->oldest = oldest->next_released;
-    quarantine->bytes -= oldest->slot_size;
+    size_t slot_size = oldest->slot_size;
+    void *slot = (char *)(oldest + 1) - slot_size;
+    quarantine->bytes -= slot_size;
     __builtin_prefetch(quarantine->oldest);
-    pool_give(&context->pool, (char *)(oldest + 1) - oldest->slot_size);
+    if (bp_unlikely(slot_size > POOL_FINE_LIMIT ||
+                    !pool_bin_push(&context->pool.bins[pool_fine_class(slot_size - 1)], slot)))
+        pool_give(&context->pool, slot);
 }
 
 BP_INLINE void bp_quarantine_add(struct bp_context *context, void *object, struct bp_note *note)

@@ -2,6 +2,7 @@
 #include "preload/base/exclusive.h"
 #include "preload/base/memory.h"
 #include "preload/host/threads.h"
+#include <string.h>
 
 enum {
     FIRST_SHAPE_MEMORY = 32 * 1024, /* holds the largest shape */
@@ -43,24 +44,26 @@ void bp_stack_cache_forget_shapes(struct bp_stack_cache *cache)
 {
     bp_map_free(&cache->shapes);
     cache->shape_memory_used = 0;
+    memset(cache->recent, 0, sizeof cache->recent);
 }
 
-static void forget_values(void *cache)
+static void forget_values(void *map)
 {
-    bp_map_free(&((struct bp_stack_cache *)cache)->values);
+    bp_map_free(map);
 }
 
 void bp_stack_cache_forget_all(struct bp_stack_cache *cache)
 {
     bp_stack_cache_forget_shapes(cache);
-    forget_values(cache);
+    bp_map_free(&cache->values);
+    bp_map_free(&cache->walked);
 }
 
-void bp_stack_cache_put(struct bp_stack_cache *cache, uint64_t key, const void *value)
+void bp_stack_cache_put(struct bp_map *map, uint64_t key, const void *value)
 {
-    if (cache->values.count >= MOST_VALUES)
-        bp_exclusively(forget_values, cache);
-    bp_map_put(&cache->values, key, (uintptr_t)value);
+    if (map->count >= MOST_VALUES)
+        bp_exclusively(forget_values, map);
+    bp_map_put(map, key, (uintptr_t)value);
 }
 
 static void renew_shape_memory(void *argument)
@@ -120,6 +123,7 @@ void bp_stack_memorize(struct bp_stack_cache *cache, struct bp_call call, uintpt
         shape = new_shape(cache, call.sp);
         if (!shape || !bp_map_put(&cache->shapes, key, (uintptr_t)shape))
             return;
+        cache->recent[bp_recent_index(key)].key = 0;
     }
-    bp_stack_cache_put(cache, bp_shape_hash(shape, call, event), value);
+    bp_stack_cache_put(&cache->values, bp_shape_hash(shape, call, event), value);
 }

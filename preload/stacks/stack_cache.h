@@ -23,8 +23,23 @@ struct bp_shape {
     uint64_t slots[]; /* an even number: an offset from `sp`, under 32 random bits */
 };
 
+/* The last answer for a call. It is known before the hash that confirms it, so the processor can go
+ * ahead with the work while the stack is still being read. */
+struct bp_recent {
+    uint64_t key;
+    uintptr_t sp;
+    const struct bp_shape *shape;
+    uint64_t hash;
+    void *value;
+} __attribute__((aligned(64)));
+
+enum { BP_RECENT_BITS = 6 };
+
 struct bp_stack_cache { /* all zero is empty */
+    struct bp_recent recent[1 << BP_RECENT_BITS];
     struct bp_map shapes, values;
+    struct bp_map
+        walked; /* by `trace.hash`; apart, so that it does not crowd `values` out of the cache */
     char *shape_memory;
     size_t shape_memory_used, shape_memory_size;
     struct bp_trace trace;
@@ -36,32 +51,59 @@ BP_INLINE uint64_t bp_shape_key(struct bp_call call, uintptr_t reach)
     return call.sp ^ (bp_word_at(call.sp) << 20) ^ (reach << 44);
 }
 
+BP_INLINE size_t bp_recent_index(uint64_t key)
+{
+    return key * 0x9e3779b97f4a7c15 >> (64 - BP_RECENT_BITS);
+}
+
+BP_INLINE uint64_t bp_slot_pair_hash(const uint64_t *slots, uintptr_t sp)
+{
+    return bp_fold_product(bp_word_at(sp + (uint32_t)slots[0]) + slots[0],
+                           bp_word_at(sp + (uint32_t)slots[1]) + slots[1]);
+}
+
 BP_INLINE uint64_t bp_shape_hash(const struct bp_shape *shape, struct bp_call call, uint64_t event)
 {
     uint64_t sum = call.fp & shape->fp_mask;
-    const uint64_t *slot = shape->slots, *end = slot + shape->slot_count;
-    do {
-        sum += bp_fold_product(bp_word_at(call.sp + (uint32_t)slot[0]) + slot[0],
-                               bp_word_at(call.sp + (uint32_t)slot[1]) + slot[1]);
-    } while ((slot += 2) != end);
-    return bp_mix(sum, event);
+    const uint64_t *slots = shape->slots, *end = slots + shape->slot_count;
+    if (shape->slot_count & 2) {
+        sum += bp_slot_pair_hash(slots, call.sp);
+        slots += 2;
+    }
+    for (; slots != end; slots += 4)
+        sum += bp_slot_pair_hash(slots, call.sp) + bp_slot_pair_hash(slots + 2, call.sp);
+    return sum + event * 0xc2b2ae3d27d4eb4f;
 }
 
 /* The fast way. NULL if the value is unknown, or must be found by a walk. */
-BP_INLINE void *bp_stack_recall(const struct bp_stack_cache *cache, struct bp_call call,
-                                uintptr_t reach, uint64_t event)
+BP_INLINE void *bp_stack_recall(struct bp_stack_cache *cache, struct bp_call call, uintptr_t reach,
+                                uint64_t event)
 {
-    const struct bp_shape *shape = bp_map_pointer(&cache->shapes, bp_shape_key(call, reach));
-    if (bp_unlikely(!shape || shape->sp != call.sp))
-        return NULL;
-    return bp_map_pointer(&cache->values, bp_shape_hash(shape, call, event));
+    uint64_t key = bp_shape_key(call, reach);
+    struct bp_recent *recent = &cache->recent[bp_recent_index(key)];
+    if (bp_unlikely(recent->key != key || recent->sp != call.sp)) {
+        const struct bp_shape *shape = bp_map_pointer(&cache->shapes, key);
+        if (!shape || shape->sp != call.sp)
+            return NULL;
+        recent->key = key;
+        recent->sp = call.sp;
+        recent->shape = shape;
+    }
+    uint64_t hash = bp_shape_hash(recent->shape, call, event);
+    if (bp_likely(hash == recent->hash))
+        return recent->value;
+    void *value = bp_map_pointer(&cache->values, hash);
+    if (bp_likely(value)) {
+        recent->hash = hash;
+        recent->value = value;
+    }
+    return value;
 }
 
 void bp_trace_take(struct bp_trace *trace, const struct bp_position *from, uintptr_t reach);
 
-/* Stores a value under any key, such as a mix of `trace.hash` and an event. Old ones may be lost.
- */
-void bp_stack_cache_put(struct bp_stack_cache *cache, uint64_t key, const void *value);
+/* Stores a value in `values` or `walked`, under any key. Old ones may be lost. */
+void bp_stack_cache_put(struct bp_map *map, uint64_t key, const void *value);
 
 /* Lets bp_stack_recall find `value`. `cache->trace` must have just been taken for this call. */
 void bp_stack_memorize(struct bp_stack_cache *cache, struct bp_call call, uintptr_t reach,

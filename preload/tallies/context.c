@@ -53,7 +53,7 @@ static struct bp_context *adopt_context(void)
     context->stack = bp_own_stack;
     context->is_leaving = false;
     context->inner = NULL;
-    context->life++;
+    context->life += BP_LIFE_STEP;
     bp_threads_expect_leave();
     return context;
 }

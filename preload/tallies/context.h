@@ -12,8 +12,9 @@
 /* What this thread has made and freed since it last told the others. */
 struct bp_balance {
     int64_t blocks, bytes;
-    int32_t objects, tolerance;
-    uint32_t until_sample, events;
+    int64_t block_ceiling, byte_ceiling; /* above these, it is time to settle */
+    int32_t floor;                       /* and below this; 0 while every event is shared */
+    uint32_t shares, ticks;
 };
 
 /* Released objects, oldest first, linked through their notes. */
@@ -28,7 +29,7 @@ struct bp_throttle {
     uint32_t skips;
 };
 
-enum { BP_THROTTLES = 16 };
+enum { BP_THROTTLES = 16, BP_LIFE_STEP = 4 /* leaves room for a note's state */ };
 
 struct bp_context {
     uint64_t ready; /* `epoch`, or BP_BUSY */
@@ -57,15 +58,22 @@ extern BP_HIDDEN BP_THREAD_LOCAL struct bp_context *bp_own_context;
 
 struct bp_context *bp_context_enter_slowly(void);
 
-/* NULL only when there is no memory; the event then counts as dropped. */
-BP_INLINE struct bp_context *bp_context_enter(void)
+/* NULL when that would take more than a moment. */
+BP_INLINE struct bp_context *bp_context_try_enter(void)
 {
     struct bp_context *context = bp_own_context;
     if (bp_unlikely(!context || context->ready != bp_peek(bp_fork_page.epoch)))
-        return bp_context_enter_slowly();
+        return NULL;
     context->ready = BP_BUSY;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     return context;
+}
+
+/* NULL only when there is no memory; the event then counts as dropped. */
+BP_INLINE struct bp_context *bp_context_enter(void)
+{
+    struct bp_context *context = bp_context_try_enter();
+    return bp_likely(context) ? context : bp_context_enter_slowly();
 }
 
 BP_INLINE void bp_context_leave(struct bp_context *context)

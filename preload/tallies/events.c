@@ -38,10 +38,11 @@ static void find_tally(void *argument)
 {
     struct request *request = argument;
     const struct bp_event *event = request->event;
-    struct bp_site_key key = {
-        .kind = event->kind, .literal = event->literal, .size = event->cell_size};
-    if (event->block)
-        key.literal = bp_catalog_literal(event->block);
+    struct bp_site_key key = {.kind = event->kind};
+    if (event->kind == BP_SITE_CELL_MOVE)
+        key.size = event->subject;
+    else
+        key.literal = event->block ? bp_catalog_literal(event->block) : event->subject;
     if (key.literal && key.kind == BP_SITE_COPY)
         key.size = ((const struct bp_literal_record *)bp_record_at(key.literal))->size;
     if (request->trace)
@@ -65,33 +66,34 @@ static struct bp_tally *learn(struct bp_context *context, uint64_t key,
     request.trace = trace;
     request.cause = cause;
     bp_exclusively(find_tally, &request);
-    bp_stack_cache_put(&context->stacks, key, request.tally);
+    bp_stack_cache_put(trace ? &context->stacks.walked : &context->stacks.values, key,
+                       request.tally);
     return request.tally;
 }
 
 struct bp_tally *bp_tally_by_walking(struct bp_context *context, struct bp_call call,
-                                     const struct bp_event *event)
+                                     struct bp_event event)
 {
     struct bp_trace *trace = &context->stacks.trace;
     struct bp_position caller = bp_caller_of(call);
     bp_trace_take(trace, &caller, 0);
-    uint64_t key = bp_mix(trace->hash, event->key);
-    struct bp_tally *tally = bp_map_pointer(&context->stacks.values, key);
-    return tally ? tally : learn(context, key, event, trace, NULL);
+    uint64_t key = bp_mix(trace->hash, bp_event_key(event));
+    struct bp_tally *tally = bp_map_pointer(&context->stacks.walked, key);
+    return tally ? tally : learn(context, key, &event, trace, NULL);
 }
 
 struct bp_tally *bp_tally_learn_call(struct bp_context *context, struct bp_call call,
                                      struct bp_event event)
 {
-    struct bp_tally *tally = bp_tally_by_walking(context, call, &event);
-    bp_stack_memorize(&context->stacks, call, 0, event.key, tally);
+    struct bp_tally *tally = bp_tally_by_walking(context, call, event);
+    bp_stack_memorize(&context->stacks, call, 0, bp_event_key(event), tally);
     return tally;
 }
 
 struct bp_tally *bp_tally_learn_effect(struct bp_context *context, const struct bp_tally *cause,
                                        struct bp_event event)
 {
-    return learn(context, bp_effect_key(cause, event.key), &event, NULL, cause);
+    return learn(context, bp_effect_key(cause, bp_event_key(event)), &event, NULL, cause);
 }
 
 struct bp_tally *bp_tally_of_block(struct bp_context *context, struct bp_call call,
@@ -116,7 +118,7 @@ struct bp_tally *bp_tally_learn_twin(struct bp_context *context, bp_ref tally)
     request.context = context;
     request.twin_of = tally;
     bp_exclusively(find_twin, &request);
-    bp_stack_cache_put(&context->stacks, (uint64_t)tally + 1, request.tally);
+    bp_stack_cache_put(&context->stacks.values, (uint64_t)tally + 1, request.tally);
     return request.tally;
 }
 

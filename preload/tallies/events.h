@@ -5,37 +5,41 @@
 #include "preload/tallies/context.h"
 #include "runtime/abi.h"
 
+/* Small enough to travel in registers. */
 struct bp_event {
-    uint64_t key; /* stands for the rest */
+    const struct Block_layout *block; /* only its header is read, which may be a dead block's */
+    uint32_t subject;                 /* without a block: its literal, or a cell's size */
     enum bp_site_kind kind;
-    const struct Block_layout *block; /* or NULL, and then one of: */
-    bp_ref literal;
-    uint32_t cell_size;
 };
 
-/* Reads only the block's header, which may be that of a dead block. */
 BP_INLINE struct bp_event bp_event_for_block(enum bp_site_kind kind,
                                              const struct Block_layout *block)
 {
-    uint64_t key =
-        bp_mix((uintptr_t)block->invoke | (uint64_t)kind << 56, (uintptr_t)block->descriptor);
-    return (struct bp_event){key, kind, block, 0, 0};
+    return (struct bp_event){block, 0, kind};
 }
 
 BP_INLINE struct bp_event bp_event_for_literal(enum bp_site_kind kind, bp_ref literal)
 {
-    return (struct bp_event){(uint64_t)literal << 8 | kind, kind, NULL, literal, 0};
+    return (struct bp_event){NULL, literal, kind};
 }
 
 BP_INLINE struct bp_event bp_event_for_cell(uint32_t size)
 {
-    return (struct bp_event){(uint64_t)size << 8 | BP_SITE_CELL_MOVE, BP_SITE_CELL_MOVE, NULL, 0,
-                             size};
+    return (struct bp_event){NULL, size, BP_SITE_CELL_MOVE};
+}
+
+BP_INLINE uint64_t bp_event_key(struct bp_event event)
+{
+    if (!event.block)
+        return (uint64_t)event.subject << 8 | event.kind;
+    uint64_t descriptor = (uintptr_t)event.block->descriptor;
+    return ((uintptr_t)event.block->invoke | (uint64_t)event.kind << 56) +
+           (descriptor << 32 | descriptor >> 32);
 }
 
 /* Walks the stack, and leaves the trace in the context for bp_stack_memorize. */
 struct bp_tally *bp_tally_by_walking(struct bp_context *context, struct bp_call call,
-                                     const struct bp_event *event);
+                                     struct bp_event event);
 struct bp_tally *bp_tally_learn_call(struct bp_context *context, struct bp_call call,
                                      struct bp_event event);
 struct bp_tally *bp_tally_learn_effect(struct bp_context *context, const struct bp_tally *cause,
@@ -46,7 +50,7 @@ struct bp_tally *bp_tally_learn_twin(struct bp_context *context, bp_ref tally);
 BP_INLINE struct bp_tally *bp_tally_of_call(struct bp_context *context, struct bp_call call,
                                             struct bp_event event)
 {
-    struct bp_tally *tally = bp_stack_recall(&context->stacks, call, 0, event.key);
+    struct bp_tally *tally = bp_stack_recall(&context->stacks, call, 0, bp_event_key(event));
     return bp_likely(tally) ? tally : bp_tally_learn_call(context, call, event);
 }
 
@@ -60,7 +64,7 @@ BP_INLINE struct bp_tally *bp_tally_of_effect(struct bp_context *context,
                                               const struct bp_tally *cause, struct bp_event event)
 {
     struct bp_tally *tally =
-        bp_map_pointer(&context->stacks.values, bp_effect_key(cause, event.key));
+        bp_map_pointer(&context->stacks.values, bp_effect_key(cause, bp_event_key(event)));
     return bp_likely(tally) ? tally : bp_tally_learn_effect(context, cause, event);
 }
 

@@ -46,6 +46,14 @@ BP_INLINE long bp_syscall(long number, long a, long b, long c, long d)
     return number;
 }
 
+/* Both halves of the full product, combined. gcc would pass a 128-bit integer through memory. */
+BP_INLINE uint64_t bp_fold_product(uint64_t a, uint64_t b)
+{
+    uint64_t high;
+    __asm__("mul %[b]" : "+a"(a), "=d"(high) : [b] "r"(b) : "cc");
+    return a ^ high;
+}
+
 /* Counts at a few GHz. */
 BP_INLINE uint64_t bp_cycles(void)
 {
