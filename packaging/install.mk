@@ -27,7 +27,7 @@ install: all
 	install -D -m 644 -t '$(ROOT)/lib/blockprof' \
 		$(addprefix $(BUILD)/lib/,$(filter-out libBlocksRuntime.so,$(LIBRARIES)))
 	ln -sf libBlocksRuntime.so.0 '$(ROOT)/lib/blockprof/libBlocksRuntime.so'
-	install -D -m 644 -t '$(ROOT)/include/blockprof' runtime/include/*.h
+	install -D -m 644 -t '$(ROOT)/include/blockprof' $(RUNTIME_HEADERS)/*.h
 	install -D -m 644 -t '$(ROOT)/lib/pkgconfig' $(PKG_CONFIG_FILE)
 	install -D -m 644 -t '$(ROOT)/share/man/man1' $(MANUAL)
 	install -D -m 644 packaging/completion.bash '$(ROOT)/share/bash-completion/completions/blockprof'
