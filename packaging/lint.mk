@@ -11,7 +11,8 @@ SHELL_SCRIPTS = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(ba)?sh' .ci packaging 
 .PHONY: lint lint-format lint-shell lint-tidy
 lint:
 	@$(INSTALL_PACKAGES) build blocks lint
-	@$(MAKE) $(JOBS) -k lint-format lint-shell lint-tidy lint-warnings-gcc lint-warnings-clang
+	@$(MAKE) $(JOBS) -k lint-format lint-shell lint-page lint-tidy \
+		lint-warnings-gcc lint-warnings-clang
 
 lint-format:
 	@clang-format --dry-run --Werror $(OWN_CODE)

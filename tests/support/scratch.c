@@ -84,8 +84,9 @@ const char *scratch_write(const char *name, const char *text)
     const char *path = scratch_path(name);
     scratch_mkdir(scratch_own(g_path_get_dirname(path), g_free));
     GError *error = NULL;
-    cr_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, &error),
-              "%s", error->message);
+    cr_assert(
+        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, &error),
+        "%s", error->message);
     return path;
 }
 
