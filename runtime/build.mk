@@ -9,11 +9,15 @@ RUNTIME_LIBRARIES := $(addprefix $(BUILD)/lib/libBlocksRuntime,.so.0 .so .a)
 # optimisation would lose the symbols that are defined in assembly.
 RUNTIME_CFLAGS := -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-lto
 
+# The sanitizers follow frame pointers from malloc to the line that copied a block. Valgrind 3.19
+# refuses to run a program that loads a library with clang's DWARF 5.
+RUNTIME_CHECKER_CFLAGS := -fno-omit-frame-pointer $(if $(filter -g,$(CFLAGS)),-gdwarf-4)
+
 all: $(RUNTIME_LIBRARIES)
 
 $(RUNTIME_OBJECTS): $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) $(RUNTIME_CFLAGS) -c $< -o $@
+	$(COMPILE) $(RUNTIME_CFLAGS) $(RUNTIME_CHECKER_CFLAGS) -c $< -o $@
 
 # nodelete: heap blocks and thread caches outlive the plugin that happened to load the library.
 $(BUILD)/lib/libBlocksRuntime.so.0: $(RUNTIME_OBJECTS)
