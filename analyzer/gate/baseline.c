@@ -44,7 +44,7 @@ static bool check_header(const json_t *document, struct bp_error *err)
     return version == FORMAT_VERSION || bp_fail(err, "the baseline has no valid \"version\"");
 }
 
-static bool read_document(struct bp_baseline *baseline, const json_t *document,
+static bool read_document(struct bp_trait_list *baseline, const json_t *document,
                           struct bp_error *err)
 {
     if (!check_header(document, err))
@@ -60,7 +60,7 @@ static bool read_document(struct bp_baseline *baseline, const json_t *document,
     return true;
 }
 
-bool bp_baseline_parse(struct bp_baseline *baseline, const char *text, struct bp_error *err)
+bool bp_baseline_parse(struct bp_trait_list *baseline, const char *text, struct bp_error *err)
 {
     json_error_t fault;
     bp_json_arena_begin(MAX_PARSE_BYTES);
@@ -77,7 +77,7 @@ bool bp_baseline_parse(struct bp_baseline *baseline, const char *text, struct bp
     return parsed;
 }
 
-bool bp_baseline_read(struct bp_baseline *baseline, const char *path, struct bp_error *err)
+bool bp_baseline_read(struct bp_trait_list *baseline, const char *path, struct bp_error *err)
 {
     g_autofree char *text = bp_read_text_file(path, err);
     return text && (bp_baseline_parse(baseline, text, err) || bp_error_context(err, "%s", path));
@@ -102,7 +102,7 @@ static json_t *entry_json(const struct bp_traits *entry)
     return object;
 }
 
-void bp_baseline_write(FILE *out, const struct bp_baseline *baseline)
+void bp_baseline_write(FILE *out, const struct bp_trait_list *baseline)
 {
     g_autofree struct bp_traits *sorted =
         g_memdup2(baseline->entries, baseline->count * sizeof *sorted);
@@ -115,12 +115,4 @@ void bp_baseline_write(FILE *out, const struct bp_baseline *baseline)
     json_dumpf(document, out, JSON_INDENT(2));
     fputc('\n', out);
     json_decref(document);
-}
-
-void bp_baseline_clear(struct bp_baseline *baseline)
-{
-    for (size_t i = 0; i < baseline->count; i++)
-        bp_traits_clear(&baseline->entries[i]);
-    g_free(baseline->entries);
-    *baseline = (struct bp_baseline){0};
 }

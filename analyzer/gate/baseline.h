@@ -6,16 +6,9 @@
 
 #include <stdio.h>
 
-struct bp_baseline { /* an array as in array.h */
-    struct bp_traits *entries;
-    size_t count;
-};
-
 /* Both add to `baseline`, which must be cleared even after a failure. */
-bool bp_baseline_read(struct bp_baseline *baseline, const char *path, struct bp_error *err);
-bool bp_baseline_parse(struct bp_baseline *baseline, const char *text, struct bp_error *err);
+bool bp_baseline_read(struct bp_trait_list *baseline, const char *path, struct bp_error *err);
+bool bp_baseline_parse(struct bp_trait_list *baseline, const char *text, struct bp_error *err);
 
 /* The entries are written sorted, so the file changes only where the findings do. */
-void bp_baseline_write(FILE *out, const struct bp_baseline *baseline);
-
-void bp_baseline_clear(struct bp_baseline *baseline);
+void bp_baseline_write(FILE *out, const struct bp_trait_list *baseline);

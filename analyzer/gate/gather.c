@@ -1,6 +1,7 @@
 #include "analyzer/gate/gather.h"
 
 #include "analyzer/base/text.h"
+#include "analyzer/launch/program_file.h"
 #include "analyzer/profile/load.h"
 
 #include <poll.h>
@@ -126,6 +127,13 @@ static char *describe_failure(const char *program, int wait_status)
     return status ? g_strdup_printf("%s exited with status %d", name, status) : NULL;
 }
 
+/* What it starts may be profiled, and must not stand in for it. */
+static bool is_unseen_blocks_program(const char *path)
+{
+    struct bp_program_file file = bp_inspect_program(path);
+    return file.is_static && file.has_own_runtime;
+}
+
 static void run_command(struct bp_gathered *gathered, char *const *command,
                         const struct bp_launch_options *options)
 {
@@ -136,7 +144,7 @@ static void run_command(struct bp_gathered *gathered, char *const *command,
         gathered->profile = collect(&launch, &gathered->gaps);
         if (launch.interrupted)
             bp_fail(bp_add_gap(&gathered->gaps), "the run was interrupted; let it finish");
-        else if (is_silent(gathered))
+        else if (is_silent(gathered) || is_unseen_blocks_program(launch.program))
             bp_launch_explain_silence(&launch, bp_add_gap(&gathered->gaps));
     } else {
         gathered->profile = bp_profile_new();

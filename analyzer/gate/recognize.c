@@ -27,11 +27,10 @@ static const struct likeness likenesses[] = {
     {TRAIT(FILE) | TRAIT(FUNCTION), TRAIT(FUNCTION), TRAIT(SOURCE)},
     {TRAIT(FUNCTION), TRAIT(FUNCTION), TRAIT(FILE)},
     {BINARY, 0, TRAIT(FUNCTION)},
-    {TRAIT(SHAPE), TRAIT(SHAPE), TRAIT(FUNCTION)},
 };
 
 struct side {
-    const struct bp_baseline *list;
+    const struct bp_trait_list *list;
     bool *matched;
     unsigned missing; /* only those that lack these traits take part */
 };
@@ -76,8 +75,8 @@ static void match_sides(struct side findings, struct side entries, const struct 
     }
 }
 
-void bp_recognize(const struct bp_baseline *findings, bool *known,
-                  const struct bp_baseline *baseline, bool *used)
+void bp_recognize(const struct bp_trait_list *findings, bool *known,
+                  const struct bp_trait_list *baseline, bool *used)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(likenesses); i++) {
         const struct likeness *likeness = &likenesses[i];

@@ -3,9 +3,6 @@
 #include "analyzer/base/output.h"
 #include "analyzer/gate/source_root.h"
 
-#include <string.h>
-#include <sys/stat.h>
-
 static const char description[] =
     "Decides whether a run was free of block bugs. It never passes for lack of evidence.\n"
     "\n"
@@ -83,30 +80,16 @@ static const char *find_misuse(const struct bp_check_request *request)
     return NULL;
 }
 
-static bool is_among(const char *path, const char *const *others, size_t count)
-{
-    struct stat file, other;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        if (others[i] && stat(others[i], &other) == 0 && other.st_dev == file.st_dev &&
-            other.st_ino == file.st_ino)
-            return true;
-    }
-    return false;
-}
-
 static bool check_output(const struct bp_check_request *request, const char *path,
                          struct bp_error *err)
 {
-    const struct bp_arguments *arguments = &request->arguments;
-    if (is_among(path, request->suppression_paths.items, request->suppression_paths.count) ||
-        is_among(path, (const char *const *)arguments->operands, arguments->operand_count) ||
-        is_among(path, &request->baseline_path, 1)) {
-        bp_fail(err, "%s is an input, and would be overwritten", path);
-        return bp_error_mend(err, "write to another file");
-    }
-    return bp_output_check(path, err);
+    const struct bp_words *rules = &request->suppression_paths;
+    const char *const *baseline = &request->baseline_path;
+    return bp_output_spares(path, request->arguments.operands, request->arguments.operand_count,
+                            err) &&
+           bp_output_spares(path, (char *const *)rules->items, rules->count, err) &&
+           bp_output_spares(path, (char *const *)baseline, *baseline != NULL, err) &&
+           bp_output_check(path, err);
 }
 
 static bool choose_kinds(struct bp_check_request *request, struct bp_error *err)
@@ -156,7 +139,7 @@ bool bp_read_check_request(struct bp_check_request *request, int argc, char **ar
 void bp_check_request_clear(struct bp_check_request *request)
 {
     bp_suppressions_clear(&request->suppressions);
-    bp_baseline_clear(&request->baseline);
+    bp_trait_list_clear(&request->baseline);
     g_free(request->fail_on.items);
     g_free(request->suppression_paths.items);
     g_free(request->gather.symbols.debug_dirs.items);

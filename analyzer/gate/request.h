@@ -21,7 +21,7 @@ struct bp_check_request {
     struct bp_words fail_on, suppression_paths;
     struct bp_suppressions suppressions;
     const char *baseline_path; /* may be NULL */
-    struct bp_baseline baseline;
+    struct bp_trait_list baseline;
     const char *outputs[BP_CHECK_OUTPUT_COUNT]; /* paths, "-" or NULL */
     bool github;
     char *source_root;

@@ -78,12 +78,20 @@ struct suggester {
     GTree *rules; /* each rule's text, with the place that it was made for */
 };
 
-/* A rule matches any frame, so one that named main would silence the whole program. */
-static char *narrow_name(const struct bp_profile *profile, const struct bp_place *place,
-                         int32_t literal)
+static bool is_narrow(const char *function)
 {
-    const struct bp_place *block = literal == BP_NONE ? NULL : profile->literals[literal].place;
-    if (place->function && !place->system && strcmp(place->name, "main") != 0)
+    return function && strcmp(function, "main") != 0;
+}
+
+/* A rule matches any frame. One that named main, or a helper that is given everyone's blocks, would
+ * silence future bugs too. */
+static char *narrow_name(const struct bp_profile *profile, const struct bp_place *place,
+                         int32_t index)
+{
+    const struct bp_literal *literal = index == BP_NONE ? NULL : &profile->literals[index];
+    const struct bp_place *block = literal ? literal->place : NULL;
+    bool is_helper = block && is_narrow(literal->owner) && strcmp(literal->owner, place->name) != 0;
+    if (place->function && !place->system && is_narrow(place->name) && !is_helper)
         return g_strdup(place->name);
     if (block && (block->function || place->system))
         return g_strdup(block->name);

@@ -1,5 +1,6 @@
 #include "analyzer/gate/traits.h"
 
+#include "analyzer/base/array.h"
 #include "analyzer/base/text.h"
 #include "analyzer/profile/place.h"
 
@@ -60,18 +61,40 @@ static void describe_literal(char **values, const struct bp_literal *literal)
     }
 }
 
-struct bp_traits bp_traits_of(const struct bp_profile *profile, const struct bp_finding *finding)
+static void add_entry(struct bp_trait_list *list, const struct bp_profile *profile,
+                      const struct bp_finding *finding, int32_t literal)
 {
-    struct bp_traits traits = {{[BP_TRAIT_KIND] = g_strdup(bp_finding_kind_names[finding->kind])}};
+    char **values = BP_APPEND(list->entries, list->count)->values;
+    values[BP_TRAIT_KIND] = g_strdup(bp_finding_kind_names[finding->kind]);
     if (finding->place)
-        describe_place(traits.values, profile, finding->place);
-    if (finding->literal != BP_NONE)
-        describe_literal(traits.values, &profile->literals[finding->literal]);
-    return traits;
+        describe_place(values, profile, finding->place);
+    if (literal != BP_NONE)
+        describe_literal(values, &profile->literals[literal]);
 }
 
-void bp_traits_clear(struct bp_traits *traits)
+void bp_add_traits(struct bp_trait_list *list, const struct bp_profile *profile,
+                   const struct bp_finding *finding)
 {
-    for (size_t i = 0; i < BP_TRAIT_COUNT; i++)
-        g_clear_pointer(&traits->values[i], g_free);
+    /* By place, since a source file that is linked into two programs has each literal twice. */
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < finding->member_count; i++) {
+        const struct bp_member *member = &finding->members[i];
+        if (member->role == BP_ROLE_INDIRECT || member->literal == BP_NONE)
+            continue;
+        const struct bp_place *place = profile->literals[member->literal].place;
+        if (place && g_hash_table_add(seen, GINT_TO_POINTER(place->id)))
+            add_entry(list, profile, finding, member->literal);
+    }
+    if (g_hash_table_size(seen) == 0)
+        add_entry(list, profile, finding, finding->literal);
+}
+
+void bp_trait_list_clear(struct bp_trait_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        for (size_t trait = 0; trait < BP_TRAIT_COUNT; trait++)
+            g_free(list->entries[i].values[trait]);
+    }
+    g_free(list->entries);
+    *list = (struct bp_trait_list){0};
 }

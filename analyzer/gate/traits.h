@@ -24,5 +24,13 @@ struct bp_traits {
     char *values[BP_TRAIT_COUNT]; /* owned; NULL if unknown */
 };
 
-struct bp_traits bp_traits_of(const struct bp_profile *profile, const struct bp_finding *finding);
-void bp_traits_clear(struct bp_traits *traits);
+struct bp_trait_list { /* an array as in array.h */
+    struct bp_traits *entries;
+    size_t count;
+};
+
+/* Adds one entry for each literal that the finding is about, and at least one. So when a new
+ * literal leaks through a line that was already known to leak, there is a new entry. */
+void bp_add_traits(struct bp_trait_list *list, const struct bp_profile *profile,
+                   const struct bp_finding *finding);
+void bp_trait_list_clear(struct bp_trait_list *list);

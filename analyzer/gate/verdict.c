@@ -9,26 +9,28 @@ static void add_findings(struct bp_verdict *verdict, const struct bp_findings *f
 {
     for (size_t i = 0; i < findings->count; i++) {
         const struct bp_finding *finding = &findings->items[i];
-        *BP_APPEND(verdict->findings, verdict->finding_count) = (struct bp_judged){
-            finding,
-            bp_kinds_have(kinds, finding->kind) ? BP_STANDING_FAILS : BP_STANDING_TOLERATED};
-        *BP_APPEND(verdict->traits.entries, verdict->traits.count) =
-            bp_traits_of(verdict->analysis->profile, finding);
+        struct bp_judged *judged = BP_APPEND(verdict->findings, verdict->finding_count);
+        judged->finding = finding;
+        judged->standing =
+            bp_kinds_have(kinds, finding->kind) ? BP_STANDING_FAILS : BP_STANDING_TOLERATED;
+        judged->first_traits = verdict->traits.count;
+        bp_add_traits(&verdict->traits, verdict->analysis->profile, finding);
+        judged->end_traits = verdict->traits.count;
     }
 }
 
-static void excuse_known(struct bp_verdict *verdict, const struct bp_baseline *baseline)
+static void excuse_known(struct bp_verdict *verdict, const struct bp_trait_list *baseline)
 {
-    g_autofree bool *known = g_new0(bool, verdict->finding_count);
+    g_autofree bool *known = g_new0(bool, verdict->traits.count);
     g_autofree bool *used = g_new0(bool, baseline->count);
     bp_recognize(&verdict->traits, known, baseline, used);
     verdict->has_baseline = true;
-    verdict->unmatched_entries = baseline->count;
+    for (size_t i = 0; i < baseline->count; i++)
+        verdict->unmatched_entries += !used[i];
     for (size_t i = 0; i < verdict->finding_count; i++) {
-        if (known[i]) {
-            verdict->findings[i].standing = BP_STANDING_KNOWN;
-            verdict->unmatched_entries--;
-        }
+        struct bp_judged *judged = &verdict->findings[i];
+        if (!memchr(known + judged->first_traits, false, judged->end_traits - judged->first_traits))
+            judged->standing = BP_STANDING_KNOWN;
     }
 }
 
@@ -69,7 +71,7 @@ static enum bp_check_status decide(const struct bp_verdict *verdict)
 }
 
 void bp_judge(struct bp_verdict *verdict, const struct bp_policy *policy,
-              const struct bp_baseline *baseline)
+              const struct bp_trait_list *baseline)
 {
     add_findings(verdict, &verdict->analysis->findings, policy->kinds);
     if (bp_kinds_have(policy->kinds, BP_FINDING_REACHABLE))
@@ -86,6 +88,6 @@ void bp_verdict_clear(struct bp_verdict *verdict)
 {
     for (size_t i = 0; i < verdict->budget_count; i++)
         g_free(verdict->budgets[i].summary);
-    bp_baseline_clear(&verdict->traits);
+    bp_trait_list_clear(&verdict->traits);
     g_free(verdict->findings);
 }

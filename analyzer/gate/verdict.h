@@ -23,6 +23,7 @@ enum bp_standing {
 struct bp_judged {
     const struct bp_finding *finding;
     enum bp_standing standing;
+    size_t first_traits, end_traits; /* its entries in the verdict's `traits` */
 };
 
 struct bp_spending {
@@ -43,7 +44,7 @@ struct bp_verdict {
     enum bp_check_status status;
     struct bp_judged *findings; /* with reachable blocks, if the policy fails on them */
     size_t finding_count, counts[BP_STANDING_COUNT];
-    struct bp_baseline traits; /* of each finding */
+    struct bp_trait_list traits;
     struct bp_spending budgets[BP_BUDGET_COUNT];
     size_t budget_count, broken_budgets;
     bool has_baseline;
@@ -52,5 +53,5 @@ struct bp_verdict {
 
 /* `baseline` may be NULL. It may also be `verdict->traits`, which accepts every finding. */
 void bp_judge(struct bp_verdict *verdict, const struct bp_policy *policy,
-              const struct bp_baseline *baseline);
+              const struct bp_trait_list *baseline);
 void bp_verdict_clear(struct bp_verdict *verdict);

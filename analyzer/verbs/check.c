@@ -76,7 +76,7 @@ static int check(struct bp_check_request *request, const struct bp_gathered *gat
                                  .suppressions = &request->suppressions,
                                  .command_failure = gathered->command_failure,
                                  .source_root = request->source_root};
-    const struct bp_baseline *baseline = request->baseline_path ? &request->baseline : NULL;
+    const struct bp_trait_list *baseline = request->baseline_path ? &request->baseline : NULL;
     if (request->outputs[BP_CHECK_NEW_BASELINE] && !gathered->gaps.count)
         baseline = &verdict.traits;
     bp_judge(&verdict, &request->policy, baseline);

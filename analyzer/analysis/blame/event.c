@@ -37,9 +37,9 @@ static void read_statement(enum bp_site_kind kind, struct bp_event *event)
         return;
     }
     event->statement = bp_read_acquisition(place->source);
-    event->hands_over =
-        event->statement.returns || (!event->statement.is_field && !event->statement.callee[0] &&
-                                     place->function && bp_name_hands_over(place->name));
+    event->hands_over = event->statement.returns ||
+                        (!event->statement.target.is_field && !event->statement.callee[0] &&
+                         place->function && bp_name_hands_over(place->name));
 }
 
 struct bp_event bp_describe_event(const struct bp_habits *habits, int32_t site, int64_t count,

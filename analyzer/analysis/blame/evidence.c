@@ -19,6 +19,8 @@ enum {
     SAME_FIELD = 60,
     SAME_VARIABLE = 35,
     OTHER_FIELD = -25,
+    RELEASES_THE_ORIGINAL = -30,
+    FAR_FROM_A_TEMPORARY = -20,
     OPPOSITE_NAMES = 30,
     SAME_SUBJECT = 18,
     /* How often. */
@@ -31,8 +33,15 @@ enum {
     CLOSES_THE_CYCLE = 40,
 };
 
-/* By the number of calls between the two events and a function that was running for both. */
-static const int nearness[] = {45, 22, 14, 8, 4};
+/* By how many calls the release, and then the acquisition, lie below a function that was running
+ * for both. The release's depth tells more: references often outlive the calls that take them. */
+enum { NEAR = 4 };
+static const int nearness[NEAR][NEAR] = {
+    {50, 26, 17, 9},
+    {30, 20, 12, 6},
+    {16, 6, 3, 1},
+    {8, 3, 1, 0},
+};
 
 static bool is_same_activation(const struct bp_activation *a, const struct bp_activation *b)
 {
@@ -44,7 +53,7 @@ static bool is_same_activation(const struct bp_activation *a, const struct bp_ac
 static size_t hidden_calls(const struct bp_event *event)
 {
     const struct bp_statement *statement = &event->statement;
-    return statement->callee[0] && !statement->variable[0] && !statement->returns;
+    return statement->callee[0] && !statement->target.name[0] && !statement->returns;
 }
 
 static int weigh_nearness(const struct bp_event *taken, const struct bp_event *given)
@@ -52,11 +61,11 @@ static int weigh_nearness(const struct bp_event *taken, const struct bp_event *g
     int points = 0;
     for (size_t i = 0; i < taken->call_count; i++) {
         for (size_t j = 0; j < given->call_count; j++) {
-            size_t distance = i - (i && taken->hands_over) + j;
-            distance += hidden_calls(taken) + hidden_calls(given);
-            if (distance < G_N_ELEMENTS(nearness) &&
+            size_t to_taken = i - (i && taken->hands_over) + hidden_calls(taken);
+            size_t to_given = j + hidden_calls(given);
+            if (to_taken < NEAR && to_given < NEAR &&
                 is_same_activation(&taken->calls[i], &given->calls[j]))
-                points = MAX(points, nearness[distance]);
+                points = MAX(points, nearness[to_given][to_taken]);
         }
     }
     return points;
@@ -81,13 +90,26 @@ static int weigh_functions(const struct bp_event *taken, const struct bp_event *
            SAME_SUBJECT * bp_names_share_a_subject(taker, giver);
 }
 
-static int weigh_variables(const struct bp_statement *taken, const struct bp_statement *given)
+static bool is_same_variable(const struct bp_variable *a, const struct bp_variable *b)
 {
-    if (!taken->variable[0] || !given->variable[0])
-        return 0;
-    bool fields = taken->is_field && given->is_field;
-    if (strcmp(taken->variable, given->variable) == 0)
+    return a->name[0] && strcmp(a->name, b->name) == 0;
+}
+
+/* `near` is what weigh_nearness() gave. */
+static int weigh_variables(const struct bp_statement *taken, const struct bp_variable *released,
+                           int near)
+{
+    const struct bp_variable *target = &taken->target, *original = &taken->operand;
+    bool fields = target->is_field && released->is_field;
+    if (is_same_variable(target, released))
         return fields ? SAME_FIELD : SAME_VARIABLE;
+    if (!target->name[0])
+        return 0;
+    /* Plain names are often alike in different functions, and then mean nothing. */
+    if (is_same_variable(original, released) && (original->is_field || near == nearness[0][0]))
+        return RELEASES_THE_ORIGINAL;
+    if (original->is_field && !target->is_field && near < nearness[0][1])
+        return FAR_FROM_A_TEMPORARY;
     return fields ? OTHER_FIELD : 0;
 }
 
@@ -96,8 +118,9 @@ static int weigh_code(const struct bp_event *taken, const struct bp_event *given
     if (!taken->call_count || !given->call_count)
         return 0;
     const char *file = taken->calls[0].place->file;
-    return weigh_nearness(taken, given) + weigh_functions(taken, given) +
-           weigh_variables(&taken->statement, &given->statement) +
+    int near = weigh_nearness(taken, given);
+    return near + weigh_functions(taken, given) +
+           weigh_variables(&taken->statement, &given->statement.operand, near) +
            SAME_FILE * (file && file == given->calls[0].place->file);
 }
 
@@ -142,7 +165,7 @@ static bool stores_in_own_cell(const struct bp_literal *literal, const struct bp
     for (size_t i = 0; i < literal->capture_count; i++) {
         const struct bp_capture *capture = &literal->captures[i];
         if (capture->kind == BP_CAPTURE_CELL &&
-            !g_strcmp0(capture->name, taken->statement.variable))
+            !g_strcmp0(capture->name, taken->statement.target.name))
             return true;
     }
     return false;

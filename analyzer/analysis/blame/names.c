@@ -18,7 +18,7 @@ static const struct {
      " remove erase delete evict clear reset drop take "},
     {" push enqueue post submit schedule send defer ",
      " pop dequeue drain flush run fire process work worker expire cancel "},
-    {" create new make init alloc open setup ",
+    {" create new make clone copy dup init alloc open setup ",
      " destroy free delete dispose finalize fini close teardown cleanup shutdown "},
     {" retain ref acquire hold keep borrow ", " release put drop return "},
     {" start begin ", " stop end finish cancel complete "},

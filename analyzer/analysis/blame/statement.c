@@ -32,12 +32,12 @@ static const char *copy_name_before(const char *line, const char *end, char *nam
     return start;
 }
 
-static void read_variable(const char *line, const char *end, struct bp_statement *statement)
+static void read_variable(const char *line, const char *end, struct bp_variable *variable)
 {
     end = back_over_spaces(line, end);
     const char *name_end = back_over_subscripts(line, end);
-    const char *start = copy_name_before(line, name_end, statement->variable);
-    statement->is_field = name_end != end || (start > line && strchr(".>", start[-1]));
+    const char *start = copy_name_before(line, name_end, variable->name);
+    variable->is_field = name_end != end || (start > line && strchr(".>", start[-1]));
 }
 
 /* The opening parenthesis of the line's first call, whose name is copied; or NULL. */
@@ -71,19 +71,30 @@ static const char *start_of_statement(const char *line, const char *at)
     return at;
 }
 
+static void read_operand(const char *line, const char *call, struct bp_variable *operand)
+{
+    const char *open = strchr(call, '(');
+    if (open && open[1] != '^')
+        read_variable(line, find_closing(open), operand);
+}
+
 struct bp_statement bp_read_acquisition(const char *line)
 {
     struct bp_statement statement = {0};
     if (!line)
         return statement;
     const char *call = strstr(line, "Block_copy");
-    if (!call && !(call = find_call(line, statement.callee)))
+    if (call)
+        read_operand(line, call, &statement.operand);
+    else
+        call = find_call(line, statement.callee);
+    if (!call)
         return statement;
     const char *start = start_of_statement(line, call);
     const char *equals = memrchr(start, '=', (size_t)(call - start));
     statement.returns = g_strstr_len(start, call - start, "return ");
     if (equals)
-        read_variable(line, equals, &statement);
+        read_variable(line, equals, &statement.target);
     return statement;
 }
 
@@ -93,10 +104,9 @@ struct bp_statement bp_read_release(const char *line)
     if (!line)
         return statement;
     const char *call = strstr(line, "Block_release");
-    const char *open = call ? strchr(call, '(') : NULL;
-    if (open)
-        read_variable(line, find_closing(open), &statement);
-    else if (!call)
+    if (call)
+        read_operand(line, call, &statement.operand);
+    else
         find_call(line, statement.callee);
     return statement;
 }

@@ -5,11 +5,15 @@
 
 enum { BP_NAME_SIZE = 64 }; /* longer names are cut */
 
-struct bp_statement { /* all zero says nothing */
-    /* Where the reference is put or taken from: "done" for `job->done[i] = Block_copy(b)`. */
-    char variable[BP_NAME_SIZE];
-    bool is_field; /* a member or an element, which other functions can name too */
-    bool returns;  /* the reference goes to the caller */
+struct bp_variable {
+    char name[BP_NAME_SIZE]; /* "done" for `job->done[i]`; empty if there is none */
+    bool is_field;           /* a member or an element, which other functions can name too */
+};
+
+struct bp_statement {           /* all zero says nothing */
+    struct bp_variable operand; /* what is copied or released */
+    struct bp_variable target;  /* where a copy is put */
+    bool returns;               /* the reference goes to the caller */
     /* What the line calls, if that is not the runtime: a function that a tail call hid. */
     char callee[BP_NAME_SIZE];
 };

@@ -1,0 +1,118 @@
+/* The gate never passes for lack of evidence, and does not call a whole record incomplete. */
+#include "tests/analyzer/check_support.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+TestSuite(check_evidence, .init = build_subject);
+
+static const char *edited(const char *profile, const char *member, json_t *value)
+{
+    json_t *document = parse_json(scratch_read(profile));
+    json_object_set_new(json_at(document, "processes.0"), member, value);
+    const char *path = scratch_path(scratch_printf("%s.json", member));
+    cr_assert_eq(json_dump_file(document, path, 0), 0);
+    return path;
+}
+
+Test(check_evidence, nothing_profiled_is_no_verdict)
+{
+    expect_contains(CHECK(2, "--", "true"), "Blocks");
+    CHECK(2, "--", "false");
+    CHECK(2, "--", "./subject");
+    expect_contains(CHECK(2, "--", "./absent"), "absent");
+    expect_contains(CHECK(2, scratch_mkdir("empty")), "holds no profiles");
+}
+
+Test(check_evidence, a_static_program_is_no_verdict_whatever_it_starts)
+{
+    const char *program = program_build((struct program){SUBJECT_SOURCE, .flags = "-static"});
+    expect_contains(CHECK(2, "--", program, "leak"), "statically linked");
+    expect_contains(CHECK(2, "--", program, "leak", "run-subject"), "statically linked");
+}
+
+Test(check_evidence, a_setuid_program_is_no_verdict)
+{
+    enum { NOBODY = 65534 };
+    const char *program = scratch_path("subject");
+    if (chown(program, NOBODY, NOBODY) != 0)
+        cr_skip_test("only root can make a program that is setuid to another user");
+    cr_assert_eq(chmod(program, S_ISUID | 0755), 0);
+    expect_contains(CHECK(2, "--", program, "leak"), "setuid");
+}
+
+Test(check_evidence, a_linked_in_runtime_is_no_verdict)
+{
+    program_build((struct program){SUBJECT_SOURCE, "-no-pie -l:libBlocksRuntime.a", RUNTIME_NONE,
+                                   .name = "own"});
+    expect_contains(CHECK(2, "--", "./own", "leak"), "linked in");
+    program_build((struct program){SUBJECT_SOURCE, "-no-pie -rdynamic -l:libBlocksRuntime.a",
+                                   RUNTIME_NONE, .name = "own"});
+    expect_contains(CHECK(2, "--", "sh", "-c", "./subject clean; ./own leak"), "linked in");
+}
+
+Test(check_evidence, a_truncated_profile_is_no_verdict_unless_another_has_findings)
+{
+    const char *whole = scratch_read(RECORD("clean"));
+    scratch_write("all/cut.json", scratch_printf("%.*s", (int)strlen(whole) / 2, whole));
+    expect_contains(CHECK(2, "all/cut.json"), "truncated");
+    scratch_write("all/clean.json", whole);
+    expect_contains(CHECK(2, "all"), "cut.json");
+    scratch_write("all/leak.json", scratch_read(RECORD("leak")));
+    expect_contains(CHECK(1, "all"), "cut.json");
+}
+
+Test(check_evidence, a_killed_process_is_no_verdict_unless_that_is_allowed)
+{
+    const char *suite = "./subject keep die; ./subject clean";
+    expect_contains(CHECK(2, "--", "sh", "-c", suite), "--allow-killed");
+    expect_contains(CHECK(2, "--", "./subject", "keep", "abort"), "killed before its leak verdict");
+    CHECK(0, "--allow-killed", "--", "sh", "-c", suite);
+    CHECK(2, "--allow-killed", "--", "sh", "-c", "./subject keep die; true");
+    CHECK(1, "--", "./subject", "over-release", "die");
+}
+
+Test(check_evidence, a_process_left_running_is_no_verdict_and_no_hang)
+{
+    const char *suite = "./subject clean; (./subject keep linger &) | head -n 1";
+    expect_contains(CHECK(2, "--", "sh", "-c", suite), "still running");
+    scratch_write("stop", "");
+}
+
+Test(check_evidence, a_process_that_is_about_to_end_is_waited_for)
+{
+    CHECK(1, "--", "sh", "-c", "(./subject leak linger &) | head -n 1; (sleep 0.2; touch stop) &");
+}
+
+Test(check_evidence, other_endings_have_a_verdict)
+{
+    CHECK(0, "--", "./subject", "keep", "spawn");
+    CHECK(0, "--", "./subject", "keep", "exec");
+    CHECK(0, "--", "./subject", "keep", "_exit");
+    CHECK(1, "--", "./subject", "leak", "exec");
+    CHECK(1, "--", "./subject", "leak", "_exit");
+}
+
+Test(check_evidence, lost_tallies_or_a_failed_scan_are_no_verdict)
+{
+    const char *profile = RECORD("keep");
+    expect_contains(CHECK(2, edited(profile, "dropped", json_integer(3))), "dropped events");
+    expect_contains(CHECK(2, edited(profile, "verdict", json_false())), "without a leak verdict");
+}
+
+Test(check_evidence, the_programs_own_runtime_is_enough_only_for_escapes)
+{
+    expect_contains(CHECK(2, "--runtime", "host", "--", "./subject", "leak"), "own Blocks runtime");
+    CHECK(0, "--runtime", "host", "--fail-on", "stack-escape", "--", "./subject", "leak");
+}
+
+Test(check_evidence, stale_profiles_never_count)
+{
+    const char *leak = RECORD("leak"), *clean = RECORD("clean");
+    scratch_write("blockprof.subject.1.json", scratch_read(leak));
+    g_setenv("TMPDIR", scratch_folder(), TRUE);
+    CHECK(0, "--", "./subject", "clean");
+    CHECK(2, "--", "true");
+    program_build((struct program){SUBJECT_SOURCE, "-O1 -g", .name = "subject"});
+    expect_contains(CHECK(2, clean), "stale");
+}
