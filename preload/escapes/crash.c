@@ -29,36 +29,74 @@ static bool is_variable_of(const struct bp_frame *frame, uintptr_t address)
     return variable.is_known || !bp_decoder_is_loaded();
 }
 
-/* Finds the call that went through `target`. A jump to an impossible address faults before it is
- * taken; any other, after. */
-static bool find_call(const struct bp_registers *registers, uintptr_t target,
-                      struct bp_position *call)
+static bool is_inside_function(uintptr_t address)
 {
-    *call = bp_position_of(registers);
-    if (target != call->pc)
-        return target >> BP_ADDRESS_BITS && bp_is_indirect_branch(call->pc);
-    if (!bp_is_readable(call->sp, sizeof call->sp))
+    struct bp_range function = bp_function_at(address);
+    return function.start && function.start != address;
+}
+
+static bool is_return_slot(uintptr_t slot)
+{
+    return bp_is_readable(slot, sizeof slot) && is_inside_function(bp_word_at(slot));
+}
+
+static bool has_broken_stack(const struct bp_position *crash)
+{
+    struct bp_walk walk;
+    bp_walk_start(&walk, crash, &bp_own_stack.range);
+    return bp_within(&bp_own_stack.range, crash->sp) && !bp_walk_reaches(&walk, bp_own_stack.base);
+}
+
+/* Newer frames leave return addresses all over a dead header. A call through one runs the rest of
+ * some function on the wrong frame, and crashes a few instructions later. */
+static bool find_derailed_call(const struct bp_position *crash, struct bp_position *call)
+{
+    for (uintptr_t distance = 0; distance <= BP_RED_ZONE; distance += sizeof distance) {
+        uintptr_t slots[] = {crash->sp - distance, crash->sp + distance};
+        for (size_t i = 0; i < BP_LENGTH(slots); i++) {
+            if (is_return_slot(slots[i]) && bp_follows_call_through(bp_word_at(slots[i]), offsetof(struct Block_layout, invoke))) {
+                *call = bp_caller_of((struct bp_call){slots[i], crash->fp});
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* A jump to an impossible address faults before it is taken; any other, after. Below the stack
+ * pointer, the signal's own frame may have replaced the header. */
+static bool find_faulting_call(const struct bp_position *crash, const struct Block_layout *block, struct bp_position *call)
+{
+    uintptr_t target = (uintptr_t)block->invoke;
+    bool is_below = bp_within(&bp_own_stack.range, (uintptr_t)block) && (uintptr_t)block < crash->sp;
+    *call = *crash;
+    if (bp_function_at(crash->pc).start && bp_is_indirect_branch(crash->pc))
+        return is_below || target >> BP_ADDRESS_BITS;
+    if (!(target == crash->pc || (is_below && !bp_function_at(crash->pc).start)) || !is_return_slot(crash->sp))
         return false;
-    *call = bp_caller_of((struct bp_call){call->sp, call->fp});
+    *call = bp_caller_of((struct bp_call){crash->sp, crash->fp});
     return true;
 }
 
-static bool explain_call(const struct bp_registers *registers, const struct Block_layout *block)
+static bool explain_call(const struct bp_position *crash, const struct Block_layout *block)
 {
-    struct bp_position call;
     uintptr_t address = (uintptr_t)block;
-    if (address % sizeof address || !bp_thread_holding(address) ||
-        !bp_is_readable(address, sizeof *block) ||
-        !find_call(registers, (uintptr_t)block->invoke, &call))
+    if (address % sizeof address || !bp_thread_holding(address) || !bp_is_readable(address, sizeof *block))
         return false;
-    struct bp_place place = bp_place_of(address, &call, address);
-    if (!place.evidence ||
-        (place.evidence == BP_EVIDENCE_UNDER_FRAME && is_variable_of(&place.frame, address)))
+    struct bp_position call;
+    struct bp_place place = {0};
+    if (find_faulting_call(crash, block, &call))
+        place = bp_place_of(address, &call, address);
+    if (!place.evidence) {
+        if ((address > crash->sp && !is_inside_function((uintptr_t)block->invoke)) || !has_broken_stack(crash) ||
+            !find_derailed_call(crash, &call))
+            return false;
+        place = bp_place_of(address, &call, address);
+    }
+    if (place.evidence == BP_EVIDENCE_UNDER_FRAME && is_variable_of(&place.frame, address) && !is_inside_function((uintptr_t)block->invoke))
         return false;
-    struct bp_misuse_record misuse = {.kind = BP_MISUSE_STACK_ESCAPE,
-                                      .use = BP_USE_INVOKE,
-                                      .evidence = BP_EVIDENCE_OVERWRITTEN,
-                                      .crashed = true};
+    struct bp_misuse_record misuse = {.kind = BP_MISUSE_STACK_ESCAPE, .use = BP_USE_INVOKE,
+                                      .evidence = BP_EVIDENCE_OVERWRITTEN, .crashed = true};
     bp_misuse_add(&misuse, &call);
     return true;
 }
@@ -67,9 +105,9 @@ void bp_explain_crash(const ucontext_t *context)
 {
     struct bp_registers registers;
     bp_registers_from_signal(context, &registers);
+    struct bp_position crash = bp_position_of(&registers);
     for (unsigned argument = 0; argument < 2; argument++)
-        if (explain_call(&registers, (const void *)bp_argument_register(&registers, argument)))
+        if (explain_call(&crash, (const void *)bp_argument_register(&registers, argument)))
             return;
-    struct bp_position here = bp_position_of(&registers);
-    bp_misuse_blame_crash(&here);
+    bp_misuse_blame_crash(&crash);
 }

@@ -31,6 +31,7 @@ bool bp_call_was_interrupted(const ucontext_t *context);
 bool bp_call_will_restart(const ucontext_t *context);
 
 bool bp_follows_direct_call(uintptr_t return_address, uintptr_t function);
+bool bp_follows_call_through(uintptr_t return_address, uint8_t offset); /* from a register */
 bool bp_is_indirect_branch(uintptr_t pc);
 
 /* Calls `function` on another stack, and keeps the vector registers that carry arguments. */
