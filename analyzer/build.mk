@@ -1,8 +1,9 @@
 # The analyzer. Tests and fuzzers link ANALYZER_OBJECTS, which is everything but main().
 ANALYZER_PACKAGES := glib-2.0 jansson libdw libelf zlib
 ANALYZER_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(ANALYZER_PACKAGES)))
-ANALYZER_LIBS = $(shell pkg-config --libs $(ANALYZER_PACKAGES)) -liberty -lm
+ANALYZER_LIBS = $(shell pkg-config --libs $(ANALYZER_PACKAGES)) -liberty -lZydis -lm
 ANALYZER_SOURCES := $(wildcard analyzer/*/*.c analyzer/*/*/*.c preload/format/*.c)
+include analyzer/export/build.mk analyzer/html/build.mk
 ANALYZER_OBJECTS := $(ANALYZER_SOURCES:%.c=$(BUILD)/obj/blockprof/%.o)
 
 all: $(BUILD)/bin/blockprof

@@ -14,6 +14,10 @@ static const struct verb {
     {"run", bp_verb_run, "profile a command and all that it starts"},
     {"report", bp_verb_report, "show findings and hot spots"},
     {"check", bp_verb_check, "fail on findings, for CI"},
+    {"diff", bp_verb_diff, "compare two profiles"},
+    {"export", bp_verb_export, "write pprof, folded stacks or CSV"},
+    {"top", bp_verb_top, "watch a running process"},
+    {"snapshot", bp_verb_snapshot, "save the profile of a running process"},
     {"symbolize", bp_verb_symbolize, "make a profile readable without its binaries"},
     {"preload-path", bp_verb_preload_path, "print the library to put in LD_PRELOAD"},
 };

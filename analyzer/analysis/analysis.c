@@ -1,5 +1,6 @@
 #include "analyzer/analysis/analysis.h"
 
+#include "analyzer/analysis/advice.h"
 #include "analyzer/analysis/evidence.h"
 #include "analyzer/analysis/identity.h"
 #include "analyzer/analysis/wording.h"
@@ -95,6 +96,7 @@ struct bp_analysis *bp_analyze(struct bp_profile *profile,
                                            analysis->options.ranking);
     find_bugs(analysis);
     analysis->notes = bp_find_notes(profile);
+    bp_advise(analysis);
     return analysis;
 }
 

@@ -1,5 +1,6 @@
 /* blockprof report: the analysis of some profiles, in one format. */
 #include "analyzer/base/output.h"
+#include "analyzer/html/html.h"
 #include "analyzer/symbols/symbolize.h"
 #include "analyzer/verbs/verbs.h"
 #include "analyzer/views/pen.h"
@@ -8,7 +9,8 @@
 /* clang-format off */
 #define FORMATS(X)                    \
     X(bp_write_text_report, "text")   \
-    X(bp_write_json_report, "json")
+    X(bp_write_json_report, "json")   \
+    X(bp_write_html_report, "html")
 /* clang-format on */
 
 static bp_view *const views[] = {FORMATS(BP_ENUMERATOR)};

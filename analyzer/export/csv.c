@@ -1,0 +1,74 @@
+#include "analyzer/export/export.h"
+#include "analyzer/export/name_path.h"
+
+#include <inttypes.h>
+
+/* clang-format off */
+#define COUNT_COLUMNS(X)                                                                        \
+    X(copies) X(nested_copies) X(cell_moves) X(bytes) X(retains) X(freed_elsewhere)             \
+    X(at_peak_blocks) X(at_peak_bytes) X(live_blocks) X(live_bytes)
+/* clang-format on */
+#define HEADING(member) #member ","
+#define VALUE(member) counts->member,
+
+/* A spreadsheet runs a cell that starts like a formula, quoted or not, unless ' comes first. */
+static void put_text(FILE *out, const char *text)
+{
+    const char *rest = text ? text : "";
+    char first = rest[strspn(rest, " ")];
+    fputs(first && strchr("=+-@", first) ? "\"'" : "\"", out);
+    for (const char *quote; (quote = strchr(rest, '"')); rest = quote + 1)
+        fprintf(out, "%.*s\"\"", (int)(quote - rest), rest);
+    fputs(rest, out);
+    fputs("\",", out);
+}
+
+/* What is not known is left empty, where 0 would mislead. */
+static void put_number(FILE *out, int64_t number, bool known)
+{
+    if (known)
+        fprintf(out, "%" PRId64, number);
+    fputc(',', out);
+}
+
+static void put_stack(FILE *out, const struct bp_profile *profile, int32_t stack)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GString) folded = g_string_new(NULL);
+    size_t count = bp_name_path(profile, stack, names);
+    bp_fold_names(folded, (const char **)names->pdata, count);
+    put_text(out, folded->str);
+}
+
+static void put_row(FILE *out, const struct bp_analysis *analysis, const struct bp_hot_spot *spot)
+{
+    const struct bp_profile *profile = analysis->profile;
+    const struct bp_place *place = spot->place ? spot->place : &(const struct bp_place){0};
+    const struct bp_literal *literal = spot->literal == BP_NONE ? &(const struct bp_literal){0}
+                                                                : &profile->literals[spot->literal];
+    const struct bp_counts *counts = &spot->counts;
+    put_text(out, place->name);
+    put_text(out, place->file);
+    put_number(out, place->line, place->line);
+    put_text(out, literal->name);
+    put_text(out, literal->type);
+    put_number(out, literal->size, literal->size);
+    const int64_t values[] = {COUNT_COLUMNS(VALUE)};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        put_number(out, values[i], true);
+    put_number(out, counts->leaked_blocks, analysis->verdict_count);
+    put_number(out, counts->leaked_bytes, analysis->verdict_count);
+    put_number(out, counts->invocations, counts->guarded_copies == counts->copies);
+    put_number(out, spot->peak_blocks, true);
+    put_stack(out, profile, spot->stack);
+    fprintf(out, "%" PRId64 "\r\n", spot->stack_count);
+}
+
+void bp_export_csv(FILE *out, const struct bp_analysis *analysis)
+{
+    fputs("function,file,line,block,type,block_size,", out);
+    fputs(COUNT_COLUMNS(HEADING), out);
+    fputs("leaked_blocks,leaked_bytes,invocations,peak_blocks,stack,stack_count\r\n", out);
+    for (size_t i = 0; i < analysis->hot_spots.count; i++)
+        put_row(out, analysis, &analysis->hot_spots.items[i]);
+}

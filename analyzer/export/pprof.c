@@ -1,0 +1,204 @@
+/* Protobuf messages that follow one another are read as one, with their lists joined. So each
+ * sample, location and string is packed as a profile of its own, and none has to be kept. */
+#include "analyzer/base/index_map.h"
+#include "analyzer/export/export.h"
+#include "analyzer/export/gzip.h"
+
+#include <pprof.pb-c.h>
+
+#define ADD(writer, list, item)                                                                    \
+    do {                                                                                           \
+        Pprof__Profile part = PPROF__PROFILE__INIT;                                                \
+        part.list = (__typeof__(*part.list)[]){item};                                              \
+        part.n_##list = 1;                                                                         \
+        pack(writer, &part);                                                                       \
+    } while (0)
+
+static const struct {
+    const char *type, *unit;
+    size_t offset;
+} sample_types[] = {
+    {"copies", "count", offsetof(struct bp_counts, copies)},
+    {"bytes", "bytes", offsetof(struct bp_counts, bytes)},
+    {"live_blocks", "count", offsetof(struct bp_counts, live_blocks)},
+    {"live_bytes", "bytes", offsetof(struct bp_counts, live_bytes)},
+    {"leaked_blocks", "count", offsetof(struct bp_counts, leaked_blocks)},
+    {"leaked_bytes", "bytes", offsetof(struct bp_counts, leaked_bytes)},
+};
+
+struct writer {
+    const struct bp_profile *profile;
+    GString *packed;
+    GHashTable *strings, *functions;
+    bool *frame_written;
+    GArray *path; /* of uint64_t */
+};
+
+static void pack(struct writer *writer, const Pprof__Profile *part)
+{
+    size_t start = writer->packed->len;
+    g_string_set_size(writer->packed, start + pprof__profile__get_packed_size(part));
+    pprof__profile__pack(part, (uint8_t *)writer->packed->str + start);
+}
+
+static int64_t string(struct writer *writer, const char *text)
+{
+    text = text ? text : "";
+    size_t next = g_hash_table_size(writer->strings);
+    int32_t index = bp_text_map_intern(writer->strings, text, next);
+    if ((size_t)index == next)
+        ADD(writer, strings, (char *)text);
+    return index;
+}
+
+static uint64_t function_id(struct writer *writer, const struct bp_place *place)
+{
+    Pprof__Function function = PPROF__FUNCTION__INIT;
+    function.name = string(writer, place->name);
+    function.filename = string(writer, place->file);
+    size_t next = g_hash_table_size(writer->functions);
+    uint64_t key = bp_pair((int32_t)function.name, (int32_t)function.filename);
+    function.id = (uint64_t)bp_index_map_intern(writer->functions, key, next) + 1;
+    if (function.id > next) {
+        function.system_name = string(writer, place->symbol);
+        ADD(writer, functions, &function);
+    }
+    return function.id;
+}
+
+static void add_location(struct writer *writer, int32_t index)
+{
+    const struct bp_frame *frame = &writer->profile->frames[index];
+    g_autofree Pprof__Line *lines = g_new(Pprof__Line, frame->place_count);
+    g_autofree Pprof__Line **list = g_new(Pprof__Line *, frame->place_count);
+    for (size_t i = 0; i < frame->place_count; i++) {
+        list[i] = &lines[i];
+        pprof__line__init(list[i]);
+        lines[i].function_id = function_id(writer, &frame->places[i]);
+        lines[i].line = frame->places[i].line;
+    }
+    Pprof__Location location = PPROF__LOCATION__INIT;
+    location.id = (uint64_t)index + 1;
+    location.mapping_id = (uint64_t)frame->module + 1;
+    location.address = frame->address;
+    location.lines = list;
+    location.n_lines = frame->place_count;
+    ADD(writer, locations, &location);
+}
+
+static void trace_path(struct writer *writer, int32_t stack)
+{
+    g_array_set_size(writer->path, 0);
+    for (; stack != BP_NONE; stack = writer->profile->stacks[stack].parent) {
+        int32_t frame = writer->profile->stacks[stack].frame;
+        if (!writer->frame_written[frame])
+            add_location(writer, frame);
+        writer->frame_written[frame] = true;
+        uint64_t id = (uint64_t)frame + 1;
+        g_array_append_val(writer->path, id);
+    }
+}
+
+static void add_sample(struct writer *writer, const struct bp_site *site,
+                       const struct bp_counts *counts)
+{
+    const struct bp_profile *profile = writer->profile;
+    int64_t values[G_N_ELEMENTS(sample_types)];
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        values[i] = G_STRUCT_MEMBER(int64_t, counts, sample_types[i].offset);
+    Pprof__Label block = PPROF__LABEL__INIT, program = PPROF__LABEL__INIT;
+    block.key = string(writer, "block");
+    block.text = string(writer, site->literal == BP_NONE ? "__block variable"
+                                                         : profile->literals[site->literal].name);
+    program.key = string(writer, "program");
+    program.text = string(writer, profile->processes[site->process].name);
+    trace_path(writer, site->stack);
+
+    Pprof__Sample sample = PPROF__SAMPLE__INIT;
+    sample.location_ids = (uint64_t *)writer->path->data;
+    sample.n_location_ids = writer->path->len;
+    sample.values = values;
+    sample.n_values = G_N_ELEMENTS(values);
+    sample.labels = (Pprof__Label *[]){&block, &program};
+    sample.n_labels = 2;
+    ADD(writer, samples, &sample);
+}
+
+/* Every frame has a name, if only "app+0x11c9", so pprof need not look for the binary. */
+static void add_mapping(struct writer *writer, int32_t index)
+{
+    const struct bp_module *module = &writer->profile->modules[index];
+    Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+    mapping.id = (uint64_t)index + 1;
+    mapping.memory_limit = INT64_MAX;
+    mapping.filename = string(writer, module->path);
+    mapping.build_id = string(writer, module->build_id);
+    mapping.has_functions = true;
+    mapping.has_filenames = mapping.has_line_numbers = mapping.has_inline_frames =
+        module->symbols == BP_SYMBOLS_LINES;
+    ADD(writer, mappings, &mapping);
+}
+
+static void add_mappings(struct writer *writer)
+{
+    const struct bp_profile *profile = writer->profile;
+    int32_t executable = profile->process_count ? profile->processes[0].executable : BP_NONE;
+    if (executable != BP_NONE)
+        add_mapping(writer, executable);
+    for (int32_t module = 0; module < (int32_t)profile->module_count; module++) {
+        if (module != executable)
+            add_mapping(writer, module);
+    }
+}
+
+static Pprof__ValueType value_type(struct writer *writer, size_t index)
+{
+    Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
+    type.type = string(writer, sample_types[index].type);
+    type.unit = string(writer, sample_types[index].unit);
+    return type;
+}
+
+static int64_t nanoseconds(int64_t microseconds)
+{
+    return MIN(microseconds, INT64_MAX / 1000) * 1000;
+}
+
+static void add_header(struct writer *writer, int64_t duration_us)
+{
+    string(writer, "");
+    for (size_t i = 0; i < G_N_ELEMENTS(sample_types); i++) {
+        Pprof__ValueType type = value_type(writer, i);
+        ADD(writer, sample_types, &type);
+    }
+    int64_t started_us = INT64_MAX;
+    for (size_t i = 0; i < writer->profile->process_count; i++)
+        started_us = MIN(started_us, writer->profile->processes[i].started_us);
+    Pprof__ValueType copies = value_type(writer, 0);
+    Pprof__Profile header = PPROF__PROFILE__INIT;
+    header.time_nanos = writer->profile->process_count ? nanoseconds(started_us) : 0;
+    header.duration_nanos = nanoseconds(duration_us);
+    header.period_type = &copies;
+    header.period = 1;
+    header.default_sample_type = copies.type;
+    pack(writer, &header);
+}
+
+void bp_export_pprof(FILE *out, const struct bp_analysis *analysis)
+{
+    const struct bp_profile *profile = analysis->profile;
+    g_autoptr(GString) packed = g_string_new(NULL);
+    g_autoptr(GHashTable) strings = bp_text_map_new(), functions = bp_index_map_new();
+    g_autofree bool *frame_written = g_new0(bool, profile->frame_count);
+    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    struct writer writer = {profile, packed, strings, functions, frame_written, path};
+    add_header(&writer, analysis->duration_us);
+    add_mappings(&writer);
+    for (size_t i = 0; i < profile->site_count; i++) {
+        if (!bp_site_allocates(&profile->sites[i]))
+            continue;
+        struct bp_counts counts = bp_site_counts(analysis, i);
+        add_sample(&writer, &profile->sites[i], &counts);
+    }
+    bp_write_gzip(out, (uint8_t *)packed->str, packed->len);
+}

@@ -1,0 +1,91 @@
+#include "analyzer/live/top_table.h"
+
+#include "analyzer/base/array.h"
+#include "analyzer/base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+const char *const bp_top_order_names[] = {"copies", "bytes", "live", "growth", NULL};
+
+static double amount(const struct bp_watched_spot *row, enum bp_top_order order)
+{
+    const double amounts[] = {
+        [BP_TOP_BY_COPIES] = row->rates.copies,
+        [BP_TOP_BY_BYTES] = row->rates.bytes,
+        [BP_TOP_BY_LIVE] = (double)row->spot->counts.live_bytes,
+        [BP_TOP_BY_GROWTH] = row->rates.live_blocks,
+    };
+    return amounts[order];
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+    const struct bp_watched_spot *a = left, *b = right;
+    enum bp_top_order order = *(const enum bp_top_order *)context;
+    int by_amount = BP_COMPARE(amount(b, order), amount(a, order));
+    return by_amount ? by_amount : BP_COMPARE(a->spot, b->spot);
+}
+
+static struct bp_phrase trend(double rate)
+{
+    struct bp_phrase phrase;
+    g_snprintf(phrase.text, sizeof phrase.text, "%s%s", llround(rate) > 0 ? "+" : "",
+               bp_number(llround(rate)).text);
+    return phrase;
+}
+
+static void put_summary(const struct bp_pen *pen, const struct bp_watch *watch)
+{
+    const struct bp_process *first = &watch->profile->processes[0];
+    const struct bp_counts *totals = &watch->analysis->totals;
+    size_t others = watch->profile->process_count - 1;
+    bp_put(pen, BP_BOLD, "%s (pid %" PRId64 ")", first->name, first->pid);
+    if (others)
+        bp_put(pen, BP_PLAIN, " and %s", bp_counted((int64_t)others, "more process").text);
+    bp_put(pen, BP_PLAIN, ", running for %s", bp_duration(watch->analysis->duration_us).text);
+    if (watch->analysis->findings.count)
+        bp_put(pen, BP_RED, ", %s: take a snapshot",
+               bp_counted((int64_t)watch->analysis->findings.count, "finding").text);
+    bp_put(pen, BP_PLAIN, "\nCopied  %s (%s/s), %s (%s/s)\n",
+           bp_counted(totals->copies, "block").text, bp_number(llround(watch->rates.copies)).text,
+           bp_bytes(totals->bytes).text, bp_bytes(llround(watch->rates.bytes)).text);
+    bp_put(pen, BP_PLAIN, "Live    %s (%s/s), %s\n\n",
+           bp_counted(totals->live_blocks, "block").text, trend(watch->rates.live_blocks).text,
+           bp_bytes(totals->live_bytes).text);
+}
+
+#define COLUMNS "%11s %10s %10s %8s %10s"
+
+static void put_row(const struct bp_pen *pen, const struct bp_watched_spot *row)
+{
+    const struct bp_counts *counts = &row->spot->counts;
+    bp_put(pen, BP_PLAIN, COLUMNS "  ", bp_number(llround(row->rates.copies)).text,
+           bp_bytes(llround(row->rates.bytes)).text, bp_number(counts->live_blocks).text,
+           trend(row->rates.live_blocks).text, bp_bytes(counts->live_bytes).text);
+    if (row->growing)
+        bp_put(pen, BP_RED, "GROWING ");
+    bp_put_place(pen, row->spot->place);
+    bp_put(pen, BP_PLAIN, "\n");
+}
+
+void bp_put_top_table(const struct bp_pen *pen, struct bp_watch *watch, enum bp_top_order order,
+                      size_t rows)
+{
+    BP_SORT(watch->spots, watch->spot_count, compare_rows, &order);
+    put_summary(pen, watch);
+    bp_put(pen, BP_BOLD, COLUMNS "  %s\n", "copies/s", "bytes/s", "live", "live/s", "live bytes",
+           "where");
+    size_t growing = 0, shown = 0;
+    for (size_t i = 0; i < watch->spot_count; i++)
+        growing += watch->spots[i].growing;
+    for (size_t i = 0; i < watch->spot_count && shown < rows; i++) {
+        growing -= watch->spots[i].growing;
+        if (watch->spots[i].growing || shown + growing < rows) {
+            put_row(pen, &watch->spots[i]);
+            shown++;
+        }
+    }
+    if (shown < watch->spot_count)
+        bp_put(pen, BP_DIM, "and %s more\n", bp_number((int64_t)(watch->spot_count - shown)).text);
+}

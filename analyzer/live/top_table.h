@@ -1,0 +1,13 @@
+/* analyzer/live/top_table.h: one reading of a watch, as text. */
+#pragma once
+#include "analyzer/live/watch.h"
+#include "analyzer/views/pen.h"
+
+enum bp_top_order { BP_TOP_BY_COPIES, BP_TOP_BY_BYTES, BP_TOP_BY_LIVE, BP_TOP_BY_GROWTH };
+extern const char *const bp_top_order_names[]; /* ends with NULL; no two start alike */
+
+enum { BP_TOP_OTHER_LINES = 6 }; /* the most that are printed besides the rows */
+
+/* Sorts the watch's spots and prints at most `rows`. Those that are growing are kept in view. */
+void bp_put_top_table(const struct bp_pen *pen, struct bp_watch *watch, enum bp_top_order order,
+                      size_t rows);
