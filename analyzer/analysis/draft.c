@@ -19,11 +19,22 @@ static enum bp_severity severity_of(enum bp_finding_kind kind)
     return is_warning ? BP_SEVERITY_WARNING : BP_SEVERITY_ERROR;
 }
 
+static char *key_of(struct bp_cause cause)
+{
+    return g_strdup_printf("%d %" PRId64 " %" PRId64, cause.kind, cause.what, cause.where);
+}
+
+struct bp_finding *bp_find_draft(struct bp_drafts *drafts, struct bp_cause cause)
+{
+    g_autofree char *key = key_of(cause);
+    int32_t index = bp_text_map_find(drafts->by_cause, key);
+    return index < 0 ? NULL : &drafts->findings.items[index];
+}
+
 struct bp_finding *bp_draft(struct bp_drafts *drafts, struct bp_cause cause, int32_t process)
 {
     struct bp_findings *findings = &drafts->findings;
-    char key[64];
-    g_snprintf(key, sizeof key, "%d %" PRId64 " %" PRId64, cause.kind, cause.what, cause.where);
+    g_autofree char *key = key_of(cause);
     size_t index = (size_t)bp_text_map_intern(drafts->by_cause, key, findings->count);
     if (index == findings->count)
         *BP_APPEND(findings->items, findings->count) = (struct bp_finding){

@@ -21,6 +21,9 @@ struct bp_drafts bp_drafts_begin(struct bp_profile *profile);
 /* The finding for this cause, new if need be. It stays in place until the next call. */
 struct bp_finding *bp_draft(struct bp_drafts *drafts, struct bp_cause cause, int32_t process);
 
+/* NULL if there is none yet. */
+struct bp_finding *bp_find_draft(struct bp_drafts *drafts, struct bp_cause cause);
+
 /* Does nothing for BP_NONE. */
 void bp_draft_trace(const struct bp_profile *profile, struct bp_finding *finding,
                     enum bp_trace_role role, const char *label, int32_t stack, int64_t count);

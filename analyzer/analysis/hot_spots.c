@@ -5,7 +5,14 @@
 #include "analyzer/profile/place.h"
 
 const char *const bp_grouping_names[] = {"site", "stack", "literal", NULL};
-const char *const bp_ranking_names[] = {"copies", "bytes", NULL};
+const char *const bp_ranking_names[] = {"copies", "bytes", "calls", NULL};
+
+int64_t bp_weight(const struct bp_counts *counts, enum bp_ranking ranking)
+{
+    if (ranking == BP_RANK_BY_CALLS)
+        return counts->invocations + counts->stack_invocations;
+    return ranking == BP_RANK_BY_BYTES ? counts->bytes : counts->copies;
+}
 
 struct grouper {
     const struct bp_profile *profile;
@@ -162,10 +169,10 @@ static int hottest_first(const void *left, const void *right, void *context)
 {
     const struct bp_hot_spot *a = left, *b = right;
     const struct grouper *grouper = context;
-    int by_bytes = BP_COMPARE(b->counts.bytes, a->counts.bytes);
-    int order = grouper->ranking == BP_RANK_BY_BYTES ? by_bytes : 0;
+    int order = BP_COMPARE(bp_weight(&b->counts, grouper->ranking),
+                           bp_weight(&a->counts, grouper->ranking));
     order = order ? order : BP_COMPARE(b->counts.copies, a->counts.copies);
-    order = order ? order : by_bytes;
+    order = order ? order : BP_COMPARE(b->counts.bytes, a->counts.bytes);
     order = order ? order : BP_COMPARE(other_events(&b->counts), other_events(&a->counts));
     order = order ? order : bp_place_compare(a->place, b->place);
     order = order ? order : bp_literal_compare(grouper->profile, a->literal, b->literal);

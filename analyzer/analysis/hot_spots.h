@@ -5,8 +5,11 @@
 #include "analyzer/analysis/counts.h"
 
 enum bp_grouping { BP_GROUP_BY_SITE, BP_GROUP_BY_STACK, BP_GROUP_BY_LITERAL };
-enum bp_ranking { BP_RANK_BY_COPIES, BP_RANK_BY_BYTES };
+enum bp_ranking { BP_RANK_BY_COPIES, BP_RANK_BY_BYTES, BP_RANK_BY_CALLS };
 extern const char *const bp_grouping_names[], *const bp_ranking_names[]; /* end with NULL */
+
+/* The figure that ranks. */
+int64_t bp_weight(const struct bp_counts *counts, enum bp_ranking ranking);
 
 /* The objects of one literal and size that a spot made: its size distribution. */
 struct bp_spot_part {

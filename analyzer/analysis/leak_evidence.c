@@ -4,7 +4,8 @@
 #include "analyzer/base/array.h"
 #include "analyzer/profile/place.h"
 
-/* The record does not say which of a block's __block variables a cell is, so all are named. */
+/* The record does not say which of a block's __block variables a cell is: all of its size are
+ * named. */
 static const char *cell_name(struct bp_profile *profile, const struct bp_site *move)
 {
     g_autoptr(GString) name = g_string_new("__block variable");
@@ -12,7 +13,7 @@ static const char *cell_name(struct bp_profile *profile, const struct bp_site *m
     const char *separator = " ";
     for (size_t i = 0; holder != BP_NONE && i < profile->literals[holder].capture_count; i++) {
         const struct bp_capture *capture = &profile->literals[holder].captures[i];
-        if (capture->kind != BP_CAPTURE_CELL)
+        if (capture->cell_size != move->size)
             continue;
         g_string_append_printf(name, "%s'%s'", separator, capture->name);
         separator = " or ";
@@ -49,7 +50,7 @@ static const char *event_label(struct bp_profile *profile, const struct bp_site 
         return bp_profile_format(profile, "inside %s", bp_place_module(profile, place)->name);
     const struct bp_place *callee = bp_stack_callee(profile, site->stack);
     if (callee && callee->function)
-        return callee->name;
+        return bp_profile_text(profile, callee->name + strspn(callee->name, "_"));
     return gives_back ? "Block_release" : "Block_copy";
 }
 
@@ -91,9 +92,6 @@ static void add_root(struct bp_profile *profile, struct bp_finding *finding,
     bp_draft_stack(finding, made->stack);
     if (blamed != member->site)
         bp_draft_trace(profile, finding, BP_TRACE_COPY, "first copied", made->stack, member->count);
-    else if (made->kind == BP_SITE_COPY && made->freed && made->last_release != BP_NONE)
-        bp_draft_trace(profile, finding, BP_TRACE_RELEASE, "others like it were released",
-                       profile->sites[made->last_release].stack, 1);
 }
 
 /* The members of the highest standing are the roots, which the finding is about. */
@@ -140,6 +138,24 @@ static void draft_leak(struct bp_drafts *drafts, const struct bp_habits *habits,
     bp_draft_cycle(profile, finding, leak);
 }
 
+/* Where blocks from the blamed place are freed when they do not leak shows which path skips it. */
+static void add_usual_releases(struct bp_drafts *drafts)
+{
+    const struct bp_profile *profile = drafts->profile;
+    for (size_t i = 0; i < profile->site_count; i++) {
+        const struct bp_site *site = &profile->sites[i];
+        if (site->kind != BP_SITE_COPY || site->parent != BP_NONE ||
+            site->last_release == BP_NONE || profile->sites[site->last_release].parent != BP_NONE)
+            continue;
+        struct bp_cause cause = {BP_FINDING_LEAK,
+                                 .where = bp_cause_of_place(bp_stack_place(profile, site->stack))};
+        struct bp_finding *finding = bp_find_draft(drafts, cause);
+        if (finding)
+            bp_draft_trace(profile, finding, BP_TRACE_RELEASE, "others from there were released",
+                           profile->sites[site->last_release].stack, site->freed);
+    }
+}
+
 void bp_draft_leaks(struct bp_drafts *drafts)
 {
     if (!drafts->profile->leak_count)
@@ -147,6 +163,7 @@ void bp_draft_leaks(struct bp_drafts *drafts)
     g_autoptr(bp_habits) habits = bp_habits_new(drafts->profile);
     for (size_t i = 0; i < drafts->profile->leak_count; i++)
         draft_leak(drafts, habits, &drafts->profile->leaks[i]);
+    add_usual_releases(drafts);
 }
 
 void bp_draft_reachable(struct bp_drafts *drafts)

@@ -78,6 +78,47 @@ static void word_library_copy(struct bp_profile *profile, struct bp_finding *fin
         here);
 }
 
+/* If the blamed line returns its copy, the place that called it; or else NULL. */
+static const struct bp_place *receiver(const struct bp_profile *profile,
+                                       const struct bp_finding *finding)
+{
+    if (!finding->trace_count || finding->traces[0].place != finding->place ||
+        !finding->place->source || !g_str_has_prefix(finding->place->source, "return Block_copy("))
+        return NULL;
+    struct bp_walk walk = bp_walk_stack(profile, finding->traces[0].stack);
+    while (bp_walk_next(&walk) != finding->place)
+        continue;
+    const struct bp_place *caller = bp_walk_next(&walk);
+    return caller && !caller->system ? caller : NULL;
+}
+
+static void word_missing_release(struct bp_profile *profile, struct bp_finding *finding,
+                                 bool is_extra, const char *here)
+{
+    const struct bp_place *release = usual_release(finding), *caller = receiver(profile, finding);
+    g_autofree char *there = bp_place_position(profile, caller ? caller : release);
+    finding->explanation =
+        is_extra
+            ? "Block_copy on a heap block adds a reference, and this one was never given back. "
+              "Nothing points to the block at exit."
+            : "The reference from this Block_copy was never given back, and nothing points to "
+              "the block at exit.";
+    if (caller)
+        finding->fix = bp_profile_format(
+            profile,
+            "%s returns a block that its caller owns: Block_release the one received at %s.",
+            finding->place->name, there);
+    else if (release)
+        finding->fix = bp_profile_format(
+            profile, "Release the copy made at %s on every path: some skip the release at %s.",
+            here, there);
+    else
+        finding->fix = bp_profile_format(
+            profile,
+            "Balance the Block_copy at %s with a Block_release before the last pointer is dropped.",
+            here);
+}
+
 static void word_own_copy(struct bp_profile *profile, struct bp_finding *finding, bool is_extra,
                           const char *here)
 {
@@ -99,23 +140,7 @@ static void word_own_copy(struct bp_profile *profile, struct bp_finding *finding
             profile, "Remove the Block_copy at %s, or call Block_release after %s.", here,
             function);
     } else {
-        g_autofree char *release =
-            usual_release(finding) ? bp_place_position(profile, usual_release(finding)) : NULL;
-        finding->explanation =
-            is_extra
-                ? "Block_copy on a heap block adds a reference, and this one was never given "
-                  "back. Nothing points to the block at exit."
-                : "The reference from this Block_copy was never given back, and nothing points "
-                  "to the block at exit.";
-        finding->fix = release
-                           ? bp_profile_format(profile,
-                                               "Release the copy made at %s on every path, as "
-                                               "%s does on some.",
-                                               here, release)
-                           : bp_profile_format(profile,
-                                               "Balance the Block_copy at %s with a Block_release "
-                                               "before the last pointer is dropped.",
-                                               here);
+        word_missing_release(profile, finding, is_extra, here);
     }
 }
 

@@ -64,7 +64,7 @@ static void word_escape(struct bp_profile *profile, struct bp_finding *finding)
             profile,
             "Store the result of Block_copy before %s returns, and Block_release it after "
             "its last use.",
-            function ? function : "the function that makes the block");
+            function ? function : "the block's maker");
 }
 
 static void word_late_use(struct bp_profile *profile, struct bp_finding *finding)
@@ -88,11 +88,10 @@ static void word_late_use(struct bp_profile *profile, struct bp_finding *finding
     } else {
         finding->title = bp_profile_format(profile, "%s %s after its last release", object,
                                            bp_use_participles[misuse->use]);
-        finding->fix = bp_profile_format(
-            profile,
-            "Take a reference with Block_copy before %s releases the block, and keep it "
-            "until %s is done.",
-            release, here);
+        finding->fix = bp_profile_format(profile,
+                                         "Give the user at %s a reference of its own, with "
+                                         "Block_copy, before the owner releases the block.",
+                                         here);
     }
 }
 

@@ -32,14 +32,18 @@ static const struct remark caveat_remarks[BP_CAVEAT_COUNT] = {
 
 static const struct remark no_verdict_remarks[BP_ENDING_COUNT] = {
     [BP_ENDING_UNKNOWN] = {"no-verdict",
-                           "killed before the leak scan, so nothing is called a leak"},
-    [BP_ENDING_EXIT] = {"no-verdict", "ended without a leak scan, so nothing is called a leak"},
-    [BP_ENDING_EXEC] = {"no-verdict", "replaced by exec before a leak scan, so nothing is called a "
-                                      "leak"},
-    [BP_ENDING_SIGNAL] = {"no-verdict", "died of a signal before the leak scan, so nothing is "
-                                        "called a leak"},
-    [BP_ENDING_RUNNING] = {"running", "still running, so these are the counts so far and nothing "
-                                      "is called a leak"},
+                           .fact = "killed before the leak scan, so nothing is called a leak"},
+    [BP_ENDING_EXIT] = {"no-verdict",
+                        .fact = "ended without a leak scan, so nothing is called a leak"},
+    [BP_ENDING_EXEC] = {"no-verdict",
+                        .fact = "replaced by exec before a leak scan, so nothing is called a "
+                                "leak"},
+    [BP_ENDING_SIGNAL] = {"no-verdict", .fact =
+                                            "died of a signal before the leak scan, so nothing is "
+                                            "called a leak"},
+    [BP_ENDING_RUNNING] = {"running",
+                           .fact = "still running, so these are the counts so far and nothing "
+                                   "is called a leak"},
 };
 
 static const struct remark symbol_remarks[BP_SYMBOL_LEVEL_COUNT] = {

@@ -41,6 +41,11 @@ GHashTable *bp_text_map_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
+int32_t bp_text_map_find(GHashTable *map, const char *key)
+{
+    return find(map, key);
+}
+
 int32_t bp_text_map_intern(GHashTable *map, const char *key, size_t next)
 {
     int32_t known = find(map, key);

@@ -15,6 +15,7 @@ int32_t bp_index_map_find(GHashTable *map, uint64_t key);
 /* The same for keys that are text; these maps keep their own copies. */
 GHashTable *bp_text_map_new(void);
 int32_t bp_text_map_intern(GHashTable *map, const char *key, size_t next);
+int32_t bp_text_map_find(GHashTable *map, const char *key);
 
 static inline uint64_t bp_pair(int32_t high, int32_t low)
 {

@@ -78,7 +78,7 @@ bool bp_output_spares(const char *path, char *const *inputs, size_t count, struc
     for (size_t i = 0; i < count; i++) {
         if (stat(inputs[i], &input) == 0 && input.st_dev == target.st_dev &&
             input.st_ino == target.st_ino) {
-            bp_fail(err, "writing %s would replace the profile that is being read", path);
+            bp_fail(err, "writing %s would replace a file that is being read", path);
             return bp_error_mend(err, "give the output another name");
         }
     }

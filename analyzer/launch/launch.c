@@ -46,12 +46,25 @@ bool bp_launch(char *const *command, const struct bp_launch_options *options,
     return access(command[0], X_OK) == 0 && bp_error_mend(err, "did you mean ./%s?", command[0]);
 }
 
+/* A process cannot record a signal that it cannot handle, but its parent sees it. */
+static void record_fatal_signal(const struct bp_launch *launch, struct bp_profile *profile)
+{
+    for (size_t i = 0; i < profile->process_count && WIFSIGNALED(launch->wait_status); i++) {
+        struct bp_process *process = &profile->processes[i];
+        if (process->pid == launch->pid && process->ending == BP_ENDING_UNKNOWN) {
+            process->ending = BP_ENDING_SIGNAL;
+            process->status = WTERMSIG(launch->wait_status);
+        }
+    }
+}
+
 struct bp_profile *bp_launch_collect(const struct bp_launch *launch, struct bp_error *err)
 {
     g_autoptr(GPtrArray) files = bp_list_profiles(launch->folder, err);
     g_autoptr(bp_profile) profile = bp_profile_new();
     if (!files || !bp_profile_load(profile, (char **)files->pdata, files->len, err))
         return NULL;
+    record_fatal_signal(launch, profile);
     return g_steal_pointer(&profile);
 }
 

@@ -144,6 +144,7 @@ static void read_identity(struct bp_reader *reader, const struct bp_value *entry
                           struct bp_process *process)
 {
     process->origin = reader->origin;
+    process->symbolized = reader->has_symbols;
     process->name = bp_read_text(reader, bp_required(reader, bp_member(entry, "name")));
     process->executable =
         bp_read_reference(reader, bp_member(entry, "executable"), &reader->modules);

@@ -69,6 +69,7 @@ static void read_capture(struct bp_reader *reader, const struct bp_value *entry,
     capture->kind = bp_read_word(reader, bp_member(entry, "kind"), bp_capture_kind_names);
     capture->offset = bp_read_integer(reader, bp_member(entry, "offset"), 0, literal->size);
     capture->size = bp_read_integer(reader, bp_member(entry, "size"), 0, literal->size);
+    capture->cell_size = bp_read_number(reader, bp_member(entry, "cell_size"));
     capture->bulk_name = bp_read_text(reader, bp_member(entry, "bulk_name"));
     if (!capture->bulk_name)
         return;

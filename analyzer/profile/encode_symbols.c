@@ -48,6 +48,8 @@ json_t *bp_encode_captures(const struct bp_literal *literal)
         json_t *entry = json_pack("{ss ss ss sI sI}", "name", capture->name, "type", capture->type,
                                   "kind", bp_capture_kind_names[capture->kind], "offset",
                                   BP_INT(capture->offset), "size", BP_INT(capture->size));
+        if (capture->cell_size)
+            json_object_set_new(entry, "cell_size", json_integer(capture->cell_size));
         if (capture->bulk_name)
             json_object_update_new(entry, json_pack("{ss ss sI}", "bulk_name", capture->bulk_name,
                                                     "bulk_type", capture->bulk_type, "bulk_size",

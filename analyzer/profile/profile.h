@@ -78,6 +78,7 @@ struct bp_frame {
     uint64_t address;
     struct bp_place *places; /* innermost first; at least one after bp_symbolize() */
     size_t place_count;
+    int64_t built; /* if its lines were looked up here: when the binary was modified; or else 0 */
 };
 
 /* Stacks form a tree: a stack is its innermost frame and the stack of that frame's caller. */
@@ -91,6 +92,7 @@ struct bp_capture {
     const char *name, *type; /* for a cell, the type of the __block variable */
     enum bp_capture_kind kind;
     int64_t offset, size; /* in the block */
+    int64_t cell_size;    /* of the cell that it points to, or 0 */
     /* A member that makes up most of a large value, such as "request.body"; or NULL. */
     const char *bulk_name, *bulk_type;
     int64_t bulk_size;
@@ -171,6 +173,7 @@ struct bp_process {
     int32_t executable;
     enum bp_ending ending;
     bool verdict;
+    bool symbolized;  /* its file held symbols */
     unsigned caveats; /* bit N is enum bp_caveat N */
     int64_t pid, ppid, started_us, duration_us, status, dropped, guarded, unguarded, peak_blocks,
         peak_bytes, peak_us;

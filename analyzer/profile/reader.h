@@ -26,7 +26,7 @@ struct bp_reader {
     struct bp_profile *profile;
     const char *origin;
     struct bp_error *err;
-    bool failed;
+    bool failed, has_symbols;
     struct bp_table modules, frames, stacks, literals;
     struct bp_table sites; /* of the current process */
 };

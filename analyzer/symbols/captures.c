@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { BLOCK_HEADER_BYTES = 32, LARGE_VALUE_BYTES = 64, MAX_DEPTH = 32 };
+enum { BLOCK_HEADER_BYTES = 32, CELL_ALIGNMENT = 8, LARGE_VALUE_BYTES = 64, MAX_DEPTH = 32 };
 
 struct field {        /* a data member or a base class */
     const char *name; /* NULL for a base class or an unnamed member */
@@ -98,6 +98,14 @@ static void describe_bulk(struct bp_profile *profile, struct field value,
     }
 }
 
+/* The description leaves out the padding at a cell's end. */
+static int64_t cell_size(Dwarf_Die *pointer)
+{
+    Dwarf_Die cell;
+    int64_t size = bp_type_size(bp_die_follow(pointer, DW_AT_type, &cell));
+    return (size + CELL_ALIGNMENT - 1) / CELL_ALIGNMENT * CELL_ALIGNMENT;
+}
+
 void bp_describe_captures(struct bp_profile *profile, Dwarf_Die *layout, struct bp_literal *literal)
 {
     g_autofree char *declared_type = bp_block_type_name(layout);
@@ -116,6 +124,8 @@ void bp_describe_captures(struct bp_profile *profile, Dwarf_Die *layout, struct 
         capture->type = bp_profile_text(profile, type);
         capture->offset = field->offset;
         capture->size = field->size;
+        if (capture->kind == BP_CAPTURE_CELL)
+            capture->cell_size = cell_size(&field->type);
         describe_bulk(profile, *field, capture);
     }
     g_free(fields.items);

@@ -9,7 +9,7 @@
 enum { MAX_SOURCE_FILE_BYTES = 64 << 20, MAX_LINE_CHARACTERS = 160 };
 
 struct wanted {
-    const int64_t *built;
+    const struct bp_profile *profile;
     struct bp_place **places;
     size_t count;
     GHashTable *seen;
@@ -17,7 +17,7 @@ struct wanted {
 
 static void want(struct wanted *wanted, const struct bp_place *place)
 {
-    if (place && place->line && !place->system && wanted->built[place->frame] &&
+    if (place && place->line && !place->system && wanted->profile->frames[place->frame].built &&
         g_hash_table_add(wanted->seen, (void *)place))
         *BP_APPEND(wanted->places, wanted->count) = (struct bp_place *)place;
 }
@@ -39,8 +39,7 @@ static const char *line_text(struct bp_profile *profile, const char *start)
 }
 
 /* The places are all in one file, in the order of their lines. */
-static void attach_from_file(struct bp_profile *profile, struct bp_place **places, size_t count,
-                             const int64_t *built)
+static void attach_from_file(struct bp_profile *profile, struct bp_place **places, size_t count)
 {
     struct stat status;
     struct bp_error ignored;
@@ -55,15 +54,15 @@ static void attach_from_file(struct bp_profile *profile, struct bp_place **place
             start = strchr(start, '\n');
             start = start ? start + 1 : NULL;
         }
-        if (start && status.st_mtime <= built[places[i]->frame])
+        if (start && status.st_mtime <= profile->frames[places[i]->frame].built)
             places[i]->source = line_text(profile, start);
     }
 }
 
-void bp_attach_source_lines(struct bp_profile *profile, const int64_t *built)
+void bp_attach_source_lines(struct bp_profile *profile)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    struct wanted wanted = {.built = built, .seen = seen};
+    struct wanted wanted = {.profile = profile, .seen = seen};
     for (size_t i = 0; i < profile->literal_count; i++)
         want(&wanted, profile->literals[i].place);
     for (size_t i = 0; i < profile->site_count; i++)
@@ -74,7 +73,7 @@ void bp_attach_source_lines(struct bp_profile *profile, const int64_t *built)
     for (size_t first = 0, end = 0; first < wanted.count; first = end) {
         while (end < wanted.count && wanted.places[end]->file == wanted.places[first]->file)
             end++;
-        attach_from_file(profile, wanted.places + first, end - first, built);
+        attach_from_file(profile, wanted.places + first, end - first);
     }
     g_free(wanted.places);
 }

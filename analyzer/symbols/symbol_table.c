@@ -3,12 +3,6 @@
 #include "analyzer/base/array.h"
 #include "analyzer/symbols/elf_file.h"
 
-struct bp_function_symbol {
-    const char *name;
-    uint64_t start, size;
-    int obscurity; /* among aliases, the least obscure is the name that people know */
-};
-
 static void collect(const char *name, const GElf_Sym *symbol, void *context)
 {
     struct bp_symbol_table *table = context;
@@ -28,11 +22,15 @@ static int most_obscure_first(const void *left, const void *right, G_GNUC_UNUSED
 
 struct bp_symbol_table bp_symbol_table_read(const struct bp_binary *binary)
 {
-    struct bp_symbol_table table = {0};
+    struct bp_symbol_table table = {.exported = g_hash_table_new(g_str_hash, g_str_equal)};
     bp_elf_visit_symbols(binary->program, SHT_SYMTAB, collect, &table);
     if (!table.count)
         bp_elf_visit_symbols(binary->debug, SHT_SYMTAB, collect, &table);
+    size_t first_exported = table.count;
     bp_elf_visit_symbols(binary->program, SHT_DYNSYM, collect, &table);
+    for (size_t i = first_exported; i < table.count; i++)
+        g_hash_table_insert(table.exported, (char *)table.symbols[i].name,
+                            GSIZE_TO_POINTER(table.symbols[i].start));
     BP_SORT(table.symbols, table.count, most_obscure_first, NULL);
     for (size_t i = 0; i < table.count; i++)
         bp_range_index_add(&table.index, table.symbols[i].start,
@@ -43,12 +41,23 @@ struct bp_symbol_table bp_symbol_table_read(const struct bp_binary *binary)
 
 void bp_symbol_table_clear(struct bp_symbol_table *table)
 {
+    g_hash_table_unref(table->exported);
     g_free(table->symbols);
     g_free(table->index.ranges);
 }
 
-const char *bp_symbol_table_find(const struct bp_symbol_table *table, uint64_t address)
+const struct bp_function_symbol *bp_symbol_table_find(const struct bp_symbol_table *table,
+                                                      uint64_t address)
 {
     int32_t found = bp_range_index_find(&table->index, address);
-    return found < 0 ? NULL : table->symbols[found].name;
+    return found < 0 ? NULL : &table->symbols[found];
+}
+
+const struct bp_function_symbol *bp_symbol_table_find_name(const struct bp_symbol_table *table,
+                                                           const char *name)
+{
+    gpointer address;
+    if (!g_hash_table_lookup_extended(table->exported, name, NULL, &address))
+        return NULL;
+    return bp_symbol_table_find(table, GPOINTER_TO_SIZE(address));
 }

@@ -3,11 +3,15 @@
 #include "analyzer/views/json_parts.h"
 #include "analyzer/views/view.h"
 
+#include <stdlib.h>
+
 enum { DEFAULT_ROWS = 1000 };
 
 static void put_value(FILE *out, json_t *value)
 {
-    json_dumpf(value, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+    char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+    fputs(text ? text : "null", out);
+    free(text);
     json_decref(value);
 }
 

@@ -141,10 +141,11 @@ static void put_ledger_line(const struct bp_pen *pen, const struct bp_ledger_lin
     bp_put(pen, BP_PLAIN, "\n");
 }
 
-/* A ledger of one line would only repeat the trace. */
+/* A ledger of first copies alone would only repeat the traces. */
 static void put_ledger(const struct bp_pen *pen, const struct bp_finding *finding)
 {
-    if (finding->ledger_count < 2)
+    if (finding->ledger_count < 2 ||
+        finding->ledger[finding->ledger_count - 1].kind == BP_SITE_COPY)
         return;
     int change_width = 0, label_width = 0;
     for (size_t i = 0; i < finding->ledger_count; i++) {

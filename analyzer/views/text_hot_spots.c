@@ -37,10 +37,13 @@ static void put_facts(const struct bp_pen *pen, const struct bp_hot_spot *spot)
                  bp_number(spot->peak_blocks).text);
     if (counts->guarded_copies && !counts->invocations)
         add_fact(facts, "never invoked");
+    else if (counts->guarded_copies && counts->invocations % counts->guarded_copies == 0)
+        add_fact(facts, "%s per copy",
+                 bp_counted(counts->invocations / counts->guarded_copies, "call").text);
     else if (counts->guarded_copies)
         add_fact(facts, "%.2f calls per copy",
                  (double)counts->invocations / (double)counts->guarded_copies);
-    add_count(facts, counts->stack_invocations, "direct call");
+    add_count(facts, counts->stack_invocations, "uncopied call");
     add_count(facts, counts->retains, "extra reference");
     add_count(facts, counts->global_copies, "no-op copy");
     add_state(facts, counts->freed_elsewhere, "released on another thread");
@@ -56,12 +59,16 @@ static void put_facts(const struct bp_pen *pen, const struct bp_hot_spot *spot)
 static void put_figures(const struct bp_pen *pen, const struct bp_analysis *analysis, size_t rank,
                         const struct bp_counts *counts)
 {
-    bool by_bytes = analysis->options.ranking == BP_RANK_BY_BYTES;
-    int64_t part = by_bytes ? counts->bytes : counts->copies;
-    int64_t whole = by_bytes ? analysis->totals.bytes : analysis->totals.copies;
+    int64_t part = bp_weight(counts, analysis->options.ranking);
+    int64_t whole = bp_weight(&analysis->totals, analysis->options.ranking);
     bp_put(pen, BP_DIM, "\n%3zu. ", rank);
-    bp_put(pen, BP_BOLD, "%s, %s", bp_counted(counts->copies, "copy").text,
-           bp_bytes(counts->bytes).text);
+    if (analysis->options.ranking == BP_RANK_BY_CALLS)
+        bp_put(pen, BP_BOLD, "%s, ", bp_counted(part, "call").text);
+    if (counts->bytes)
+        bp_put(pen, BP_BOLD, "%s, %s", bp_counted(counts->copies, "copy").text,
+               bp_bytes(counts->bytes).text);
+    else
+        bp_put(pen, BP_BOLD, "no copies");
     if (part)
         bp_put(pen, BP_DIM, " (%.1f%%)", 100.0 * (double)part / (double)whole);
     bp_put(pen, BP_PLAIN, "  ");

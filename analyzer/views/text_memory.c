@@ -4,7 +4,7 @@
 #include "analyzer/base/text.h"
 #include "analyzer/profile/place.h"
 
-enum { CHART_COLUMNS = 60, FEWEST_SAMPLES = 3 };
+enum { CHART_COLUMNS = 60, FEWEST_SAMPLES = 3, SHORTEST_CHART_US = 10000 };
 
 /* Each column is the highest level that held at any time within it. */
 static void put_chart(const struct bp_pen *pen, const struct bp_process *process)
@@ -78,7 +78,7 @@ void bp_put_memory(const struct bp_pen *pen, const struct bp_analysis *analysis,
                         bp_bytes(process->peak_bytes).text, bp_duration(process->peak_us).text);
     bp_put_heading(pen, "Live bytes", remark);
     bp_put(pen, BP_PLAIN, "\n");
-    if (process->sample_count >= FEWEST_SAMPLES)
+    if (process->sample_count >= FEWEST_SAMPLES && process->duration_us >= SHORTEST_CHART_US)
         put_chart(pen, process);
     put_alive_at_peak(pen, analysis, rows);
 }
