@@ -31,36 +31,50 @@ static bool removes_root(const struct sieve *sieve, const struct bp_leak_member 
     return sieve->visit(&occurrence, sieve->context);
 }
 
+static void drop_member(struct bp_leak *leak, size_t index)
+{
+    g_free(leak->members[index].ledger);
+    leak->members[index] = leak->members[--leak->member_count];
+}
+
+static void drop_role(struct bp_leak *leak, enum bp_role role)
+{
+    for (size_t i = leak->member_count; i--;) {
+        if (leak->members[i].role == role)
+            drop_member(leak, i);
+    }
+}
+
+static bool has_root(const struct bp_leak *leak)
+{
+    for (size_t i = 0; i < leak->member_count; i++) {
+        if (leak->members[i].role != BP_ROLE_INDIRECT)
+            return true;
+    }
+    return false;
+}
+
 /* Returns false if nothing is left of the leak, which then owns no memory. */
 static bool sift_leak(const struct sieve *sieve, struct bp_leak *leak)
 {
-    g_autofree bool *removed = g_new(bool, leak->member_count);
-    bool cycle_removed = false, any_removed = false, root_kept = false;
-    for (size_t i = 0; i < leak->member_count; i++) {
-        any_removed |= removed[i] = removes_root(sieve, &leak->members[i]);
-        cycle_removed |= removed[i] && leak->members[i].role == BP_ROLE_CYCLE;
+    size_t before = leak->member_count;
+    bool cycle_removed = false;
+    for (size_t i = before; i--;) {
+        if (removes_root(sieve, &leak->members[i])) {
+            cycle_removed |= leak->members[i].role == BP_ROLE_CYCLE;
+            drop_member(leak, i);
+        }
     }
-    if (!any_removed)
-        return true;
-    for (size_t i = 0; i < leak->member_count; i++) {
-        removed[i] |= cycle_removed && leak->members[i].role == BP_ROLE_CYCLE;
-        root_kept |= !removed[i] && leak->members[i].role != BP_ROLE_INDIRECT;
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < leak->member_count; i++) {
-        if (root_kept && !removed[i])
-            leak->members[kept++] = leak->members[i];
-        else
-            g_free(leak->members[i].ledger);
-    }
-    leak->member_count = kept;
-    if (cycle_removed || !kept) {
-        g_clear_pointer(&leak->cycle, g_free);
+    if (cycle_removed) {
+        drop_role(leak, BP_ROLE_CYCLE);
         leak->cycle_length = 0;
     }
-    if (!kept)
-        g_free(leak->members);
-    return kept > 0;
+    if (leak->member_count == before || has_root(leak))
+        return true;
+    drop_role(leak, BP_ROLE_INDIRECT);
+    g_free(leak->members);
+    g_free(leak->cycle);
+    return false;
 }
 
 static bool sift_misuse(const struct sieve *sieve, const struct bp_misuse *misuse)

@@ -95,9 +95,6 @@ ParameterizedTest(struct shape *shape, blame, names_the_marked_lines)
         struct lines found = suspected_lines(profiles, false);
         cr_expect(found.blamed == marked.blamed && found.toss_up == marked.toss_up,
                   "%s %s: blamed%s, not%s", shape->file, *flags, spell(found), spell(marked));
-        /* Only the source shows that a function hides behind a tail call. */
-        if (strstr(shape->file, "tail-call"))
-            continue;
         found = suspected_lines(profiles, true);
         cr_expect(!(found.blamed & ~marked.blamed) &&
                       !(marked.blamed & ~(found.blamed | found.toss_up)),

@@ -51,7 +51,7 @@ Test(check_formats, missing_evidence_shows_in_each)
 Test(check_formats, sarif_locates_a_finding_from_the_work_trees_top)
 {
     struct outcome outcome = command_run(
-        (struct command){.argv = LIST(PATH_BLOCKPROF, "check", "--sarif", "-", "--", "../app"),
+        (struct command){.argv = LIST((PATH_BLOCKPROF), "check", "--sarif", "-", "--", "../app"),
                          .folder = scratch_mkdir("build")});
     const json_t *log = parse_json(outcome.out), *result = json_at(log, "runs.0.results.0");
     cr_expect_str_eq(string_at(log, "version"), "2.1.0");
@@ -79,7 +79,7 @@ Test(check_formats, a_known_finding_is_marked_and_not_annotated)
 Test(check_formats, an_annotation_is_one_escaped_line)
 {
     const char *out =
-        RUN(PATH_BLOCKPROF, "check", "--github", "--source-root", "src", "--", "./app").out;
+        RUN((PATH_BLOCKPROF), "check", "--github", "--source-root", "src", "--", "./app").out;
     cr_assert(g_str_has_prefix(out, "\n::error file=a%2Cb%3A <c>&'%25.c,line=5,title=leak%3A "),
               "%s", out);
     cr_expect_str_eq(strchr(out + 1, '\n'), "\n");

@@ -16,7 +16,7 @@ Test(check_status, follows_the_contract)
 Test(check_status, leaves_standard_output_to_the_command)
 {
     struct outcome outcome =
-        RUN(PATH_BLOCKPROF, "check", "--", "sh", "-c", "./subject leak; echo hi");
+        RUN((PATH_BLOCKPROF), "check", "--", "sh", "-c", "./subject leak; echo hi");
     cr_expect_str_eq(outcome.out, "hi\n");
 }
 

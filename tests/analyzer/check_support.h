@@ -6,7 +6,8 @@
 
 /* Runs `blockprof check` with these arguments, expects the status, and gives all that it printed.
  */
-#define CHECK(status, ...) check_gives(status, __LINE__, LIST(PATH_BLOCKPROF, "check", __VA_ARGS__))
+#define CHECK(status, ...)                                                                         \
+    check_gives(status, __LINE__, LIST((PATH_BLOCKPROF), "check", __VA_ARGS__))
 const char *check_gives(int status, int line, const char *const *argv);
 
 /* Builds programs/gate_subject.c as ./subject. */

@@ -58,6 +58,16 @@ Test(check_suppressions, cover_every_kind)
     CHECK(0, SUPPRESSING("reachable:^keep$"), "--fail-on", "reachable", RECORD("keep"));
 }
 
+Test(check_suppressions, take_along_what_a_root_holds_and_spare_its_neighbours)
+{
+    const char *chain = program_build(
+        (struct program){"tests/cases/bugs/middleware-chain-outer-dropped.c", .flags = "-O0 -g"});
+    CHECK(0, SUPPRESSING("leak:^with_logging$"), "--max-leaked-bytes", "0", "--", chain);
+    const char *pair = program_build(
+        (struct program){"tests/cases/bugs/future-never-destroyed.c", .flags = "-O0 -g"});
+    expect_contains(CHECK(1, SUPPRESSING("leak:^__fetch_block_invoke$"), "--", pair), "1 block");
+}
+
 Test(check_suppressions, unused_ones_are_listed)
 {
     const char *printed =

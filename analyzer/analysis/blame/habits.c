@@ -47,6 +47,7 @@ static void add_site(struct bp_habits *habits, GHashTable *index_by_key, int32_t
         if (site->kind == BP_SITE_RELEASE)
             g_array_append_val(habits->releases[site->literal], found);
     }
+    g_assert(habits->items);
     struct bp_habit *habit = &habits->items[found];
     if (bp_stack_compare(profile, site->stack, profile->sites[habit->site].stack) < 0)
         habit->site = index;
