@@ -54,7 +54,9 @@ static bool find_derailed_call(const struct bp_position *crash, struct bp_positi
     for (uintptr_t distance = 0; distance <= BP_RED_ZONE; distance += sizeof distance) {
         uintptr_t slots[] = {crash->sp - distance, crash->sp + distance};
         for (size_t i = 0; i < BP_LENGTH(slots); i++) {
-            if (is_return_slot(slots[i]) && bp_follows_call_through(bp_word_at(slots[i]), offsetof(struct Block_layout, invoke))) {
+            if (is_return_slot(slots[i]) &&
+                bp_follows_call_through(bp_word_at(slots[i]),
+                                        offsetof(struct Block_layout, invoke))) {
                 *call = bp_caller_of((struct bp_call){slots[i], crash->fp});
                 return true;
             }
@@ -65,14 +67,17 @@ static bool find_derailed_call(const struct bp_position *crash, struct bp_positi
 
 /* A jump to an impossible address faults before it is taken; any other, after. Below the stack
  * pointer, the signal's own frame may have replaced the header. */
-static bool find_faulting_call(const struct bp_position *crash, const struct Block_layout *block, struct bp_position *call)
+static bool find_faulting_call(const struct bp_position *crash, const struct Block_layout *block,
+                               struct bp_position *call)
 {
     uintptr_t target = (uintptr_t)block->invoke;
-    bool is_below = bp_within(&bp_own_stack.range, (uintptr_t)block) && (uintptr_t)block < crash->sp;
+    bool is_below =
+        bp_within(&bp_own_stack.range, (uintptr_t)block) && (uintptr_t)block < crash->sp;
     *call = *crash;
     if (bp_function_at(crash->pc).start && bp_is_indirect_branch(crash->pc))
         return is_below || target >> BP_ADDRESS_BITS;
-    if (!(target == crash->pc || (is_below && !bp_function_at(crash->pc).start)) || !is_return_slot(crash->sp))
+    if (!(target == crash->pc || (is_below && !bp_function_at(crash->pc).start)) ||
+        !is_return_slot(crash->sp))
         return false;
     *call = bp_caller_of((struct bp_call){crash->sp, crash->fp});
     return true;
@@ -81,22 +86,26 @@ static bool find_faulting_call(const struct bp_position *crash, const struct Blo
 static bool explain_call(const struct bp_position *crash, const struct Block_layout *block)
 {
     uintptr_t address = (uintptr_t)block;
-    if (address % sizeof address || !bp_thread_holding(address) || !bp_is_readable(address, sizeof *block))
+    if (address % sizeof address || !bp_thread_holding(address) ||
+        !bp_is_readable(address, sizeof *block))
         return false;
     struct bp_position call;
     struct bp_place place = {0};
     if (find_faulting_call(crash, block, &call))
         place = bp_place_of(address, &call, address);
     if (!place.evidence) {
-        if ((address > crash->sp && !is_inside_function((uintptr_t)block->invoke)) || !has_broken_stack(crash) ||
-            !find_derailed_call(crash, &call))
+        if ((address > crash->sp && !is_inside_function((uintptr_t)block->invoke)) ||
+            !has_broken_stack(crash) || !find_derailed_call(crash, &call))
             return false;
         place = bp_place_of(address, &call, address);
     }
-    if (place.evidence == BP_EVIDENCE_UNDER_FRAME && is_variable_of(&place.frame, address) && !is_inside_function((uintptr_t)block->invoke))
+    if (place.evidence == BP_EVIDENCE_UNDER_FRAME && is_variable_of(&place.frame, address) &&
+        !is_inside_function((uintptr_t)block->invoke))
         return false;
-    struct bp_misuse_record misuse = {.kind = BP_MISUSE_STACK_ESCAPE, .use = BP_USE_INVOKE,
-                                      .evidence = BP_EVIDENCE_OVERWRITTEN, .crashed = true};
+    struct bp_misuse_record misuse = {.kind = BP_MISUSE_STACK_ESCAPE,
+                                      .use = BP_USE_INVOKE,
+                                      .evidence = BP_EVIDENCE_OVERWRITTEN,
+                                      .crashed = true};
     bp_misuse_add(&misuse, &call);
     return true;
 }

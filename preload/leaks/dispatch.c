@@ -1,12 +1,33 @@
 #include "preload/leaks/dispatch.h"
+#include "preload/base/readable.h"
 #include "preload/host/symbols.h"
+#include "preload/leaks/roots.h"
+#include "preload/leaks/world.h"
 #include "preload/objects/ledger.h"
 #include "preload/tallies/catalog.h"
+#include <sys/auxv.h>
 
+/* The layouts are those of src/queue_internal.h and src/shims/tsd.h. */
 struct continuation {
-    uintptr_t flags, priority, next, voucher, function, context;
+    uintptr_t flags;
+    int cached_count; /* in a cache: itself and those after it */
+    const struct continuation *next;
+    uintptr_t voucher, function, context, data, other;
 };
-enum { CONSUMES_BLOCK = 0x004 | 0x010, FLAG_LIMIT = 0x1000 };
+
+struct thread_data {
+    pid_t id;
+    uintptr_t queue, frame;
+    const struct continuation *cache;
+};
+
+enum {
+    IS_ALLOCATED = 0x100,
+    FLAG_LIMIT = 0x1000,
+    LARGEST_CACHE = 4096,
+    VDSO_SIZE = 2 * BP_PAGE,
+    STATIC_TLS_SEARCH = 64 * 1024
+};
 
 struct account {
     uint64_t taken, given_back;
@@ -15,14 +36,87 @@ struct account {
 
 static struct bp_range code;
 static bp_ref module_record;
+static bool is_loaded, is_settling;
 
-void bp_dispatch_find(void)
+static bool is_cache(const struct continuation *entry)
+{
+    for (int expected = 0; bp_is_readable((uintptr_t)entry, sizeof *entry); entry = entry->next) {
+        if (entry->flags >= FLAG_LIMIT || !(entry->flags & IS_ALLOCATED) ||
+            entry->cached_count < 1 || entry->cached_count > LARGEST_CACHE ||
+            (expected && entry->cached_count != expected))
+            return false;
+        if (!(expected = entry->cached_count - 1))
+            return !entry->next;
+    }
+    return false;
+}
+
+/* It has no symbol. It is the thread-local structure that starts with the thread's id. */
+static const struct continuation *find_cache(const struct bp_thread *thread)
+{
+    uintptr_t lowest = thread->is_main ? thread->handle - STATIC_TLS_SEARCH : thread->stack.base;
+    for (uintptr_t at = thread->handle - sizeof(struct thread_data); at >= lowest;
+         at -= sizeof at) {
+        const struct thread_data *data = (const void *)at;
+        if ((at + sizeof at) % BP_PAGE == 0 && !bp_page_is_readable(at))
+            break;
+        if (data->id == thread->id && is_cache(data->cache))
+            return data->cache;
+    }
+    return NULL;
+}
+
+/* A continuation goes into the cache just before it is run, so a busy thread may yet read that one.
+ */
+static void drop_cache(pid_t id, bool is_busy)
+{
+    const struct bp_thread *thread = bp_threads();
+    while (thread &&
+           (thread->id != id || (!thread->is_main && bp_thread_state(thread) != BP_THREAD_ALIVE)))
+        thread = thread->next;
+    const struct continuation *entry = thread ? find_cache(thread) : NULL;
+    for (entry = entry && is_busy ? entry->next : entry; entry; entry = entry->next) {
+        uint32_t index = bp_graph_find((uintptr_t)entry);
+        if (index != BP_NO_NODE && bp_node(index)->start == (uintptr_t)entry &&
+            bp_node(index)->kind == BP_NODE_CHUNK)
+            bp_node(index)->kind = BP_NODE_FREED;
+        bp_roots_exclude((struct bp_range){(uintptr_t)entry, (uintptr_t)(entry + 1)});
+    }
+}
+
+static void drop_stopped_cache(const struct bp_stopped_thread *thread)
+{
+    drop_cache(thread->id, !thread->is_asleep);
+}
+
+static void note_if_settling(const struct bp_stopped_thread *stopped)
+{
+    struct bp_position position = bp_position_of(&stopped->registers);
+    const struct bp_thread *thread = stopped->is_asleep ? NULL : bp_thread_holding(position.sp);
+    is_settling |= thread && bp_dispatch_is_idle_worker(&position, &thread->stack);
+}
+
+bool bp_dispatch_is_settling(void)
 {
     struct bp_module *module = bp_module_of(bp_definer_of("dispatch_async", _r_debug.r_map));
     /* Linked into the program, its calls cannot be told from the program's own. */
     bool is_apart = module && module->link_map != _r_debug.r_map;
+    is_loaded = module != NULL;
     code = is_apart ? module->extent : (struct bp_range){0};
     module_record = is_apart ? bp_catalog_module(module) : 0;
+    is_settling = false;
+    bp_world_each(note_if_settling);
+    return is_settling;
+}
+
+void bp_dispatch_drop_caches(void)
+{
+    if (!is_loaded)
+        return;
+    for (const struct bp_thread *thread = bp_threads(); thread; thread = thread->next)
+        if (thread->handle == pthread_self())
+            drop_cache(thread->id, false);
+    bp_world_each(drop_stopped_cache);
 }
 
 static bool is_call_from_dispatch(const struct bp_site_record *site)
@@ -57,17 +151,6 @@ bool bp_dispatch_has_let_go(const struct bp_node *target)
     return !account.is_incomplete && account.taken <= account.given_back;
 }
 
-bool bp_dispatch_is_spent(uintptr_t start, uintptr_t place, const struct bp_node *target)
-{
-    if (!bp_node_is_object(target) || place - start < offsetof(struct continuation, context) ||
-        place % BP_PAGE < offsetof(struct continuation, context))
-        return false;
-    const struct continuation *holder =
-        (const void *)(place - offsetof(struct continuation, context));
-    return holder->flags < FLAG_LIMIT && (holder->flags & CONSUMES_BLOCK) == CONSUMES_BLOCK &&
-           bp_within(&code, holder->function) && bp_dispatch_has_let_go(target);
-}
-
 bool bp_dispatch_is_idle_worker(const struct bp_position *position,
                                 const struct bp_stack_bounds *stack)
 {
@@ -77,7 +160,8 @@ bool bp_dispatch_is_idle_worker(const struct bp_position *position,
     do {
         if (bp_within(&code, walk.pc))
             is_worker = true;
-        else if (!bp_is_in_libc(walk.pc) && !bp_is_own_code(walk.pc))
+        else if (!bp_is_in_libc(walk.pc) && !bp_is_own_code(walk.pc) &&
+                 walk.pc - getauxval(AT_SYSINFO_EHDR) > VDSO_SIZE)
             return false;
     } while (bp_walk_step(&walk));
     return is_worker;

@@ -1,18 +1,20 @@
 /* preload/leaks/dispatch.h: sees through the stale pointers that libdispatch keeps.
- * It caches each used continuation, still pointing at the block that it ran and released, and its
- * idle workers' stacks hold the same. Those would hide a needless Block_copy before dispatch_async.
- * The ledger says whether libdispatch still has a reference. */
+ * Each thread caches its used continuations, which still point at the blocks that they ran, and an
+ * idle worker's stack holds the same. Those would hide a needless Block_copy before dispatch_async.
+ * Call with the threads stopped. */
 #pragma once
 #include "preload/leaks/graph.h"
 #include "preload/stacks/walk.h"
 
-void bp_dispatch_find(void);
+/* Call first. True while a worker is between two of the program's blocks, and about to go idle. */
+bool bp_dispatch_is_settling(void);
 
-/* Whether the pointer at `place`, in memory that is readable from `start`, belongs to a
- * continuation that has given its reference back. */
-bool bp_dispatch_is_spent(uintptr_t start, uintptr_t place, const struct bp_node *target);
+/* Once the roots are open and the graph is indexed: makes cached continuations count as free. */
+void bp_dispatch_drop_caches(void);
 
 /* Whether the thread at `position` is a worker with none of the program's code on its stack. */
 bool bp_dispatch_is_idle_worker(const struct bp_position *position,
                                 const struct bp_stack_bounds *stack);
+
+/* Whether the ledger shows that libdispatch has no reference to this node. */
 bool bp_dispatch_has_let_go(const struct bp_node *target);

@@ -1,6 +1,5 @@
 #include "preload/leaks/graph.h"
 #include "preload/base/readable.h"
-#include "preload/leaks/dispatch.h"
 #include "preload/leaks/pages.h"
 #include "runtime/core.h"
 
@@ -145,7 +144,7 @@ uint32_t bp_graph_next_edge(const struct bp_node *from, size_t *offset)
         }
         uint32_t to = bp_graph_find(bp_word_at(at));
         at += sizeof at;
-        if (to != BP_NO_NODE && !bp_dispatch_is_spent(from->start, at - sizeof at, bp_node(to))) {
+        if (to != BP_NO_NODE) {
             *offset = at - from->start;
             return to;
         }

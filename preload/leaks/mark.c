@@ -3,6 +3,7 @@
 #include "preload/leaks/dispatch.h"
 #include "preload/leaks/roots.h"
 #include "preload/leaks/world.h"
+#include "preload/stacks/unwinder.h"
 
 enum { DESCRIPTOR_SIZE = 2048 }; /* glibc's is larger, and holds a thread's result within this */
 
@@ -29,8 +30,7 @@ static void reach_from(struct bp_range range, bool is_idle_worker)
     for (uintptr_t at = bp_round_up(range.start, sizeof at); at + sizeof at <= range.end;
          at += sizeof at) {
         uint32_t index = bp_graph_find(bp_word_at(at));
-        if (index != BP_NO_NODE && !bp_dispatch_is_spent(range.start, at, bp_node(index)) &&
-            !(is_idle_worker && bp_dispatch_has_let_go(bp_node(index))))
+        if (index != BP_NO_NODE && !(is_idle_worker && bp_dispatch_has_let_go(bp_node(index))))
             reach(index);
     }
 }
@@ -62,13 +62,20 @@ static void reach_from_thread(const struct bp_registers *registers, size_t red_z
     reach_from((struct bp_range){(uintptr_t)registers, (uintptr_t)(registers + 1)}, is_idle_worker);
 }
 
-/* A thread asleep in libc has nothing of the program's in its red zone or its vector registers. */
+/* A thread asleep in libc gave it at most the arguments of that call. libc's frames, like ours, lie
+ * where dead ones did, and their gaps hold old pointers. */
 static void reach_from_stopped(const struct bp_stopped_thread *thread)
 {
-    bool in_libc = thread->is_asleep && bp_is_in_libc(thread->registers.value[BP_REGISTER_PC]);
-    reach_from_thread(&thread->registers, in_libc ? 0 : BP_RED_ZONE, in_libc);
-    if (!in_libc)
+    struct bp_registers registers = thread->registers;
+    bool in_libc = thread->is_asleep && bp_is_in_libc(registers.value[BP_REGISTER_PC]);
+    if (in_libc) {
+        reach_word(bp_argument_register(&registers, 0));
+        reach_word(bp_argument_register(&registers, 1));
+        bp_unwinder_return_past(&registers, bp_is_in_libc);
+    } else {
         reach_from(thread->vector_registers, false);
+    }
+    reach_from_thread(&registers, in_libc ? 0 : BP_RED_ZONE, in_libc);
 }
 
 static void account_for_known_threads(void)
@@ -111,7 +118,7 @@ size_t bp_mark_reachable(const struct bp_registers *own)
         return SIZE_MAX;
     pending_count = 0;
     lost_objects = bp_graph.object_count;
-    bp_dispatch_find();
+    bp_dispatch_drop_caches();
     reach_blameless();
     reach_from_thread(own, 0, false);
     bp_world_each(reach_from_stopped);

@@ -1,6 +1,7 @@
 #include "preload/leaks/verdict.h"
 #include "preload/host/files.h"
 #include "preload/host/symbols.h"
+#include "preload/leaks/dispatch.h"
 #include "preload/leaks/glibc_heap.h"
 #include "preload/leaks/groups.h"
 #include "preload/leaks/jemalloc_heap.h"
@@ -9,7 +10,7 @@
 #include "preload/leaks/world.h"
 #include "preload/stacks/unwinder.h"
 
-enum { MOST_STIRS = 200, DEEPEST_EXIT = 12 };
+enum { STIRS_FOR_WORKERS = 30, MOST_STIRS = 200 };
 
 struct scan {
     struct bp_registers registers;
@@ -30,32 +31,12 @@ void bp_verdict_prepare(void)
         bp_jemalloc_heap_prepare();
 }
 
-static bool is_exit_function(uintptr_t pc)
+/* These frames lie where the program's dead ones did, and their gaps hold its old pointers. */
+static bool is_part_of_exit(uintptr_t pc)
 {
     struct bp_range exit = bp_symbol_in(bp_libc(), "exit"),
                     quick_exit = bp_symbol_in(bp_libc(), "quick_exit");
-    return bp_within(&exit, pc) || bp_within(&quick_exit, pc);
-}
-
-/* Our frames and exit's lie where the program's dead ones did, and their gaps hold its old
- * pointers. */
-static struct bp_registers registers_of_program(struct bp_registers registers)
-{
-    struct bp_registers best = registers;
-    bool was_exiting = true;
-    for (int depth = 0; depth < DEEPEST_EXIT; depth++) {
-        uintptr_t pc = --registers.value[BP_REGISTER_PC];
-        if (was_exiting)
-            best = registers;
-        was_exiting = bp_is_own_code(pc) || is_exit_function(pc);
-        if ((!was_exiting && !bp_is_in_libc(pc)) ||
-            bp_unwinder_step(&registers, NULL) != BP_UNWOUND_CALLER)
-            break;
-    }
-    for (unsigned i = 0; i < BP_REGISTER_PC; i++)
-        if (i != BP_REGISTER_SP && !(BP_CALLEE_SAVED >> i & 1))
-            best.value[i] = 0;
-    return best;
+    return bp_is_own_code(pc) || bp_within(&exit, pc) || bp_within(&quick_exit, pc);
 }
 
 static void add_freed(void *tally, void *balance)
@@ -121,14 +102,15 @@ static void try_scan(void *argument)
 
 static bool scan_memory(const struct bp_registers *captured, uint32_t number)
 {
-    struct scan scan = {registers_of_program(*captured), number, false, bp_world_stop(), false};
+    struct scan scan = {*captured, number, false, bp_world_stop(), false};
+    bp_unwinder_return_past(&scan.registers, is_part_of_exit);
     for (int stirs = 0; scan.must_stir; stirs++) {
         if (stirs)
             bp_world_stir();
         scan.is_last_try = stirs == MOST_STIRS;
-        bp_with_files(try_scan, &scan);
+        if (!bp_dispatch_is_settling() || stirs >= STIRS_FOR_WORKERS)
+            bp_with_files(try_scan, &scan);
     }
-    bp_world_resume();
     return scan.succeeded;
 }
 
@@ -143,6 +125,11 @@ void bp_verdict_reach(const struct bp_registers *captured)
         bp_header->verdict = scans;
     else
         bp_state_caveat(BP_CAVEAT_SCAN_FAILED);
+}
+
+void bp_verdict_let_threads_run(void)
+{
+    bp_world_resume();
 }
 
 static void clear_reachable(void *site, void *unused)

@@ -31,6 +31,8 @@ static void finish(void *argument)
     bp_header->status = end->status;
     bp_header->ending = end->ending;
     state_file_is_gone = (bp_settings.json || !bp_state_is_all_in_file()) && bp_profile_save();
+    if (end->ending != BP_ENDING_SIGNAL)
+        bp_verdict_let_threads_run();
 }
 
 bool bp_finish(enum bp_ending ending, int status)

@@ -1,5 +1,6 @@
 #include "preload/stacks/unwinder.h"
 #include "preload/base/readable.h"
+#include "preload/host/symbols.h"
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <libunwind.h>
@@ -183,4 +184,22 @@ enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
         if (get_register(&cursor, number, &registers->value[number]) != 0)
             registers->value[number] = 0;
     return result && registers->value[BP_REGISTER_PC] ? BP_UNWOUND_CALLER : BP_UNWOUND_OUTERMOST;
+}
+
+void bp_unwinder_return_past(struct bp_registers *registers, bool (*is_passed)(uintptr_t pc))
+{
+    struct bp_registers walked = *registers;
+    for (uintptr_t pc; bp_is_in_libc(pc = walked.value[BP_REGISTER_PC]) || is_passed(pc);) {
+        uintptr_t sp = walked.value[BP_REGISTER_SP];
+        /* Beyond a signal's frame, every register matters. */
+        if (bp_unwinder_step(&walked, NULL) != BP_UNWOUND_CALLER ||
+            walked.value[BP_REGISTER_SP] <= sp ||
+            bp_word_at(walked.value[BP_REGISTER_SP] - sizeof sp) != walked.value[BP_REGISTER_PC]--)
+            break;
+        if (is_passed(pc))
+            *registers = walked;
+    }
+    for (unsigned i = 0; i < BP_REGISTER_PC; i++)
+        if (i != BP_REGISTER_SP && !(BP_CALLEE_SAVED >> i & 1))
+            registers->value[i] = 0;
 }

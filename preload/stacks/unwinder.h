@@ -16,3 +16,7 @@ enum bp_unwound { BP_UNWOUND_CALLER, BP_UNWOUND_OUTERMOST, BP_UNWOUND_NO_TABLE }
  * `read` may supply the word at an address; when it is NULL or gives false, memory does. */
 enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
                                  bool (*read)(uintptr_t address, uintptr_t *word));
+
+/* Goes to the first caller after the frames that `is_passed` picks, and keeps only the registers
+ * that such a caller can rely on. It passes frames of libc on the way, but no others. */
+void bp_unwinder_return_past(struct bp_registers *registers, bool (*is_passed)(uintptr_t pc));

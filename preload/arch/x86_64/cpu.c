@@ -55,7 +55,8 @@ bool bp_follows_call_through(uintptr_t return_address, uint8_t offset)
 {
     enum { SIZE = 3, CALL_WITH_SHORT_OFFSET = 0x50 };
     const uint8_t *call = (const uint8_t *)return_address - SIZE;
-    return bp_is_readable((uintptr_t)call, SIZE) && call[0] == 0xff && (call[1] & ~7) == CALL_WITH_SHORT_OFFSET && call[2] == offset;
+    return bp_is_readable((uintptr_t)call, SIZE) && call[0] == 0xff &&
+           (call[1] & ~7) == CALL_WITH_SHORT_OFFSET && call[2] == offset;
 }
 
 bool bp_is_indirect_branch(uintptr_t pc)
