@@ -1,5 +1,5 @@
 # libblockprof.so: the hooks, around the runtime's own sources compiled with our memory provider.
-PRELOAD_ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+PRELOAD_ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 PRELOAD_SOURCES := $(wildcard preload/*/*.c preload/arch/$(PRELOAD_ARCH)/*.[cS]) $(RUNTIME_SHARED_SOURCES)
 PRELOAD_OBJECTS := $(PRELOAD_SOURCES:%=$(BUILD)/obj/observed/%.o)
 PRELOAD_DEFINES := -DBLOCKS_MEMORY_HEADER='"preload/objects/provider.h"' -DBLOCKS_OBSERVED

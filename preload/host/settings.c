@@ -7,16 +7,21 @@
 
 struct bp_settings bp_settings;
 
-static bool parse_output(const char *value, void *place)
+static bool parse_path(const char *value, void *place)
 {
-    for (const char *mark = value; (mark = strchr(mark, '%')); mark += 2)
-        if (!mark[1] || !strchr("ep%", mark[1]))
-            return false;
     size_t length = strlen(value);
     if (length >= PATH_MAX)
         return false;
     memcpy(place, value, length + 1);
     return true;
+}
+
+static bool parse_output(const char *value, void *place)
+{
+    for (const char *mark = value; (mark = strchr(mark, '%')); mark += 2)
+        if (!mark[1] || !strchr("ep%", mark[1]))
+            return false;
+    return parse_path(value, place);
 }
 
 static bool parse_word(const char *value, const char *const *words, int *place)
@@ -64,6 +69,7 @@ static const struct setting {
 } table[] = {
     SETTING("OUTPUT", output, parse_output, BP_DEFAULT_OUTPUT,
             "a path, in which % starts %e, %p or %%"),
+    SETTING("PROGRAMS", programs, parse_path, "", "a path"),
     SETTING("JSON", json, parse_switch, "1", "0 or 1"),
     SETTING("CHILDREN", children, parse_switch, "1", "0 or 1"),
     SETTING("GUARDS", guards, parse_switch, "1", "0 or 1"),
@@ -83,7 +89,8 @@ static const char *apply(struct bp_settings *settings, const char *variable)
         bool accepted = !*value || setting->parse(value, (char *)settings + setting->offset);
         return accepted ? NULL : setting->expected;
     }
-    return "the settings are " PREFIX "OUTPUT, _JSON, _CHILDREN, _GUARDS, _RUNTIME and _EXITCODE";
+    return "the settings are " PREFIX
+           "OUTPUT, _JSON, _CHILDREN, _GUARDS, _RUNTIME, _EXITCODE and _PROGRAMS";
 }
 
 void bp_settings_parse(struct bp_settings *settings, char *const *environment,

@@ -2,10 +2,12 @@
  * another directly, so each is wrapped. */
 #include "preload/host/symbols.h"
 #include "preload/process/finish.h"
+#include "preload/process/roster.h"
 #include "preload/process/start.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <spawn.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,8 +31,9 @@ static bool is_on_path(const char *name)
         size_t folder_size = (size_t)(end - folder), name_size = strlen(name) + 1;
         if (folder_size + name_size < PATH_MAX) {
             char path[folder_size + name_size + 1];
-            char *after_folder = mempcpy(mempcpy(path, folder, folder_size), "/", folder_size != 0);
-            memcpy(after_folder, name, name_size);
+            memcpy(path, folder, folder_size);
+            path[folder_size] = '/';
+            memcpy(path + folder_size + (folder_size != 0), name, name_size); /* empty means here */
             if (can_run(AT_FDCWD, path, 0))
                 return true;
         }
@@ -49,11 +52,13 @@ static bool is_on_path(const char *name)
 
 BP_EXPORT int execve(const char *path, char *const arguments[], char *const environment[])
 {
+    bp_roster_add(path);
     EXEC(can_run(AT_FDCWD, path, 0), BP_NEXT(execve)(path, arguments, environment));
 }
 
 BP_EXPORT int execvpe(const char *name, char *const arguments[], char *const environment[])
 {
+    bp_roster_add(name);
     EXEC(is_on_path(name), BP_NEXT(execvpe)(name, arguments, environment));
 }
 
@@ -108,3 +113,15 @@ static int exec_list(__typeof__(execve) *exec, const char *target, const char *f
 LIST_FORM(execl, execve, false)
 LIST_FORM(execle, execve, true)
 LIST_FORM(execlp, execvpe, false)
+
+#define SPAWN_FORM(name)                                                                           \
+    BP_EXPORT int name(                                                                            \
+        pid_t *child, const char *program, const posix_spawn_file_actions_t *actions,              \
+        const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[])   \
+    {                                                                                              \
+        bp_roster_add(program);                                                                    \
+        return BP_NEXT(name)(child, program, actions, attributes, arguments, environment);         \
+    }
+
+SPAWN_FORM(posix_spawn)
+SPAWN_FORM(posix_spawnp)

@@ -6,12 +6,14 @@
 #include "preload/host/launch.h"
 #include "preload/host/symbols.h"
 #include "preload/process/finish.h"
+#include "preload/process/roster.h"
 #include "preload/process/start.h"
 #include "preload/stacks/rules.h"
 #include "preload/tallies/catalog.h"
 #include <dlfcn.h>
 
 void __gmon_start__(void);
+const char *__asan_default_options(void);
 
 /* An executable may hold its own copy of a class, and then defines the name. */
 static bool has_blocks(const struct link_map *module)
@@ -97,6 +99,7 @@ static void start_once(void)
     has_started = true;
     bp_finish_expect();
     bp_exclusively(read_settings, NULL);
+    bp_roster_add_self();
     for (struct link_map *module = _r_debug.r_map; module; module = module->l_next) {
         if (has_blocks(module)) {
             bp_process_activate();
@@ -119,6 +122,13 @@ BP_EXPORT void __gmon_start__(void)
 __attribute__((constructor)) static void on_load(void)
 {
     start_once();
+}
+
+/* A shared ASan refuses to start unless it is loaded first, for fear that malloc is not its own. We
+ * leave malloc alone. */
+BP_EXPORT const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
 }
 
 BP_EXPORT int dlclose(void *handle)

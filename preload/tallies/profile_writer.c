@@ -13,9 +13,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_ARGUMENTS = 256, BUFFER_SIZE = 64 * 1024 };
+enum { MOST_ARGUMENTS = 256, REUSED_CLASSES = 2048, BUFFER_SIZE = 64 * 1024 };
 
 static struct bp_arena json_memory;
+static void *free_pieces[REUSED_CLASSES];
 
 struct sink {
     int file;
@@ -44,14 +45,30 @@ void bp_profile_describe_process(void)
     record_arguments();
 }
 
+/* jansson frees as much as it keeps, nearly all in small pieces. Each starts with its size class.
+ */
 static void *allocate(size_t size)
 {
-    return bp_arena_take(&json_memory, size);
+    size_t size_class = (size + sizeof(size_t) - 1) / sizeof(size_t) + 1;
+    void **reused = size_class < REUSED_CLASSES ? free_pieces[size_class] : NULL;
+    if (reused) {
+        free_pieces[size_class] = *reused;
+        return reused;
+    }
+    size_t *piece = bp_arena_take(&json_memory, (size_class + 1) * sizeof *piece);
+    if (!piece)
+        return NULL;
+    *piece = size_class;
+    return piece + 1;
 }
 
-static void keep(void *memory)
+static void release(void *piece)
 {
-    (void)memory;
+    size_t size_class = ((size_t *)piece)[-1];
+    if (size_class < REUSED_CLASSES) {
+        *(void **)piece = free_pieces[size_class];
+        free_pieces[size_class] = piece;
+    }
 }
 
 static bool flush(struct sink *sink)
@@ -94,7 +111,7 @@ static void save(void *removed)
     size_t size;
     const char *cause = strerrordesc_np(ENOMEM);
     void *state = bp_state_copy(&size);
-    json_set_alloc_funcs(allocate, keep);
+    json_set_alloc_funcs(allocate, release);
     json_object_seed(1); /* it would open /dev/urandom, and our keys are constants */
     json_t *profile = state ? bp_state_to_profile(state, size, &cause) : NULL;
     if (profile)
@@ -105,6 +122,7 @@ static void save(void *removed)
     else
         *(bool *)removed = unlink(bp_output_state_path()) == 0;
     bp_arena_free(&json_memory);
+    memset(free_pieces, 0, sizeof free_pieces);
     bp_memory_unmap(state);
 }
 

@@ -76,7 +76,7 @@ static void copy_instruction(struct writer *writer, const struct bp_instruction 
  * and the call becomes a jump. */
 static void move_call(struct writer *writer, const struct bp_instruction *call)
 {
-    enum { CALL_TO_JUMP = (2 ^ 4) << 3, USES_INDEX_BYTE = 4 };
+    enum { CALL_TO_JUMP = 0x30 /* flips operation 2 to 4 */, USES_INDEX_BYTE = 4 };
     const ZydisDecodedInstruction *decoded = &call->decoded;
     uint32_t low = (uint32_t)call->next, high = (uint32_t)(call->next >> 32);
     PUT(writer, 0x68); /* push $low */
