@@ -1,3 +1,4 @@
+#include "preload/format/json_memory.h"
 #include "preload/format/state_reader.h"
 #include <stdio.h>
 #include <string.h>
@@ -24,10 +25,7 @@ json_t *bp_json_text(const char *bytes, size_t size)
     json_t *text = json_stringn(bytes, size);
     if (text)
         return text;
-    json_malloc_t allocate;
-    json_free_t release;
-    json_get_alloc_funcs(&allocate, &release);
-    char *spelled = allocate(size * ESCAPE_SIZE + 1), *end = spelled;
+    char *spelled = bp_json_allocate_zeroed(size * ESCAPE_SIZE + 1), *end = spelled;
     if (!spelled)
         return NULL;
     for (size_t at = 0; at < size;) {
@@ -39,6 +37,6 @@ json_t *bp_json_text(const char *bytes, size_t size)
         at += length ? length : 1;
     }
     text = json_stringn(spelled, (size_t)(end - spelled));
-    release(spelled);
+    bp_json_release(spelled);
     return text;
 }

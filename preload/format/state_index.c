@@ -1,6 +1,5 @@
 #include "preload/format/state_index.h"
-#include <jansson.h>
-#include <string.h>
+#include "preload/format/json_memory.h"
 
 struct bp_unit_note {
     int32_t number;
@@ -25,14 +24,6 @@ static const size_t least_size[BP_RECORD_TYPE_END] = {
     [BP_RECORD_LEDGER] = sizeof(struct bp_ledger_record),
     [BP_RECORD_STEP] = sizeof(struct bp_step_record),
 };
-
-static void *allocate_zeroed(size_t size)
-{
-    json_malloc_t allocate;
-    json_get_alloc_funcs(&allocate, NULL);
-    void *memory = allocate(size + 1);
-    return memory ? memset(memory, 0, size) : NULL;
-}
 
 static struct bp_unit_note *note_of(const struct bp_state_index *index, bp_ref ref)
 {
@@ -250,13 +241,13 @@ const char *bp_state_index_build(struct bp_state_index *index, const void *bytes
     if (index->size < sizeof *header || index->size % BP_UNIT ||
         index->size / BP_UNIT > UINT32_MAX - header->base || header->ending >= BP_ENDING_COUNT)
         return damaged;
-    index->notes = allocate_zeroed(index->size / BP_UNIT * sizeof *index->notes);
+    index->notes = bp_json_allocate_zeroed(index->size / BP_UNIT * sizeof *index->notes);
     if (!index->notes)
         return too_large;
     if (!check_records(index))
         return damaged;
     number_records(index);
-    index->rows = allocate_zeroed(index->counts[BP_RECORD_SITE] * sizeof *index->rows);
+    index->rows = bp_json_allocate_zeroed(index->counts[BP_RECORD_SITE] * sizeof *index->rows);
     if (!index->rows)
         return too_large;
     sum_sites(index);
@@ -265,10 +256,6 @@ const char *bp_state_index_build(struct bp_state_index *index, const void *bytes
 
 void bp_state_index_free(struct bp_state_index *index)
 {
-    json_free_t release;
-    json_get_alloc_funcs(NULL, &release);
-    if (index->notes)
-        release(index->notes);
-    if (index->rows)
-        release(index->rows);
+    bp_json_release(index->notes);
+    bp_json_release(index->rows);
 }

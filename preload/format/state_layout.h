@@ -91,6 +91,7 @@ struct bp_frame_record {
 struct bp_stack_record {
     struct bp_record record;
     bp_ref parent, frame;
+    bp_ref first_child; /* only the running process reads this */
 };
 
 struct bp_literal_record {

@@ -1,4 +1,5 @@
 #include "preload/format/state_reader.h"
+#include "preload/format/json_memory.h"
 #include "preload/format/state_index.h"
 #include <stdio.h>
 #include <string.h>
@@ -10,13 +11,14 @@ static const char *const uses[] = {BP_USES(BP_NAME)};
 static const char *const evidence[] = {BP_EVIDENCE(BP_NAME)};
 static const char *const roles[] = {BP_ROLES(BP_NAME)};
 
-enum { SHARED_NUMBERS = 1 << 14 };
+enum { FEWEST_SHARED_NUMBERS = 1024 };
 
 struct reading {
     struct bp_state_index index;
     json_t *tables[BP_RECORD_TYPE_END]; /* where each type goes; NULL while it is skipped */
     bool out_of_memory;
-    json_t *numbers[SHARED_NUMBERS]; /* -1 and up: most of a profile is small numbers */
+    json_t **numbers; /* -1 and up: most of a profile is indexes, which repeat */
+    int64_t number_count;
 };
 
 static void append(struct reading *reading, json_t *array, json_t *value)
@@ -27,7 +29,7 @@ static void append(struct reading *reading, json_t *array, json_t *value)
 
 static json_t *integer(struct reading *reading, int64_t value)
 {
-    if (value < BP_NONE || value >= SHARED_NUMBERS + BP_NONE)
+    if (value < BP_NONE || value >= reading->number_count + BP_NONE)
         return json_integer(value);
     json_t **shared = &reading->numbers[value - BP_NONE];
     if (!*shared)
@@ -262,6 +264,10 @@ static json_t *process_entry(struct reading *reading)
 
 static json_t *read_profile(struct reading *reading)
 {
+    int64_t number_count = (int64_t)reading->index.counts[BP_RECORD_FRAME] + FEWEST_SHARED_NUMBERS;
+    if (!(reading->numbers = bp_json_allocate_zeroed((size_t)number_count * sizeof(json_t *))))
+        return NULL;
+    reading->number_count = number_count;
     json_t *process = process_entry(reading);
     json_t *profile = json_pack("{ss si s[] s[] s[] s[] s[o]}", "format", BP_FORMAT_NAME, "version",
                                 BP_FORMAT_VERSION, "modules", "frames", "stacks", "literals",
@@ -299,8 +305,9 @@ json_t *bp_state_to_profile(const void *bytes, size_t size, const char **cause)
                                       : "this is not a state file";
     if (!*cause && !(profile = read_profile(&reading)))
         *cause = "the profile does not fit in memory";
-    for (size_t i = 0; i < SHARED_NUMBERS; i++)
+    for (int64_t i = 0; i < reading.number_count; i++)
         json_decref(reading.numbers[i]);
+    bp_json_release(reading.numbers);
     bp_state_index_free(&reading.index);
     return profile;
 }

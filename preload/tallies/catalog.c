@@ -66,19 +66,30 @@ bp_ref bp_catalog_frame(uintptr_t pc)
     return ref;
 }
 
+/* Most stacks have one child at most, which then needs no place in the table. */
+static bp_ref child_stack(bp_ref parent, bp_ref frame)
+{
+    struct bp_stack_record child = {.parent = parent, .frame = frame};
+    bp_ref *first = parent ? &((struct bp_stack_record *)bp_record_at(parent))->first_child : NULL;
+    if (first && !*first)
+        return *first = bp_record_add(BP_RECORD_STACK, &child, sizeof child, NULL);
+    if (first && ((const struct bp_stack_record *)bp_record_at(*first))->frame == frame)
+        return *first;
+    return bp_catalog_record(BP_RECORD_STACK, (uint64_t)parent << 32 | frame, &child, sizeof child,
+                             NULL);
+}
+
 bp_ref bp_catalog_stack(const struct bp_trace *trace)
 {
-    struct bp_stack_record stack = {0};
+    bp_ref stack = 0;
     for (uint32_t i = trace->depth; i--;) {
         if (bp_is_own_code(trace->pcs[i]))
             continue;
-        stack.frame = bp_catalog_frame(trace->pcs[i]);
-        uint64_t key = (uint64_t)stack.parent << 32 | stack.frame;
-        if (!stack.frame ||
-            !(stack.parent = bp_catalog_record(BP_RECORD_STACK, key, &stack, sizeof stack, NULL)))
+        bp_ref frame = bp_catalog_frame(trace->pcs[i]);
+        if (!frame || !(stack = child_stack(stack, frame)))
             return 0;
     }
-    return stack.parent;
+    return stack;
 }
 
 bool bp_header_is_plausible(const void *block)
