@@ -33,8 +33,7 @@ struct bp_error *bp_add_gap(struct bp_gaps *gaps)
 
 bool bp_process_used_blocks(const struct bp_process *process)
 {
-    return process->site_count || process->misuse_count || process->dropped ||
-           bp_process_has(process, BP_CAVEAT_OWN_RUNTIME);
+    return process->site_count || process->misuse_count;
 }
 
 static bool left_objects_alive(const struct bp_profile *profile, const struct bp_process *process)
@@ -56,8 +55,10 @@ static bool needs(const struct bp_policy *policy, unsigned kinds)
 static enum cause find_cause(const struct bp_profile *profile, const struct bp_process *process,
                              const struct bp_policy *policy)
 {
+    const char *program =
+        process->executable == BP_NONE ? NULL : profile->modules[process->executable].path;
     if (bp_process_has(process, BP_CAVEAT_OWN_RUNTIME))
-        return OWN_RUNTIME;
+        return bp_policy_ignores(policy, program) ? CAUSE_COUNT : OWN_RUNTIME;
     if (process->dropped)
         return DROPPED;
     if (process->verdict || !bp_process_used_blocks(process))

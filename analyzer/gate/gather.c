@@ -1,7 +1,7 @@
 #include "analyzer/gate/gather.h"
 
 #include "analyzer/base/text.h"
-#include "analyzer/launch/program_file.h"
+#include "analyzer/gate/roster.h"
 #include "analyzer/profile/load.h"
 
 #include <poll.h>
@@ -75,12 +75,14 @@ static bool is_silent(const struct bp_gathered *gathered)
     return gathered->gaps.count == 0;
 }
 
-static void read_saved(struct bp_gathered *gathered, char *const *paths, size_t count)
+static void read_saved(struct bp_gathered *gathered, char *const *paths, size_t count,
+                       const struct bp_policy *policy)
 {
     struct bp_error err = {0};
     gathered->profile = load(paths, count, &err);
     if (!gathered->profile)
         gathered->profile = salvage(paths, count, err, &gathered->gaps);
+    bp_find_process_gaps(gathered->profile, policy, &gathered->gaps);
     if (is_silent(gathered)) {
         struct bp_error *gap = bp_add_gap(&gathered->gaps);
         bp_fail(gap, "no process in the profiles used Blocks");
@@ -127,30 +129,36 @@ static char *describe_failure(const char *program, int wait_status)
     return status ? g_strdup_printf("%s exited with status %d", name, status) : NULL;
 }
 
-/* What it starts may be profiled, and must not stand in for it. */
-static bool is_unseen_blocks_program(const char *path)
+static void review_run(struct bp_gathered *gathered, const struct bp_launch *launch,
+                       const char *roster, const struct bp_policy *policy)
 {
-    struct bp_program_file file = bp_inspect_program(path);
-    return file.is_static && file.has_own_runtime;
+    struct bp_gaps *gaps = &gathered->gaps;
+    gathered->profile = collect(launch, gaps);
+    if (launch->interrupted)
+        bp_fail(bp_add_gap(gaps), "the run was interrupted; let it finish");
+    bp_find_process_gaps(gathered->profile, policy, gaps);
+    bp_find_unseen_programs(roster, launch->program, gathered->profile, policy, gaps);
+    if (is_silent(gathered))
+        bp_launch_explain_silence(launch, bp_add_gap(gaps));
 }
 
 static void run_command(struct bp_gathered *gathered, char *const *command,
-                        const struct bp_launch_options *options)
+                        const struct bp_launch_options *options, const struct bp_policy *policy)
 {
     struct bp_launch launch = {0};
     struct bp_error err = {0};
-    if (bp_launch(command, options, &launch, &err)) {
+    char *roster = bp_roster_open(&err);
+    if (roster && bp_launch(command, options, &launch, &err)) {
         gathered->command_failure = describe_failure(command[0], launch.wait_status);
-        gathered->profile = collect(&launch, &gathered->gaps);
-        if (launch.interrupted)
-            bp_fail(bp_add_gap(&gathered->gaps), "the run was interrupted; let it finish");
-        else if (is_silent(gathered) || is_unseen_blocks_program(launch.program))
-            bp_launch_explain_silence(&launch, bp_add_gap(&gathered->gaps));
+        review_run(gathered, &launch, options->no_children ? NULL : roster, policy);
     } else {
         gathered->profile = bp_profile_new();
         *bp_add_gap(&gathered->gaps) = err;
     }
-    bp_launch_finish(&launch);
+    if (roster) {
+        bp_roster_close(roster);
+        bp_launch_finish(&launch);
+    }
 }
 
 struct bp_gathered bp_gather(const struct bp_arguments *arguments,
@@ -159,11 +167,10 @@ struct bp_gathered bp_gather(const struct bp_arguments *arguments,
 {
     struct bp_gathered gathered = {0};
     if (arguments->command)
-        run_command(&gathered, arguments->command, &options->launch);
+        run_command(&gathered, arguments->command, &options->launch, policy);
     else
-        read_saved(&gathered, arguments->operands, arguments->operand_count);
+        read_saved(&gathered, arguments->operands, arguments->operand_count, policy);
     bp_symbolize(gathered.profile, &options->symbols);
-    bp_find_process_gaps(gathered.profile, policy, &gathered.gaps);
     /* A command may well build several programs at one path. */
     if (!arguments->command)
         bp_find_stale_builds(gathered.profile, &gathered.gaps);

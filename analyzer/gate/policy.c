@@ -1,6 +1,6 @@
 #include "analyzer/gate/policy.h"
 
-#include <string.h>
+#include "analyzer/gate/pattern.h"
 
 /* Whoever wants every block released wants the lost ones released too. */
 static const struct {
@@ -12,6 +12,16 @@ static const struct {
     {"reachable", BP_KINDS_UNRELEASED},
     {"none", 0},
 };
+
+bool bp_policy_ignores(const struct bp_policy *policy, const char *path)
+{
+    for (size_t i = 0; i < policy->ignored_programs.count; i++) {
+        const char *pattern = policy->ignored_programs.items[i];
+        if (*pattern && bp_pattern_matches(pattern, path))
+            return true;
+    }
+    return false;
+}
 
 int bp_kind_named(const char *name)
 {

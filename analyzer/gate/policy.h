@@ -19,7 +19,11 @@ struct bp_policy {
     unsigned kinds;
     int64_t limits[BP_BUDGET_COUNT];
     bool allow_killed;
+    struct bp_words ignored_programs; /* patterns */
 };
+
+/* True if it does not matter that the program at `path` cannot be profiled. */
+bool bp_policy_ignores(const struct bp_policy *policy, const char *path);
 
 static inline bool bp_kinds_have(unsigned kinds, enum bp_finding_kind kind)
 {

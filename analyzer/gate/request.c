@@ -35,6 +35,8 @@ static bool parse(struct bp_check_request *request, const char **source_root, in
          .bytes = &limits[BP_BUDGET_PEAK_BYTES]},
         {"allow-killed", 0, NULL, "accept processes that were killed or left running",
          .flag = &request->policy.allow_killed},
+        {"ignore-program", 0, "PATTERN", "accept that these cannot be profiled (repeatable)",
+         .list = &request->policy.ignored_programs},
         {"suppressions", 0, "FILE", "ignore what its KIND:PATTERN lines match (repeatable)",
          .list = &request->suppression_paths},
         {"write-suppressions", 0, "FILE", "write suppressions for what fails",
@@ -141,6 +143,7 @@ void bp_check_request_clear(struct bp_check_request *request)
     bp_suppressions_clear(&request->suppressions);
     bp_trait_list_clear(&request->baseline);
     g_free(request->fail_on.items);
+    g_free(request->policy.ignored_programs.items);
     g_free(request->suppression_paths.items);
     g_free(request->gather.symbols.debug_dirs.items);
     g_free(request->source_root);

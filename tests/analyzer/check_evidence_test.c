@@ -41,14 +41,32 @@ Test(check_evidence, a_setuid_program_is_no_verdict)
     expect_contains(CHECK(2, "--", program, "leak"), "setuid");
 }
 
-Test(check_evidence, a_linked_in_runtime_is_no_verdict)
+Test(check_evidence, a_linked_in_runtime_is_no_verdict_even_beside_a_clean_process)
 {
-    program_build((struct program){SUBJECT_SOURCE, "-no-pie -l:libBlocksRuntime.a", RUNTIME_NONE,
-                                   .name = "own"});
-    expect_contains(CHECK(2, "--", "./own", "leak"), "linked in");
-    program_build((struct program){SUBJECT_SOURCE, "-no-pie -rdynamic -l:libBlocksRuntime.a",
-                                   RUNTIME_NONE, .name = "own"});
-    expect_contains(CHECK(2, "--", "sh", "-c", "./subject clean; ./own leak"), "linked in");
+    const char *suite = "./subject clean; ./own leak";
+    for (const char *const *flags = LIST("", "-s", "-rdynamic", "-static -s"); *flags; flags++) {
+        const char *all = scratch_printf("%s -no-pie -l:libBlocksRuntime.a", *flags);
+        program_build((struct program){SUBJECT_SOURCE, all, RUNTIME_NONE, .name = "own"});
+        expect_contains(CHECK(2, "--", "./own", "leak"), "statically");
+        expect_contains(CHECK(2, "--", "sh", "-c", suite), "statically");
+        CHECK(0, "--ignore-program", "/own$", "--", "sh", "-c", suite);
+    }
+}
+
+Test(check_evidence, a_cleared_environment_is_no_verdict_even_beside_a_clean_process)
+{
+    const char *suite = "./subject clean; env -i ./other leak";
+    RUN_OK("cp", "subject", "other");
+    expect_contains(CHECK(2, "--", "sh", "-c", suite), "other uses Blocks and was not profiled");
+    CHECK(0, "--", "sh", "-c", "ln -s subject link; ./link clean; ./other; ./absent; true");
+}
+
+Test(check_evidence, nothing_temporary_is_left)
+{
+    g_setenv("TMPDIR", scratch_mkdir("tmp"), TRUE);
+    CHECK(1, "--", "./subject", "leak");
+    CHECK(2, "--", "./absent");
+    cr_expect_null(scratch_list("tmp")[0]);
 }
 
 Test(check_evidence, a_truncated_profile_is_no_verdict_unless_another_has_findings)
