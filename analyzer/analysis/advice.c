@@ -147,7 +147,7 @@ static void advise_on_growth(struct bp_analysis *analysis, const struct bp_fate 
     struct bp_advice advice = advice_on(fate, BP_ADVICE_GROWTH);
     advice.saved_bytes = kept * (fate->bytes / fate->copies);
     advice.title = bp_profile_format(analysis->profile,
-                                     "live blocks kept growing to the end of the profile, to %s",
+                                     "live blocks were still growing when the profile ended, at %s",
                                      bp_number(fate->live).text);
     advice.action = "Something keeps these blocks. Release each one when it has done its work, or "
                     "put a limit on what holds them.";

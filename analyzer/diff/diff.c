@@ -113,20 +113,21 @@ static int by_change(const void *left, const void *right, G_GNUC_UNUSED void *co
 static void compare_findings(struct bp_diff *diff)
 {
     const struct bp_findings *old = &diff->old->findings, *new = &diff->new->findings;
-    g_autoptr(GHashTable) unmatched = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < old->count; i++)
-        g_hash_table_insert(unmatched, (char *)old->items[i].identity, &old->items[i]);
+    g_autofree int32_t *partners = bp_match_findings(diff->old, diff->new);
+    g_autofree bool *remains = g_new0(bool, old->count + 1);
     for (size_t i = 0; i < new->count; i++) {
-        const struct bp_finding *finding = &new->items[i];
-        const struct bp_finding *before = g_hash_table_lookup(unmatched, finding->identity);
-        g_hash_table_remove(unmatched, finding->identity);
-        *BP_APPEND(diff->findings, diff->finding_count) = (struct bp_finding_change){
-            before ? direction(before->count, finding->count) : BP_APPEARED, diff->new, finding,
-            before ? before->count : 0, finding->count};
+        struct bp_finding_change change = {BP_APPEARED, diff->new, &new->items[i], 0,
+                                           new->items[i].count};
+        if (partners[i] != BP_NONE) {
+            remains[partners[i]] = true;
+            change.old_count = old->items[partners[i]].count;
+            change.change = direction(change.old_count, change.new_count);
+        }
+        *BP_APPEND(diff->findings, diff->finding_count) = change;
     }
     for (size_t i = 0; i < old->count; i++) {
         const struct bp_finding *finding = &old->items[i];
-        if (g_hash_table_contains(unmatched, finding->identity))
+        if (!remains[i])
             *BP_APPEND(diff->findings, diff->finding_count) = (struct bp_finding_change){
                 could_have_shown(diff, finding->kind) ? BP_FIXED : BP_UNCHECKED, diff->old, finding,
                 finding->count, 0};

@@ -1,12 +1,12 @@
 #include "analyzer/diff/match.h"
 
-#include "analyzer/base/array.h"
 #include "analyzer/base/text.h"
+#include "analyzer/diff/pairing.h"
 #include "analyzer/profile/place.h"
 
 #include <inttypes.h>
 
-enum trait { BUILD = 1, FUNCTION = 2, SOURCE = 4, CAPTURES = 8, LINE = 16 };
+enum trait { BUILD = 1, FUNCTION = 2, SOURCE = 4, CAPTURES = 8, LINE = 16, SHAPE = 32 };
 
 /* The surest first. Each pass pairs only what the earlier ones left. */
 static const unsigned passes[] = {
@@ -19,19 +19,6 @@ static const unsigned passes[] = {
     FUNCTION,
 };
 
-struct candidate {
-    char *key;
-    int64_t position;
-    int32_t spot;
-};
-
-struct side {
-    const struct bp_analysis *analysis;
-    int32_t *partners;
-    struct candidate *candidates;
-    size_t count;
-};
-
 const struct bp_place *bp_spot_anchor(const struct bp_analysis *analysis,
                                       const struct bp_hot_spot *spot)
 {
@@ -40,9 +27,44 @@ const struct bp_place *bp_spot_anchor(const struct bp_analysis *analysis,
     return bp_literal_place(analysis->profile, spot->literal);
 }
 
-static void describe_captures(GString *key, const struct bp_literal *literal)
+static bool has_lost_its_symbols(const struct bp_profile *profile)
 {
-    g_string_append_printf(key, "\n%s\n%s", literal->owner ? literal->owner : "",
+    for (size_t i = 0; i < profile->module_count; i++) {
+        const struct bp_module *module = &profile->modules[i];
+        if (!module->system &&
+            (module->symbols == BP_SYMBOLS_REBUILT || module->symbols == BP_SYMBOLS_MISSING))
+            return true;
+    }
+    return false;
+}
+
+/* A raw profile whose binary was rebuilt or removed has no names, only the shapes of its blocks. */
+static bool must_match_by_shape(const struct bp_analysis *old, const struct bp_analysis *new)
+{
+    return has_lost_its_symbols(old->profile) || has_lost_its_symbols(new->profile);
+}
+
+static char *literal_shape(const struct bp_profile *profile, int32_t index)
+{
+    if (index == BP_NONE)
+        return g_strdup("");
+    const struct bp_literal *literal = &profile->literals[index];
+    return g_strdup_printf("%" PRId64 " %s", literal->size,
+                           literal->signature ? literal->signature : "");
+}
+
+static bool has_traits(const struct bp_module *module, const struct bp_place *place,
+                       unsigned traits)
+{
+    if (traits & BUILD)
+        return module && module->build_id[0];
+    return (place->source || !(traits & SOURCE)) && (place->function || traits & CAPTURES);
+}
+
+static void describe_captures(GString *key, const struct bp_literal *literal, unsigned traits)
+{
+    g_string_append_printf(key, "\n%s\n%s",
+                           traits & FUNCTION && literal->owner ? literal->owner : "",
                            literal->signature ? literal->signature : "");
     for (size_t i = 0; i < literal->capture_count; i++)
         g_string_append_printf(key, "\n%s", literal->captures[i].name);
@@ -54,10 +76,10 @@ static void describe_captures(GString *key, const struct bp_literal *literal)
 static char *make_key(const struct bp_profile *profile, const struct bp_place *place,
                       int32_t literal, unsigned traits)
 {
-    if (!place)
-        return g_strdup("");
+    if (!place || traits & SHAPE)
+        return literal_shape(profile, literal);
     const struct bp_module *module = bp_place_module(profile, place);
-    if ((traits & BUILD && !(module && module->build_id[0])) || (traits & SOURCE && !place->source))
+    if (!has_traits(module, place, traits))
         return NULL;
     if (traits & BUILD)
         return g_strdup_printf("%s %" PRIx64 " %s", module->build_id,
@@ -73,76 +95,52 @@ static char *make_key(const struct bp_profile *profile, const struct bp_place *p
     if (traits & LINE)
         g_string_append_printf(key, "\n%d", place->line);
     if (traits & CAPTURES && literal != BP_NONE)
-        describe_captures(key, &profile->literals[literal]);
+        describe_captures(key, &profile->literals[literal], traits);
     return g_string_free(key, FALSE);
 }
 
-static int compare_candidates(const void *left, const void *right, G_GNUC_UNUSED void *context)
+static struct bp_pairing_key spot_key(const void *owner, size_t item, unsigned traits)
 {
-    const struct candidate *a = left, *b = right;
-    int order = strcmp(a->key, b->key);
-    return order ? order : BP_COMPARE(a->position, b->position);
-}
-
-static void list_candidates(struct side *side, unsigned traits)
-{
-    const struct bp_profile *profile = side->analysis->profile;
-    const struct bp_hot_spots *spots = &side->analysis->hot_spots;
-    for (size_t i = 0; i < spots->count; i++) {
-        if (side->partners[i] != BP_NONE)
-            continue;
-        const struct bp_place *place = bp_spot_anchor(side->analysis, &spots->items[i]);
-        struct candidate candidate = {make_key(profile, place, spots->items[i].literal, traits), 0,
-                                      (int32_t)i};
-        if (place)
-            candidate.position =
-                place->line ? place->line : (int64_t)profile->frames[place->frame].address;
-        if (candidate.key)
-            *BP_APPEND(side->candidates, side->count) = candidate;
-    }
-    BP_SORT(side->candidates, side->count, compare_candidates, NULL);
-}
-
-static void clear_candidates(struct side *side)
-{
-    while (side->count)
-        g_free(side->candidates[--side->count].key);
-    g_clear_pointer(&side->candidates, g_free);
-}
-
-/* Spots with equal keys are paired in the order in which they stand in the source. */
-static void pair_up(struct side *old, struct side *new, unsigned traits)
-{
-    list_candidates(old, traits);
-    list_candidates(new, traits);
-    for (size_t in_old = 0, in_new = 0; in_old < old->count && in_new < new->count;) {
-        const struct candidate *a = &old->candidates[in_old], *b = &new->candidates[in_new];
-        int order = strcmp(a->key, b->key);
-        if (order == 0) {
-            old->partners[a->spot] = b->spot;
-            new->partners[b->spot] = a->spot;
-        }
-        in_old += order <= 0;
-        in_new += order >= 0;
-    }
-    clear_candidates(old);
-    clear_candidates(new);
-}
-
-static struct side unpaired(const struct bp_analysis *analysis)
-{
-    struct side side = {.analysis = analysis,
-                        .partners = g_new(int32_t, analysis->hot_spots.count + 1)};
-    for (size_t i = 0; i < analysis->hot_spots.count; i++)
-        side.partners[i] = BP_NONE;
-    return side;
+    const struct bp_analysis *analysis = owner;
+    const struct bp_hot_spot *spot = &analysis->hot_spots.items[item];
+    const struct bp_place *place = bp_spot_anchor(analysis, spot);
+    struct bp_pairing_key key = {make_key(analysis->profile, place, spot->literal, traits), 0};
+    if (place && place->line && !(traits & SHAPE))
+        key.position = (uint64_t)place->line;
+    else if (place)
+        key.position = analysis->profile->frames[place->frame].address;
+    return key;
 }
 
 int32_t *bp_match_hot_spots(const struct bp_analysis *old, const struct bp_analysis *new)
 {
-    struct side before = unpaired(old), after = unpaired(new);
+    struct bp_pairing_side before = bp_pairing_side(old, old->hot_spots.count);
+    struct bp_pairing_side after = bp_pairing_side(new, new->hot_spots.count);
     for (size_t pass = 0; pass < G_N_ELEMENTS(passes); pass++)
-        pair_up(&before, &after, passes[pass]);
+        bp_pair_up(&before, &after, spot_key, passes[pass]);
+    if (must_match_by_shape(old, new))
+        bp_pair_up(&before, &after, spot_key, SHAPE);
+    g_free(before.partners);
+    return after.partners;
+}
+
+static struct bp_pairing_key finding_key(const void *owner, size_t item, unsigned traits)
+{
+    const struct bp_analysis *analysis = owner;
+    const struct bp_finding *finding = &analysis->findings.items[item];
+    if (!(traits & SHAPE))
+        return (struct bp_pairing_key){g_strdup(finding->identity), item};
+    g_autofree char *shape = literal_shape(analysis->profile, finding->literal);
+    return (struct bp_pairing_key){g_strdup_printf("%d %s", finding->kind, shape), item};
+}
+
+int32_t *bp_match_findings(const struct bp_analysis *old, const struct bp_analysis *new)
+{
+    struct bp_pairing_side before = bp_pairing_side(old, old->findings.count);
+    struct bp_pairing_side after = bp_pairing_side(new, new->findings.count);
+    bp_pair_up(&before, &after, finding_key, 0);
+    if (must_match_by_shape(old, new))
+        bp_pair_up(&before, &after, finding_key, SHAPE);
     g_free(before.partners);
     return after.partners;
 }

@@ -66,8 +66,7 @@ static void put_notes(const struct bp_pen *pen, const char *title, const struct 
 {
     if (notes->count)
         bp_put_heading(pen, title, NULL);
-    for (size_t i = 0; i < notes->count; i++)
-        bp_put_paragraph(pen, 2, BP_PLAIN, "- ", notes->items[i].text);
+    bp_put_notes(pen, notes);
 }
 
 static void put_verdict(const struct bp_pen *pen, const struct bp_diff *diff)

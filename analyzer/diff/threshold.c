@@ -48,9 +48,9 @@ static void check_total(struct bp_diff *diff, enum bp_measure measure, double pe
         (long double)(new - old) * 100 <= (long double)old * percent)
         return;
     *BP_APPEND(diff->regressions, diff->regression_count) =
-        bp_profile_format(diff->new->profile, "%s grew from %s to %s (%s)",
-                          bp_measure_labels[measure], bp_measure_text(measure, old).text,
-                          bp_measure_text(measure, new).text, bp_percent_change(old, new).text);
+        bp_profile_format(diff->new->profile, "%s grew from %s to %s%s", bp_measure_labels[measure],
+                          bp_measure_text(measure, old).text, bp_measure_text(measure, new).text,
+                          bp_share_remark(old, new).text);
 }
 
 static void check_findings(struct bp_diff *diff)

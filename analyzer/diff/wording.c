@@ -3,11 +3,11 @@
 #include "analyzer/base/array.h"
 #include "analyzer/profile/place.h"
 
-struct bp_phrase bp_percent_change(int64_t old, int64_t new)
+struct bp_phrase bp_share_remark(int64_t old, int64_t new)
 {
-    struct bp_phrase phrase = {"new"};
-    if (old)
-        g_snprintf(phrase.text, sizeof phrase.text, "%+.1f%%",
+    struct bp_phrase phrase = {""};
+    if (old && old != new)
+        g_snprintf(phrase.text, sizeof phrase.text, " (%+.1f%%)",
                    100.0 * (double)(new - old) / (double)old);
     return phrase;
 }
@@ -42,9 +42,7 @@ struct bp_total_row bp_total_row(const struct bp_diff *diff, enum bp_measure mea
     int64_t old = bp_total_of(diff->old, measure), new = bp_total_of(diff->new, measure);
     row.direction = BP_COMPARE(new, old);
     row.change = bp_signed_change(measure, new - old);
-    if (row.direction && old)
-        g_snprintf(row.change.text, sizeof row.change.text, "%s (%s)",
-                   bp_signed_change(measure, new - old).text, bp_percent_change(old, new).text);
+    g_strlcat(row.change.text, bp_share_remark(old, new).text, sizeof row.change.text);
     return row;
 }
 

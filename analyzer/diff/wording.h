@@ -2,7 +2,7 @@
 #pragma once
 #include "analyzer/diff/diff.h"
 
-struct bp_phrase bp_percent_change(int64_t old, int64_t new);               /* +12.5%, or new */
+struct bp_phrase bp_share_remark(int64_t old, int64_t new); /* " (+12.5%)", or empty */
 struct bp_phrase bp_signed_change(enum bp_measure measure, int64_t amount); /* +1.5 KiB, or = */
 
 struct bp_total_row {

@@ -8,7 +8,7 @@
 /* clang-format off */
 #define SITE_COUNTS(X)                                                                           \
     X(copies) X(cell_moves) X(bytes) X(retains) X(global_copies) X(invocations)                  \
-    X(stack_invocations) X(guarded_copies) X(freed) X(freed_elsewhere) X(live_blocks)            \
+    X(stack_invocations) X(guarded_copies) X(freed_elsewhere) X(live_blocks)                     \
     X(live_bytes) X(leaked_blocks) X(leaked_bytes) X(at_peak_blocks) X(at_peak_bytes)
 /* clang-format on */
 #define NAME(member) #member,

@@ -17,6 +17,9 @@ static bp_diff_view *const views[] = {bp_write_text_diff, bp_write_json_diff,
 static const char *const grouping_names[] = {"site", "literal", NULL};
 static const enum bp_grouping groupings[] = {BP_GROUP_BY_SITE, BP_GROUP_BY_LITERAL};
 
+static const char *const ranking_names[] = {"copies", "bytes", NULL};
+static const enum bp_ranking rankings[] = {BP_RANK_BY_COPIES, BP_RANK_BY_BYTES};
+
 struct request {
     int format, grouping, ranking;
     const char *output, *percent, *fail_on;
@@ -42,7 +45,7 @@ static bool parse(struct request *request, int argc, char **argv, struct bp_erro
         {"group", 'g', NULL, "what to compare (default: site)", .choice = &request->grouping,
          .choices = grouping_names},
         {"sort", 's', NULL, "which change ranks hot spots (default: copies)",
-         .choice = &request->ranking, .choices = bp_ranking_names},
+         .choice = &request->ranking, .choices = ranking_names},
         {"top", 'n', "N", "show N changed hot spots; 0 shows all", .number = &request->view.top},
         BP_SYMBOL_OPTIONS(&request->symbols),
         {0},
@@ -100,7 +103,7 @@ static int exit_status(const struct request *request, const struct bp_diff *diff
 static int compare(struct request *request, struct bp_profile *old, struct bp_profile *new,
                    struct bp_error *err)
 {
-    struct bp_analysis_options options = {groupings[request->grouping], request->ranking};
+    struct bp_analysis_options options = {groupings[request->grouping], rankings[request->ranking]};
     g_autoptr(bp_analysis) before = bp_analyze(old, &options), after = bp_analyze(new, &options);
     struct bp_diff diff = bp_compare(before, after);
     diff.old_name = bp_profile_text(old, request->arguments.operands[0]);

@@ -56,7 +56,8 @@ class Paths {
     }
 
     nameAt(sample, depth, inverted) {
-        const [start, end] = [this.starts[sample], this.starts[sample + 1]];
+        const start = this.starts[sample];
+        const end = this.starts[sample + 1];
         if (depth >= end - start)
             return NONE;
         return this.steps[inverted ? start + depth : end - 1 - depth];
@@ -91,8 +92,11 @@ class CallNode {
         if (this.known)
             return this.known;
         const {paths, inverted} = this.tree;
+        const nameOf = sample => paths.nameAt(sample, this.depth, inverted);
+        const first = this.samples.length ? nameOf(this.samples[0]) : NONE;
+        const isStraight = this.samples.every(sample => nameOf(sample) === first);
         const groups =
-            groupRows(this.samples, sample => paths.nameAt(sample, this.depth, inverted));
+            isStraight ? new Map([[first, this.samples]]) : groupRows(this.samples, nameOf);
         groups.delete(NONE);
         this.known = [...groups].map(([id, samples]) => new CallNode(this.tree, samples, this, id));
         return this.known.sort((a, b) => b.value - a.value || (a.name < b.name ? -1 : 1));

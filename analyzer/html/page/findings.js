@@ -24,12 +24,12 @@ function misusedBlock({literal, use}) {
 function ledgerTable({ledger = [], unlisted_events: unlisted}) {
     if (!ledger.length)
         return null;
-    const event = ({label, unbalanced, doubtful}) => [label, ' ',
-        unbalanced && element('span.badge', null, doubtful ? 'may be unbalanced' : 'unbalanced')];
+    const mark = ({unbalanced, doubtful}) =>
+        unbalanced && element('span.badge', null, doubtful ? 'may be unbalanced' : 'unbalanced');
     const columns = [
-        numberColumn('References', line => format.signed(line.change, format.number)),
-        {title: 'By', cell: event},
-        {title: 'Where', cell: line => placeLabel(line.location)},
+        numberColumn('Change', line => format.signed(line.change, format.number)),
+        {title: 'By', cell: line => element('span.unbroken', null, line.label)},
+        {title: 'Where', cell: line => [placeLabel(line.location), ' ', mark(line)]},
     ];
     return [
         element('h4', null, 'Reference ledger'),

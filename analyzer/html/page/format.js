@@ -41,7 +41,7 @@ const MEASURES = {
 /* Adds up some rows of a column. */
 function sum(column, rows) {
     let total = 0;
-    for (const row of rows)
-        total += column[row];
+    for (let index = 0; index < rows.length; index++)
+        total += column[rows[index]];
     return total;
 }

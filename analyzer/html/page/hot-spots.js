@@ -110,6 +110,16 @@ class HotSpots {
             key: spot => this.peakOf(spot).blocks,
             cell: spot => (this.peakOf(spot).isBound ? '≥ ' : '') + format.number(peak.key(spot)),
         };
+        const calls = {
+            name: 'calls',
+            title: 'Calls',
+            hint: 'Invocations; by block, those of stack and global blocks too',
+            numeric: true,
+            key: spot => this.total(spot, 'invocations') + this.total(spot, 'stack_invocations'),
+            cell: spot => calls.key(spot) || this.total(spot, 'guarded_copies') ?
+                format.number(calls.key(spot)) :
+                UNKNOWN,
+        };
         const {number, bytes} = format;
         return [
             where,
@@ -117,6 +127,7 @@ class HotSpots {
             this.totalColumn('bytes', 'Bytes', bytes, 'Of the copies and __block variables', true),
             peak,
             this.totalColumn('retains', 'Retains', number, 'Extra references to heap blocks'),
+            calls,
             this.ratioColumn('invocations', 'guarded_copies', 'Calls/copy',
                 ratio => ratio.toFixed(2), 'Invocations of each copy, where they were counted'),
             this.totalColumn(

@@ -20,7 +20,8 @@ function findingsInView(findings) {
 function paintBox({name, kind}) {
     if (kind !== 'user')
         return {hue: 215, saturation: kind === 'block' ? 75 : 12, strength: 0.4};
-    const hash = [...name].reduce((code, letter) => (code * 31 + letter.codePointAt(0)) % 997, 0);
+    const hash =
+        [...name].reduce((code, letter) => ((code + letter.codePointAt(0)) * 389) % 997, 0);
     return {hue: 14 + hash % 32, saturation: 85, strength: 0.55 + hash % 7 / 20};
 }
 
@@ -29,7 +30,7 @@ function buildFlameGraph() {
         (pageData.literals[graph.sites.literal[site]] || {}).name || '__block variable';
     return new FlameGraph({
         runs: [{graph, leafOf}],
-        measure: pageData.ranking,
+        measure: pageData.ranking in MEASURES ? pageData.ranking : 'copies',
         wanted: (run, site) => isInView(graph.sites.process[site]),
         paint: paintBox,
         describe: ({value}, measure, root) =>

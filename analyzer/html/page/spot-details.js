@@ -5,6 +5,7 @@
 'use strict';
 
 const DETAILS_PAGE = 5;
+const OBJECT_KINDS = ['block', 'captured block', '__block variable'];
 
 function withBar(text, part, whole) {
     const style = `width: ${whole ? 100 * part / whole : 0}%`;
@@ -48,13 +49,14 @@ function literalDetails(literal) {
 
 function sizeTable(graph, rows) {
     const {bytes, size, copies, nested} = graph.sites;
-    const blockKind = site => nested[site] ? 'captured block' : 'block';
-    const kindOf = site => copies[site] ? blockKind(site) : '__block variable';
+    const kindOf = site => copies[site] ? nested[site] : OBJECT_KINDS.length - 1;
     const groups = busiestGroups(graph, rows.filter(site => bytes[site]),
-        site => `${kindOf(site)} of ${format.counted(size[site], 'byte')}`);
+        site => size[site] * OBJECT_KINDS.length + kindOf(site));
+    const describe = ({sites: [site]}) =>
+        `${OBJECT_KINDS[kindOf(site)]} of ` + format.counted(size[site], 'byte');
     const total = groups.reduce((all, {count}) => all + count, 0);
     const columns = [
-        {title: 'Object', cell: ({key}) => key},
+        {title: 'Object', cell: describe},
         numberColumn('Count', ({count}) => withBar(format.number(count), count, total)),
         numberColumn('Bytes', ({sites}) => format.bytes(sum(bytes, sites))),
     ];

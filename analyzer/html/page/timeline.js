@@ -114,9 +114,10 @@ class Timeline {
             cursor.setAttribute('transform', `translate(${this.x(this.cursorUs)})`);
         const readings = this.series.map(({process, points}, index) => {
             const at = points.filter(point => point.us <= this.cursorUs).pop() || points[0];
-            return element(`span.series-${index}`, null,
-                `● ${processName(process)}: ` +
-                    `${format.bytes(at.bytes)}, ${format.counted(at.blocks, 'block')}`);
+            const alive = `${format.bytes(at.bytes)}, ${format.counted(at.blocks, 'block')}`;
+            const when = this.cursorUs > points[points.length - 1].us ? ' at its end' : '';
+            return element(
+                `span.series-${index}`, null, `● ${processName(process)}: ${alive}${when}`);
         });
         const rest = `and ${format.number(this.hidden)} smaller; choose one to see it`;
         fill(this.legend, element('strong', null, `At ${format.duration(this.cursorUs)}`), readings,
