@@ -18,9 +18,9 @@ static const struct {
     [WAY_STOCK] = {0},
     [WAY_RUNTIME] = {.preload = BUILD_ROOT "/lib/libBlocksRuntime.so.0"},
     [WAY_PRELOAD] = {.preload = BUILD_ROOT "/lib/libblockprof.so"},
-    [WAY_RUN] = {.launcher = {(BLOCKPROF), "run", "-o", (RECORDINGS "/run.json"), "--"}},
-    [WAY_CHECK] = {.launcher = {(BLOCKPROF), "check", "--"}},
-    [WAY_HEAPTRACK] = {.launcher = {"heaptrack", "-o", (RECORDINGS "/heaptrack")}},
+    [WAY_RUN] = {.launcher = {BLOCKPROF, "run", "-o", RECORDINGS "/run.json", "--"}},
+    [WAY_CHECK] = {.launcher = {BLOCKPROF, "check", "--"}},
+    [WAY_HEAPTRACK] = {.launcher = {"heaptrack", "-o", RECORDINGS "/heaptrack"}},
 };
 
 G_NORETURN static void give_up(const char *const *argv)

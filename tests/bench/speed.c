@@ -67,7 +67,7 @@ static void print_row(const struct row *row, struct geometric_mean *means)
         g_print(" skipped: needs libdispatch\n");
         return;
     }
-    double ns[COLUMNS];
+    double ns[COLUMNS] = {0};
     measure_iteration(row->workload, row->allocates_nothing ? HEAPTRACK : COLUMNS, ns);
     g_print(" %9.1f", ns[STOCK]);
     print_ratio(ns[RUNTIME] / ns[STOCK], &means[RUNTIME]);

@@ -58,7 +58,7 @@ static const char *completions(const char *words)
         "_blockprof \"$2\" \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"\n"
         "for reply in \"${COMPREPLY[@]}\"; do printf '%s ' \"$reply\"; done";
     return RUN_OK("bash", "-c", script, "bash", source_path("packaging/completion.bash"),
-                  (PATH_BLOCKPROF), words)
+                  PATH_BLOCKPROF, words)
         .out;
 }
 

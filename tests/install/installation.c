@@ -27,7 +27,7 @@ void run_make(const char *folder, const char *const *arguments)
 
 void make_target(const char *target, const char *setting, const char *other_setting)
 {
-    run_make(SOURCE_ROOT, LIST(("BUILD=" BUILD_ROOT), target, setting, other_setting));
+    run_make(SOURCE_ROOT, LIST(BUILD_SETTING, target, setting, other_setting));
 }
 
 const char *install_in(const char *name)

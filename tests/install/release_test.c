@@ -41,11 +41,11 @@ Test(release, the_debian_package_installs_and_works)
 Test(release, a_clone_installs_with_the_users_compiler_and_flags_and_outlives_its_build)
 {
     require_git_checkout();
-    RUN_OK("git", "clone", "--quiet", ("file://" SOURCE_ROOT), "clone");
+    RUN_OK("git", "clone", "--quiet", "file://" SOURCE_ROOT, "clone");
     const char *prefix = scratch_path("prefix");
     run_make(scratch_path("clone"),
              LIST("-j2", "install", scratch_printf("PREFIX=%s", prefix), "CC=clang",
-                  "CFLAGS=-O1 -frecord-command-line", "LDFLAGS=-Wl,--build-id=0xb10c5b10c5"));
+                  "CFLAGS=-O1 -frecord-command-line", "LDFLAGS=-Wl,--build-id=0xb10cb10cb10cb10c"));
     RUN_OK("rm", "-rf", "clone");
 
     const char *const *binaries =
@@ -55,7 +55,7 @@ Test(release, a_clone_installs_with_the_users_compiler_and_flags_and_outlives_it
         const char *notes = RUN_OK("readelf", "-n", "-p", ".GCC.command.line", *binaries).out;
         expect_contains(notes, "clang");
         expect_contains(notes, "-frecord-command-line");
-        expect_contains(notes, "b10c5b10c5");
+        expect_contains(notes, "b10cb10cb10cb10c");
     }
     expect_main_job_works(prefix);
 }

@@ -1,0 +1,2 @@
+# Spelled as in this make, so that the makes which these tests run find nothing to rebuild.
+TEST_install_CFLAGS := -DBUILD_SETTING='"BUILD=$(BUILD)"'
