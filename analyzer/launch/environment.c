@@ -1,7 +1,7 @@
 #include "analyzer/launch/environment.h"
 
+#include "analyzer/base/text.h"
 #include "analyzer/launch/preload_path.h"
-#include "analyzer/launch/program_file.h"
 
 #include <unistd.h>
 
@@ -21,14 +21,20 @@ static char *loadable_preload(const char *folder, struct bp_error *err)
     return NULL;
 }
 
-/* A shared ASan runtime refuses to start unless it is the first library. */
+static bool is_asan_runtime(const char *path)
+{
+    const char *name = bp_base_name(path);
+    return g_str_has_prefix(name, "libasan.so") || g_str_has_prefix(name, "libclang_rt.asan");
+}
+
+/* A preloaded ASan runtime wants to stay the first library. */
 static char *preload_list(const char *preload)
 {
     const char *before = g_getenv("LD_PRELOAD");
     g_auto(GStrv) others = g_strsplit_set(before ? before : "", " :", -1);
     GString *list = g_string_new(preload);
     for (char **other = others; *other; other++) {
-        if (bp_is_asan_runtime(*other))
+        if (is_asan_runtime(*other))
             g_string_prepend(g_string_prepend_c(list, ':'), *other);
         else if (**other && !g_str_has_suffix(*other, BP_PRELOAD_NAME))
             g_string_append_printf(list, ":%s", *other);
@@ -41,18 +47,6 @@ static char **set(char **environment, const char *name, const char *value)
     return g_environ_setenv(environment, name, value, TRUE);
 }
 
-/* Preloading the ASan runtime that the command links to would force it on every child too. ASan's
- * check of the library order is there for malloc, which the preload passes on to it. */
-static char **allow_linked_asan(char **environment, const char *program)
-{
-    g_autofree char *runtime = bp_needed_asan_runtime(program);
-    if (!runtime)
-        return environment;
-    g_autofree char *settings =
-        g_strjoin(":", "verify_asan_link_order=0", g_getenv("ASAN_OPTIONS"), NULL);
-    return set(environment, "ASAN_OPTIONS", settings);
-}
-
 char **bp_profiling_environment(const struct bp_launch *launch,
                                 const struct bp_launch_options *options, struct bp_error *err)
 {
@@ -63,7 +57,7 @@ char **bp_profiling_environment(const struct bp_launch *launch,
     g_autoptr(GString) output = g_string_new(launch->folder);
     g_string_replace(output, "%", "%%", 0);
     g_string_append(output, "/%e.%p.json");
-    char **environment = allow_linked_asan(g_get_environ(), launch->program);
+    char **environment = g_get_environ();
     environment = set(environment, "LD_PRELOAD", libraries);
     environment = set(environment, "BLOCKPROF_OUTPUT", output->str);
     environment = set(environment, "BLOCKPROF_JSON", "0");

@@ -1,36 +1,10 @@
 #include "analyzer/launch/program_file.h"
 
-#include "analyzer/base/text.h"
 #include "analyzer/symbols/elf_file.h"
 
 #include <glib.h>
 #include <sys/xattr.h>
 #include <unistd.h>
-
-bool bp_is_asan_runtime(const char *path)
-{
-    const char *name = bp_base_name(path);
-    return g_str_has_prefix(name, "libasan.so") || g_str_has_prefix(name, "libclang_rt.asan");
-}
-
-char *bp_needed_asan_runtime(const char *path)
-{
-    struct stat status;
-    Elf *elf = bp_elf_open(path, &status);
-    Elf_Scn *section = bp_elf_section_of_type(elf, SHT_DYNAMIC);
-    GElf_Shdr header;
-    GElf_Dyn entry;
-    Elf_Data *entries = gelf_getshdr(section, &header) ? elf_getdata(section, NULL) : NULL;
-    char *runtime = NULL;
-    for (int i = 0; entries && !runtime && gelf_getdyn(entries, i, &entry); i++) {
-        const char *name =
-            entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
-        if (name && bp_is_asan_runtime(name))
-            runtime = g_strdup(name);
-    }
-    elf_end(elf);
-    return runtime;
-}
 
 static void look_for_runtime(const char *name, const GElf_Sym *symbol, void *found)
 {

@@ -7,8 +7,3 @@ struct bp_program_file { /* all zero for a script, or a file that cannot be read
 };
 
 struct bp_program_file bp_inspect_program(const char *path);
-
-/* The shared ASan library that the program links to, or NULL. Free it with g_free(). */
-char *bp_needed_asan_runtime(const char *path);
-
-bool bp_is_asan_runtime(const char *path);

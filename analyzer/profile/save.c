@@ -93,8 +93,7 @@ static json_t *encode(const struct bp_profile *profile)
                      bp_encode_places(profile));
 }
 
-/* A profile that could not be read back is not written. */
-static bool write_json(const struct bp_profile *profile, FILE *stream)
+bool bp_profile_write(const struct bp_profile *profile, FILE *stream)
 {
     bp_json_arena_begin((size_t)BP_MAX_PARSE_MIB << 20);
     json_t *document = encode(profile);
@@ -111,7 +110,7 @@ bool bp_profile_save(const struct bp_profile *profile, const char *path, struct 
     struct bp_output output;
     if (!bp_output_open(&output, path, BP_OUTPUT_PRIVATE, err))
         return false;
-    if (write_json(profile, output.stream))
+    if (bp_profile_write(profile, output.stream))
         return bp_output_close(&output, err);
     bp_output_discard(&output);
     return bp_fail(err,

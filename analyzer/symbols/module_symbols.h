@@ -1,9 +1,24 @@
-/* analyzer/symbols/module_symbols.h: looks up all that a profile needs from one binary. */
+/* analyzer/symbols/module_symbols.h: looks up what a profile needs from one binary. */
 #pragma once
+#include "analyzer/symbols/code_map.h"
 #include "analyzer/symbols/module_work.h"
-#include "analyzer/symbols/symbolize.h"
 
-/* Changes nothing but the module's `symbols` if the binary is not found. */
-void bp_read_module_symbols(struct bp_profile *profile, struct bp_module *module,
-                            const struct bp_module_work *work,
-                            const struct bp_symbol_options *options);
+struct bp_lookup {
+    struct bp_profile *profile;
+    int32_t module;
+    struct bp_binary binary;
+    struct bp_symbol_table symbols;
+    struct bp_code_map *code; /* NULL without DWARF */
+    struct bp_tail_finder *tail_finder;
+    GHashTable *functions; /* demangled names, by the address of the symbol's text */
+};
+
+/* Opens the module's binary, and does the work's frames, literals and misuses. Returns NULL, having
+ * changed only the module's `symbols`, if there is nothing to learn from what is found. */
+struct bp_lookup *bp_look_up_module(struct bp_profile *profile, int32_t module,
+                                    const struct bp_module_work *work,
+                                    const struct bp_symbol_options *options);
+void bp_lookup_free(struct bp_lookup *lookup);
+
+/* Replaces the places of a frame in the module. */
+void bp_look_up_frame(struct bp_lookup *lookup, int32_t frame);

@@ -70,9 +70,21 @@ static void plan_misuse(struct planner *planner, size_t index)
         add_index(&planner->work[module].misuses, index);
 }
 
+static void mark_libraries(struct planner *planner)
+{
+    const struct bp_profile *profile = planner->profile;
+    for (size_t i = 0; i < profile->module_count; i++)
+        planner->work[i].is_users_library = !profile->modules[i].system;
+    for (size_t i = 0; i < profile->process_count; i++) {
+        if (profile->processes[i].executable != BP_NONE)
+            planner->work[profile->processes[i].executable].is_users_library = false;
+    }
+}
+
 struct bp_module_work *bp_plan_module_work(struct bp_profile *profile, bool retry)
 {
     struct planner planner = {profile, g_new0(struct bp_module_work, profile->module_count), retry};
+    mark_libraries(&planner);
     for (size_t i = 0; i < profile->frame_count; i++) {
         const struct bp_frame *frame = &profile->frames[i];
         if (frame->module != BP_NONE &&

@@ -20,6 +20,7 @@ struct bp_module_work {
     struct bp_indexes misuses;  /* dangling captures of those literals, still to be judged */
     struct bp_call *calls;      /* which may have gone on through tail calls */
     size_t call_count;
+    bool is_users_library;
 };
 
 /* One entry for each module, in an array to be freed with g_free(). With `retry`, stored symbols

@@ -6,19 +6,51 @@
 #include "analyzer/symbols/debuginfod.h"
 #include "analyzer/symbols/demangle.h"
 #include "analyzer/symbols/literal_names.h"
-#include "analyzer/symbols/module_symbols.h"
+#include "analyzer/symbols/restore_frames.h"
 #include "analyzer/symbols/source_lines.h"
+
+static struct bp_lookup *look_up(struct bp_profile *profile, size_t module,
+                                 const struct bp_module_work *work,
+                                 const struct bp_symbol_options *options)
+{
+    if (!work->frames.count && !work->misuses.count && !work->call_count)
+        return NULL;
+    return bp_look_up_module(profile, (int32_t)module, work, options);
+}
+
+/* The user's libraries stay open while the rest, which may be a thousand programs, take turns. */
+static void do_plan(struct bp_profile *profile, const struct bp_module_work *plan,
+                    const struct bp_symbol_options *options)
+{
+    g_autoptr(GPtrArray) libraries = g_ptr_array_new_with_free_func((GDestroyNotify)bp_lookup_free);
+    for (size_t i = 0; i < profile->module_count; i++) {
+        struct bp_lookup *lookup =
+            plan[i].is_users_library ? look_up(profile, i, &plan[i], options) : NULL;
+        if (lookup)
+            g_ptr_array_add(libraries, lookup);
+    }
+    for (size_t i = 0; i < libraries->len; i++) {
+        struct bp_lookup *library = libraries->pdata[i];
+        bp_restore_frames(library, &plan[library->module], libraries);
+    }
+    for (size_t i = 0; i < profile->module_count; i++) {
+        struct bp_lookup *lookup =
+            plan[i].is_users_library ? NULL : look_up(profile, i, &plan[i], options);
+        if (!lookup)
+            continue;
+        bp_restore_frames(lookup, &plan[i], libraries);
+        bp_lookup_free(lookup);
+    }
+}
 
 static void read_modules(struct bp_profile *profile, const struct bp_symbol_options *options)
 {
     bool retry =
         options->retry || options->debug_dirs.count || options->sysroot || options->debuginfod;
     g_autofree struct bp_module_work *plan = bp_plan_module_work(profile, retry);
-    for (size_t i = 0; i < profile->module_count; i++) {
-        if (plan[i].frames.count || plan[i].misuses.count || plan[i].call_count)
-            bp_read_module_symbols(profile, &profile->modules[i], &plan[i], options);
+    do_plan(profile, plan, options);
+    for (size_t i = 0; i < profile->module_count; i++)
         bp_module_work_clear(&plan[i]);
-    }
     /* A nested event shares its parent's stack, to which tail calls may have been added. */
     for (size_t i = 0; i < profile->site_count; i++)
         profile->sites[i].stack = profile->sites[profile->sites[i].root].stack;

@@ -65,6 +65,16 @@ static const struct bp_function_symbol *function_at(struct search *search,
     return NULL;
 }
 
+/* A stub has no symbol, unlike a function that happens to consist of one jump. */
+static struct bp_branch through_stub(const struct bp_tail_finder *finder, struct bp_branch branch)
+{
+    if (branch.kind == BP_BRANCH_DIRECT && !bp_symbol_table_find(finder->symbols, branch.target))
+        branch.name = bp_stub_import(finder->code, branch.target);
+    if (branch.name)
+        branch.kind = BP_BRANCH_IMPORT;
+    return branch;
+}
+
 static void follow(struct search *search, const struct bp_branch *branch)
 {
     if (arrives(branch, search->destination)) {
@@ -86,7 +96,8 @@ static void follow(struct search *search, const struct bp_branch *branch)
     for (size_t i = 0; i < count && !search->unsure; i++) {
         search->path.jumps[depth] = exits[i].address;
         search->path.count = depth + 1;
-        follow(search, &exits[i]);
+        struct bp_branch jump = through_stub(search->finder, exits[i]);
+        follow(search, &jump);
     }
 }
 
@@ -99,18 +110,26 @@ void bp_tail_finder_add_block(struct bp_tail_finder *finder, uint64_t invoke)
     }
 }
 
-struct bp_tail_calls bp_find_tail_calls(struct bp_tail_finder *finder, uint64_t frame_address,
+struct bp_callee bp_find_callee(const struct bp_tail_finder *finder, uint64_t frame_address)
+{
+    struct bp_branch call = {.kind = BP_BRANCH_DIRECT};
+    if (!bp_call_target(finder->code, frame_address + 1, &call.target))
+        return (struct bp_callee){0};
+    call = through_stub(finder, call);
+    if (call.kind == BP_BRANCH_IMPORT)
+        return (struct bp_callee){bp_symbol_table_find_name(finder->symbols, call.name), call.name};
+    const struct bp_function_symbol *function = bp_symbol_table_find(finder->symbols, call.target);
+    return (struct bp_callee){function && function->start == call.target ? function : NULL, NULL};
+}
+
+struct bp_tail_calls bp_find_tail_calls(struct bp_tail_finder *finder, uint64_t function,
                                         enum bp_destination destination)
 {
-    uint64_t called;
-    if (!bp_call_target(finder->code, frame_address + 1, &called))
-        return (struct bp_tail_calls){0};
-    size_t index = (size_t)bp_index_map_intern(finder->by_call, called << 2 | destination,
-                                               finder->answer_count);
+    uint64_t key = function * BP_DESTINATION_COUNT + destination;
+    size_t index = (size_t)bp_index_map_intern(finder->by_call, key, finder->answer_count);
     if (index == finder->answer_count) {
         struct search search = {finder, .destination = destination};
-        struct bp_branch call = bp_branch_to(finder->code, called);
-        follow(&search, &call);
+        follow(&search, &(struct bp_branch){BP_BRANCH_DIRECT, .target = function});
         struct bp_tail_calls *answer = BP_APPEND(finder->answers, finder->answer_count);
         if (search.arrivals == 1 && !search.unsure)
             *answer = search.found;

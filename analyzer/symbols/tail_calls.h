@@ -21,7 +21,7 @@ struct bp_tail_calls {
 
 struct bp_tail_finder;
 
-/* Both must outlive the finder. */
+/* The binary must stay open, and the table in place, while the finder lives. */
 struct bp_tail_finder *bp_tail_finder_new(const struct bp_binary *binary,
                                           const struct bp_symbol_table *symbols);
 void bp_tail_finder_free(struct bp_tail_finder *finder);
@@ -29,6 +29,13 @@ void bp_tail_finder_free(struct bp_tail_finder *finder);
 /* Name the function of every block that ran, first: a jump into a block may lead to any of them. */
 void bp_tail_finder_add_block(struct bp_tail_finder *finder, uint64_t invoke);
 
-/* The jumps by which the call at `frame_address` came to its destination; often none. */
-struct bp_tail_calls bp_find_tail_calls(struct bp_tail_finder *finder, uint64_t frame_address,
+/* What the call at a frame's address calls. Both are NULL if that cannot be told. */
+struct bp_callee {
+    const struct bp_function_symbol *function; /* if it is in this binary */
+    const char *import;                        /* its name, if the loader finds it */
+};
+struct bp_callee bp_find_callee(const struct bp_tail_finder *finder, uint64_t frame_address);
+
+/* The jumps by which the function at this address comes to the destination; often none. */
+struct bp_tail_calls bp_find_tail_calls(struct bp_tail_finder *finder, uint64_t function,
                                         enum bp_destination destination);

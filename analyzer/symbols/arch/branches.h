@@ -7,7 +7,7 @@
 
 enum bp_branch_kind {
     BP_BRANCH_DIRECT, /* to `target` */
-    BP_BRANCH_IMPORT, /* through the PLT or the GOT, to the symbol `name` */
+    BP_BRANCH_IMPORT, /* through the GOT, to the symbol `name` */
     BP_BRANCH_INVOKE, /* through the word where a block keeps its function */
     BP_BRANCH_UNKNOWN,
 };
@@ -27,8 +27,8 @@ void bp_machine_code_free(struct bp_machine_code *code);
 /* False unless the instruction before `return_address` is a call with a fixed target. */
 bool bp_call_target(const struct bp_machine_code *code, uint64_t return_address, uint64_t *target);
 
-/* A branch to `target`: an import if that is a PLT stub, and otherwise direct. */
-struct bp_branch bp_branch_to(const struct bp_machine_code *code, uint64_t target);
+/* The symbol that the code at `address` jumps straight to, as a PLT stub does; or NULL. */
+const char *bp_stub_import(const struct bp_machine_code *code, uint64_t address);
 
 /* The jumps that may leave the function at [start, end), as an array to be freed with g_free().
  * Code that cannot be decoded counts as an unknown one. */

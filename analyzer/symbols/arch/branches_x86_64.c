@@ -120,18 +120,14 @@ static struct bp_branch describe_jump(const struct bp_machine_code *code, uint64
     return branch;
 }
 
-struct bp_branch bp_branch_to(const struct bp_machine_code *code, uint64_t target)
+const char *bp_stub_import(const struct bp_machine_code *code, uint64_t address)
 {
     struct instruction first;
-    uint64_t address = target;
     if (decode(code, address, &first) && first.decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
         address += first.decoded.length;
-    if (decode(code, address, &first) && first.decoded.mnemonic == ZYDIS_MNEMONIC_JMP) {
-        struct bp_branch stub = describe_jump(code, address, &first);
-        if (stub.kind == BP_BRANCH_IMPORT)
-            return stub;
-    }
-    return (struct bp_branch){BP_BRANCH_DIRECT, .target = target};
+    if (!decode(code, address, &first) || first.decoded.mnemonic != ZYDIS_MNEMONIC_JMP)
+        return NULL;
+    return describe_jump(code, address, &first).name;
 }
 
 struct bp_branch *bp_function_exits(const struct bp_machine_code *code, uint64_t start,
@@ -149,12 +145,8 @@ struct bp_branch *bp_function_exits(const struct bp_machine_code *code, uint64_t
         if (category != ZYDIS_CATEGORY_UNCOND_BR && category != ZYDIS_CATEGORY_COND_BR)
             continue;
         struct bp_branch branch = describe_jump(code, address, &instruction);
-        if (branch.kind == BP_BRANCH_DIRECT && branch.target >= start && branch.target < end)
-            continue;
-        if (branch.kind == BP_BRANCH_DIRECT)
-            branch = bp_branch_to(code, branch.target);
-        branch.address = address;
-        *BP_APPEND(exits, *count) = branch;
+        if (branch.kind != BP_BRANCH_DIRECT || branch.target < start || branch.target >= end)
+            *BP_APPEND(exits, *count) = branch;
     }
     return exits;
 }
