@@ -92,14 +92,14 @@ Test(check_evidence, a_killed_process_is_no_verdict_unless_that_is_allowed)
 
 Test(check_evidence, a_process_left_running_is_no_verdict_and_no_hang)
 {
-    const char *suite = "./subject clean; (./subject keep linger &) | head -n 1";
+    const char *suite = "touch hold; ./subject clean; (./subject keep linger &) | head -n 1";
     expect_contains(CHECK(2, "--", "sh", "-c", suite), "still running");
-    scratch_write("stop", "");
 }
 
 Test(check_evidence, a_process_that_is_about_to_end_is_waited_for)
 {
-    CHECK(1, "--", "sh", "-c", "(./subject leak linger &) | head -n 1; (sleep 0.2; touch stop) &");
+    CHECK(1, "--", "sh", "-c",
+          "touch hold; (./subject leak linger &) | head -n 1; (sleep 0.2; rm hold) &");
 }
 
 Test(check_evidence, other_endings_have_a_verdict)

@@ -101,13 +101,13 @@ static void run_subject(void)
     execl("./subject", "subject", "clean", (char *)NULL);
 }
 
-// Says that it is ready, lets go of the test's pipes, and stays until the file "stop" appears.
+// Says that it is ready, lets go of the test's pipes, and stays until the file "hold" is gone.
 static void linger(void)
 {
     puts("ready");
     close(STDERR_FILENO);
     fclose(stdout);
-    for (int tries = 0; tries < 3000 && access("stop", F_OK) != 0; tries++)
+    for (int tries = 0; tries < 3000 && access("hold", F_OK) == 0; tries++)
         usleep(10000);
 }
 
