@@ -13,7 +13,7 @@ fuzz:
 
 define FUZZ_RULES
 $(BUILD)/$(1)_fuzz: tests/fuzz/$(1)_fuzz.c $(FUZZ_$(1)_SOURCES) $(ANALYZER_OBJECTS)
-	$$(COMPILE) $$(ANALYZER_CFLAGS) $$(LDFLAGS) -fsanitize=fuzzer -Wno-missing-prototypes \
+	$$(COMPILE) $$(ANALYZER_CFLAGS) $$(LDFLAGS) -fsanitize=fuzzer \
 		$$(filter %.c %.o,$$^) $$(ANALYZER_LIBS) -o $$@
 
 .PHONY: fuzz-$(1)
