@@ -124,7 +124,8 @@ static void advise_on_copies(struct bp_analysis *analysis, const struct bp_fate 
 static void advise_on_retains(struct bp_analysis *analysis, const struct bp_fate *fate,
                               int64_t copies)
 {
-    if (fate->own_retains < LEAST_RETAINS || fate->own_retains / RETAINS_PER_COPY < copies)
+    if (!copies || fate->own_retains < LEAST_RETAINS ||
+        fate->own_retains / RETAINS_PER_COPY < copies)
         return;
     struct bp_advice advice = advice_on(fate, "reference-traffic");
     advice.title = bp_profile_format(analysis->profile, "%s were taken to only %s",

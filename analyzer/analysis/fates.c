@@ -1,6 +1,5 @@
 #include "analyzer/analysis/fates.h"
 
-#include "analyzer/base/array.h"
 #include "analyzer/base/index_map.h"
 #include "analyzer/profile/place.h"
 
@@ -62,20 +61,22 @@ struct bp_fate *bp_find_fates(const struct bp_analysis *analysis, size_t *count)
 {
     const struct bp_profile *profile = analysis->profile;
     g_autoptr(GHashTable) known = bp_index_map_new();
-    struct bp_fate *fates = NULL;
-    *count = 0;
+    GArray *fates = g_array_new(FALSE, FALSE, sizeof(struct bp_fate));
     for (size_t i = 0; i < profile->site_count; i++) {
         const struct bp_site *site = &profile->sites[i];
         if ((site->kind != BP_SITE_COPY && site->kind != BP_SITE_RETAIN) ||
             site->parent != BP_NONE || site->literal == BP_NONE || site->stack == BP_NONE)
             continue;
-        const struct bp_place *place = bp_stack_place(profile, site->stack);
-        size_t index =
-            (size_t)bp_index_map_intern(known, bp_pair(place->id, site->literal), *count);
-        if (index == *count)
-            *BP_APPEND(fates, *count) =
-                (struct bp_fate){.place = place, .literal = site->literal, .stack = site->stack};
-        add_site(&fates[index], profile, site, analysis->leaked_by_site[i]);
+        struct bp_fate fresh = {.place = bp_stack_place(profile, site->stack),
+                                .literal = site->literal,
+                                .stack = site->stack};
+        int32_t index =
+            bp_index_map_intern(known, bp_pair(fresh.place->id, site->literal), fates->len);
+        if ((guint)index == fates->len)
+            g_array_append_val(fates, fresh);
+        add_site(&g_array_index(fates, struct bp_fate, index), profile, site,
+                 analysis->leaked_by_site[i]);
     }
-    return fates;
+    *count = fates->len;
+    return (struct bp_fate *)g_array_free(fates, FALSE);
 }

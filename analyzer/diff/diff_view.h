@@ -6,7 +6,10 @@
 
 #include <jansson.h>
 
-enum { BP_DIFF_ROWS = 20 };
+enum {
+    BP_DIFF_ROWS = 20,
+    BP_DIFF_DATA_ROWS = 1000
+}; /* by default: for reading; in JSON and HTML */
 
 typedef void bp_diff_view(FILE *out, const struct bp_diff *diff,
                           const struct bp_view_options *options);

@@ -71,7 +71,8 @@ json_t *bp_diff_json(const struct bp_diff *diff, size_t rows)
 void bp_write_json_diff(FILE *out, const struct bp_diff *diff,
                         const struct bp_view_options *options)
 {
-    json_auto_t *document = bp_diff_json(diff, bp_rows_shown(options, SIZE_MAX, diff->spot_count));
+    json_auto_t *document =
+        bp_diff_json(diff, bp_rows_shown(options, BP_DIFF_DATA_ROWS, diff->spot_count));
     json_dumpf(document, out, JSON_INDENT(2));
     fputc('\n', out);
 }

@@ -5,7 +5,8 @@
 void bp_write_html_diff(FILE *out, const struct bp_diff *diff,
                         const struct bp_view_options *options)
 {
-    json_auto_t *data = bp_diff_json(diff, bp_rows_shown(options, SIZE_MAX, diff->spot_count));
+    json_auto_t *data =
+        bp_diff_json(diff, bp_rows_shown(options, BP_DIFF_DATA_ROWS, diff->spot_count));
     json_object_set_new(json_object_get(data, "old"), "graph", bp_graph_json(diff->old, false));
     json_object_set_new(json_object_get(data, "new"), "graph", bp_graph_json(diff->new, false));
     bp_write_page(out, BP_PAGE_DIFF, data);

@@ -11,8 +11,9 @@
 #define SHARED_SCRIPTS                                                                             \
     PART("dom.js")                                                                                 \
     PART("format.js")                                                                              \
-    PART("graph.js") PART("table.js") PART("call-tree.js") PART("flame-canvas.js")                 \
-        PART("flame.js") PART("stacks.js") PART("cycle.js") PART("findings.js") PART("shell.js")
+    PART("graph.js")                                                                               \
+    PART("table.js") PART("call-tree.js") PART("flame-canvas.js") PART("flame.js")                 \
+        PART("stacks.js") PART("cycle.js") PART("findings.js") PART("shell.js")
 
 EMBED(bp_page_markup, PART("page.html"));
 EMBED(bp_page_style, PART("page.css"));

@@ -39,8 +39,7 @@ static bool parse(struct request *request, int argc, char **argv, struct bp_erro
         {"threshold", 0, "PERCENT", "exit with 1 if a total grew by more, or an error appeared",
          .text = &request->percent},
         {"fail-on", 0, "LIST",
-         "what counts: copies, bytes, peak, live, leaked, findings (default: all but peak and "
-         "live)",
+         "what counts (default: copies,bytes,leaked,findings); also peak, live",
          .text = &request->fail_on},
         {"group", 'g', NULL, "what to compare (default: site)", .choice = &request->grouping,
          .choices = grouping_names},

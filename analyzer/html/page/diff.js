@@ -96,8 +96,11 @@ function spotTable() {
     const filter = query =>
         table.show(pageData.hot_spots.filter(({label}) => label.toLowerCase().includes(query)));
     filter('');
+    const omitted = pageData.hot_spots.length < pageData.changed_hot_spots ?
+        `; the largest ${format.number(pageData.hot_spots.length)} changes are listed` :
+        '';
     const counts = `${format.number(pageData.changed_hot_spots)} changed, ` +
-        `${format.number(pageData.unchanged_hot_spots)} unchanged`;
+        `${format.number(pageData.unchanged_hot_spots)} unchanged` + omitted;
     const controls = element('div.controls', null, element('span.remark', null, counts),
         element('span.spacer'), searchBox('spot-filter', 'Filter by function or file', filter));
     return [controls, table.content];

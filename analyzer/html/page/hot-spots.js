@@ -1,6 +1,6 @@
 /* The table of hot spots. The analyzer grouped the sites; this adds up those that are in view. */
 /* global NONE, SortedTable, choice, element, format, groupRows, placeLabel, searchBox */
-/* global spotDetails, sum, withBar */
+/* global callerTrail, spotDetails, sum, withBar */
 /* exported HotSpots */
 'use strict';
 
@@ -59,16 +59,9 @@ class HotSpots {
         const kinds = new Set(spot.sites.map(site => this.graph.sites.literal[site]));
         kinds.delete(NONE);
         const remark = this.grouping === 'stack' ?
-            this.callers(spot) :
+            callerTrail(this.graph.stack(this.rows.stack[spot.row])) :
             literal.name + (kinds.size > 1 ? `, and ${kinds.size - 1} more` : '');
         return [placeLabel(this.placeOf(spot)), element('div.remark', null, remark)];
-    }
-
-    callers(spot) {
-        const SHOWN = 5;
-        const own = this.graph.stack(this.rows.stack[spot.row]).filter(({system}) => !system);
-        const names = own.slice(1, SHOWN + 1).map(({name}) => `← ${name}`);
-        return names.join(' ') + (own.length > SHOWN + 1 ? ' …' : '');
     }
 
     /* A spot's own peak is for all processes. For one of several, only a bound is known. */

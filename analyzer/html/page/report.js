@@ -38,17 +38,19 @@ function buildFlameGraph() {
     });
 }
 
-function lesserFindings(title, findings) {
+function lesserFindings(title, {listed, unlisted}) {
+    const findings = findingsInView(listed);
+    const rest = unlisted ? `, and ${format.number(unlisted)} more that --top 0 would list` : '';
     return findings.length > 0 &&
-        disclosure(`${title} (${findings.length})`, () => findingCards(findings, findingCard));
+        disclosure(
+            `${title} (${findings.length}${rest})`, () => findingCards(findings, findingCard));
 }
 
 function findingsContent(findings) {
     return [
         findings.length ? findingCards(findings, findingCard) : element('p', null, 'No findings.'),
-        lesserFindings('Hints that debug information would settle', findingsInView(pageData.hints)),
-        lesserFindings(
-            'Still reachable at exit, so not leaked', findingsInView(pageData.reachable)),
+        lesserFindings('Hints that debug information would settle', pageData.hints),
+        lesserFindings('Still reachable at exit, so not leaked', pageData.reachable),
     ];
 }
 

@@ -1,6 +1,6 @@
 /* What a hot spot opens into: its blocks with their captures, its sizes, and its stacks. */
 /* global NONE, disclosure, element, format, groupRows, paged, plainTable, sourceLine, stackList */
-/* global numberColumn, sum */
+/* global callerTrail, numberColumn, sum */
 /* exported spotDetails, withBar */
 'use strict';
 
@@ -69,9 +69,11 @@ function stackSection(graph, rows) {
     const direct = known.filter(site => !nested[site]);
     const groups = busiestGroups(graph, direct.length ? direct : known, site => stack[site]);
     const list = element('div');
-    const more = paged(list, groups, DETAILS_PAGE,
-        group => disclosure(format.counted(group.count, 'time'),
-            () => stackList(graph.stack(group.key)), group === groups[0]));
+    const more = paged(list, groups, DETAILS_PAGE, group => {
+        const places = graph.stack(group.key);
+        const summary = `${format.counted(group.count, 'time')} ${callerTrail(places)}`;
+        return disclosure(summary, () => stackList(places), group === groups[0]);
+    });
     return [element('h4', null, format.counted(groups.length, 'stack')), list, more];
 }
 

@@ -1,6 +1,6 @@
 /* Places and stacks. A place is as in the JSON report; a Graph's also has its `position`. */
 /* global element */
-/* exported placeLabel, sourceLine, stackList */
+/* exported callerTrail, placeLabel, sourceLine, stackList */
 'use strict';
 
 function positionOf({position, file, line, module, address}) {
@@ -15,7 +15,7 @@ function placeLabel(place) {
     if (!place)
         return element('code', null, 'an unknown place');
     return element('code', null, element('span.position', {title: place.file}, positionOf(place)),
-        place.function && `, in ${place.function}`);
+        place.function && `, in ${place.name || place.function}`);
 }
 
 function sourceLine(place) {
@@ -23,7 +23,15 @@ function sourceLine(place) {
         element('pre.source', null, element('span.remark', null, `${place.line} │ `), place.source);
 }
 
-/* Innermost first. */
+const TRAIL_LENGTH = 5;
+
+/* The nearest callers in the user's own code. Stacks are innermost first. */
+function callerTrail(places) {
+    const callers = places.filter(({system}) => !system).slice(1);
+    const names = callers.slice(0, TRAIL_LENGTH).map(({name}) => `← ${name}`);
+    return names.join(' ') + (callers.length > TRAIL_LENGTH ? ' …' : '');
+}
+
 function stackList(places) {
     const item = place => element(place.system ? 'li.system' : 'li', null, placeLabel(place),
         place.inlined && element('span.remark', null, ' inlined'));
