@@ -36,16 +36,13 @@ size_t bp_code_saved_bytes(struct bp_range function);
 
 struct bp_detour {
     struct bp_range function;
-    uintptr_t room_end; /* padding up to here may be overwritten */
-    void (*handler)(void);
-    void *guard;       /* handed to bp_guard_entry, if that is the handler */
+    uintptr_t room_end;        /* padding up to here may be overwritten */
+    void *guard;               /* bp_hook_invoke gets this, and then the function runs */
+    void (*replacement)(void); /* without a guard, this runs instead */
     uintptr_t *resume; /* set to code that does what the function did, or stays 0 if unsafe */
 };
 
-/* Sends each function's callers to its handler. No thread may be running those functions.
+/* Diverts each function at its entry. No thread may be running those functions.
  * Returns the mapping that holds the stubs. */
 struct bp_range bp_code_detour(const struct bp_module *module, struct bp_detour *detours,
                                size_t count);
-
-/* Calls bp_hook_invoke, then goes on at the address that the guard starts with. */
-void bp_guard_entry(void);

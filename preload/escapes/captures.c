@@ -99,22 +99,30 @@ static void judge(void *argument)
     capture->record = bp_misuse_add(&misuse, &caller);
 }
 
+static void check(struct bp_context *context, struct capture *capture, uint64_t subject)
+{
+    struct bp_call call = capture->call;
+    uint64_t key = bp_mix(subject, capture->pointer);
+    bool is_above = bp_is_above_call((const void *)capture->pointer, call);
+    bool is_below = bp_within(&bp_own_stack.range, capture->pointer) &&
+                    bp_within(&bp_own_stack.range, call.sp) && capture->pointer < call.sp;
+    if ((is_above && bp_stack_recall(&context->stacks, call, 0, key)) ||
+        bp_misuse_repeats(context, call, key) ||
+        !(is_below || bp_throttle_allows(context, subject)))
+        return;
+    bp_exclusively(judge, capture);
+    bp_misuse_memorize(context, call, key, capture->record);
+    if (is_above && !capture->record)
+        bp_stack_walk_and_memorize(&context->stacks, call, 0, key, capture->tally);
+}
+
 void bp_check_captures(struct bp_context *context, const struct bp_tally *tally, const void *heap,
                        const struct bp_note *note, struct bp_call call)
 {
     const struct bp_site_record *site = tally->shared;
     for (uint8_t i = 0; i < bp_load(site->watched_count); i++) {
-        struct capture capture;
-        capture.tally = tally;
-        capture.note = note;
-        capture.watched = site->watched[i];
-        capture.pointer = bp_word_at((uintptr_t)heap + capture.watched.offset);
-        capture.call = call;
-        capture.record = NULL;
-        uint64_t subject = (uint64_t)tally->site << 8 | i, key = bp_mix(subject, capture.pointer);
-        if (bp_misuse_repeats(context, call, key) || !bp_throttle_allows(context, subject))
-            continue;
-        bp_exclusively(judge, &capture);
-        bp_misuse_memorize(context, call, key, capture.record);
+        uintptr_t pointer = bp_word_at((uintptr_t)heap + site->watched[i].offset);
+        struct capture capture = {tally, note, site->watched[i], pointer, call, NULL};
+        check(context, &capture, (uint64_t)tally->site << 8 | i);
     }
 }

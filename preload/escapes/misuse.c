@@ -13,6 +13,7 @@ struct bp_misuse_record *bp_misuse_add(struct bp_misuse_record *misuse,
                                        const struct bp_position *where)
 {
     static struct bp_trace trace;
+    trace.depth = 0;
     bp_trace_take(&trace, where, 0);
     misuse->stack = bp_catalog_stack(&trace);
     uint64_t key = bp_mix((uint64_t)misuse->stack << 32 | misuse->literal,
@@ -40,12 +41,10 @@ void bp_misuse_blame_crash(const struct bp_position *crash)
 void bp_misuse_memorize(struct bp_context *context, struct bp_call call, uint64_t key,
                         struct bp_misuse_record *record)
 {
-    struct bp_position caller = bp_caller_of(call);
     if (!record)
         return;
     context->has_misused = true;
-    bp_trace_take(&context->stacks.trace, &caller, 0);
-    bp_stack_memorize(&context->stacks, call, 0, ~key, record);
+    bp_stack_walk_and_memorize(&context->stacks, call, 0, ~key, record);
 }
 
 bool bp_misuse_repeats(struct bp_context *context, struct bp_call call, uint64_t key)

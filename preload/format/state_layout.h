@@ -54,8 +54,8 @@ struct bp_state_header {
 
     /* The process's balance, on a cache line of its own. */
     int64_t live_blocks, live_bytes, peak_blocks, peak_bytes;
-    uint64_t peak_us;
-    uint64_t unused[3];
+    uint64_t peak_us, exact_shares;
+    uint64_t unused[2];
 
     uint64_t now_us, sample_us;
     uint32_t sampling; /* a lock on the timeline, which nobody waits for */

@@ -182,7 +182,7 @@ static void hook(struct search *search)
         if (detour)
             *detour = (struct bp_detour){
                 function, is_short ? end_of_padding(search->module, function.end) : function.end,
-                bp_guard_entry, guard, &guard->resume};
+                guard, NULL, &guard->resume};
     }
     search->module->stubs = bp_code_detour(search->module, detours.items, detours.count);
     bp_array_free(&detours);

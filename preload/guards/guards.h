@@ -13,7 +13,7 @@ struct bp_builder {
 };
 
 struct bp_guard {
-    uintptr_t resume; /* first, for bp_guard_entry. 0 if the function could not be hooked */
+    uintptr_t resume; /* 0 if the function could not be hooked */
     uintptr_t function;
     uintptr_t global_literal;
     bool confirmed;      /* it has been called with a block whose `invoke` it is */

@@ -108,9 +108,8 @@ __attribute__((noinline)) static void invoke_elsewhere(struct bp_context *contex
         !tally->site)
         return;
     uintptr_t reach = (uintptr_t)block - call.sp;
-    struct bp_position caller = bp_caller_of(call);
-    bp_trace_take(&context->stacks.trace, &caller, reach);
-    bp_stack_memorize(&context->stacks, call, reach, (uintptr_t)guard ^ reach << 48, tally);
+    bp_stack_walk_and_memorize(&context->stacks, call, reach, (uintptr_t)guard ^ reach << 48,
+                               tally);
 }
 
 __attribute__((noinline)) static void invoke_any(const struct Block_layout *first,

@@ -23,7 +23,10 @@ const struct link_map *bp_link_map_at(uintptr_t address)
 
 const struct link_map *bp_own_link_map(void)
 {
-    return bp_link_map_at((uintptr_t)__ehdr_start);
+    const struct link_map *module = _r_debug.r_map;
+    while (module->l_ld != _DYNAMIC)
+        module = module->l_next;
+    return module;
 }
 
 bool bp_is_own_code(uintptr_t address)

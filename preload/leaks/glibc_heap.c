@@ -4,17 +4,23 @@
 #include "preload/host/symbols.h"
 #include "preload/leaks/graph.h"
 #include "preload/leaks/roots.h"
-#include <stdlib.h>
 
 /* The layouts are those of malloc/malloc.c and arena.c. */
 struct chunk {
     size_t previous_size, size_and_flags;
-    uintptr_t link, cache_key;
+    uintptr_t link, back_link;
+};
+
+enum { FAST_BINS = 10, CACHE_BINS = 64 };
+
+struct thread_cache {
+    uint16_t counts[CACHE_BINS];
+    uintptr_t firsts[CACHE_BINS];
 };
 
 struct arena {
     int lock, flags, has_fast_chunks;
-    const struct chunk *fast_bins[10], *top, *last_remainder, *bins[254];
+    const struct chunk *fast_bins[FAST_BINS], *top, *last_remainder, *bins[254];
     unsigned bin_map[4];
     const struct arena *next, *next_free;
     size_t attached_threads, system_memory, most_system_memory;
@@ -37,23 +43,8 @@ enum {
     LINK_SHIFT = 12,
 };
 
-static uintptr_t cache_key; /* marks a chunk that waits in a thread's cache */
 static const struct arena *main_arena;
 static uintptr_t end_of_mapped_chunk;
-
-static uintptr_t key_after_free(void *memory)
-{
-    uintptr_t volatile chunk = (uintptr_t)memory - HEADER;
-    free(memory);
-    return memory ? ((const volatile struct chunk *)chunk)->cache_key : 0;
-}
-
-void bp_glibc_heap_prepare(void)
-{
-    void *one = malloc(SMALLEST_CHUNK), *other = malloc(SMALLEST_CHUNK);
-    uintptr_t key = key_after_free(other);
-    cache_key = key_after_free(one) == key ? key : 0;
-}
 
 static size_t size_of(const struct chunk *chunk)
 {
@@ -120,8 +111,7 @@ static bool add_heap(uintptr_t at, struct bp_range extent, const struct chunk *t
         is_sound = size >= SMALLEST_CHUNK && size % HEADER == 0 &&
                    size <= extent.end - at - HEADER &&
                    ((at + size) / BP_PAGE == at / BP_PAGE || bp_page_is_readable(at + size));
-        if (is_sound && next->size_and_flags & PREVIOUS_IN_USE &&
-            (!cache_key || chunk->cache_key != cache_key))
+        if (is_sound && next->size_and_flags & PREVIOUS_IN_USE)
             bp_graph_add(at + HEADER, size - sizeof chunk->size_and_flags, BP_NODE_CHUNK);
         at += size;
     }
@@ -183,20 +173,50 @@ bool bp_glibc_heap_add_chunks(void)
     return bp_roots_each(add_if_mapped_chunk) && is_sound;
 }
 
-/* Chunks in these bins are free, yet marked as in use. */
-void bp_glibc_heap_drop_fast_bins(void)
+static struct bp_node *chunk_at(uintptr_t start, size_t bin)
 {
-    for (const struct arena *arena = main_arena; arena; arena = next_arena(arena)) {
-        for (size_t bin = 0; !arena->lock && bin < BP_LENGTH(arena->fast_bins); bin++) {
-            const struct chunk *chunk = arena->fast_bins[bin];
-            for (uint32_t index;
-                 (index = bp_graph_find((uintptr_t)chunk + HEADER)) != BP_NO_NODE;) {
-                if (bp_node(index)->start != (uintptr_t)chunk + HEADER ||
-                    bp_node(index)->kind != BP_NODE_CHUNK)
-                    break;
-                bp_node(index)->kind = BP_NODE_FREED;
-                chunk = (const void *)(chunk->link ^ (uintptr_t)&chunk->link >> LINK_SHIFT);
-            }
-        }
+    uint32_t index = bp_graph_find(start);
+    struct bp_node *node = index == BP_NO_NODE ? NULL : bp_node(index);
+    bool fits = node && node->kind == BP_NODE_CHUNK && node->start == start &&
+                node->size + sizeof(size_t) == SMALLEST_CHUNK + bin * HEADER;
+    return fits ? node : NULL;
+}
+
+static uintptr_t follow(uintptr_t link)
+{
+    return bp_word_at(link) ^ link >> LINK_SHIFT;
+}
+
+/* A thread's cache is known only by its looks, so its list must be right to the very end. */
+static void drop_cache_bin(const struct thread_cache *cache, size_t bin)
+{
+    uintptr_t chunk = cache->firsts[bin];
+    for (size_t count = 0; count <= cache->counts[bin] && chunk_at(chunk, bin); count++)
+        chunk = follow(chunk);
+    if (chunk)
+        return;
+    for (struct bp_node *node = chunk_at(cache->firsts[bin], bin); node;
+         node = chunk_at(follow(node->start), bin))
+        node->kind = BP_NODE_FREED;
+}
+
+static void drop_fast_bin(const struct arena *arena, size_t bin)
+{
+    for (struct bp_node *node = chunk_at((uintptr_t)arena->fast_bins[bin] + HEADER, bin); node;
+         node = chunk_at(follow(node->start) + HEADER, bin))
+        node->kind = BP_NODE_FREED;
+}
+
+void bp_glibc_heap_drop_cached_chunks(void)
+{
+    for (const struct arena *arena = main_arena; arena; arena = next_arena(arena))
+        for (size_t bin = 0; !arena->lock && bin < FAST_BINS; bin++)
+            drop_fast_bin(arena, bin);
+    for (uint32_t index = 0; main_arena && index < bp_graph.nodes.count; index++) {
+        const struct bp_node *node = bp_node(index);
+        bool may_be_cache = node->kind == BP_NODE_CHUNK &&
+                            node->size == sizeof(struct thread_cache) + sizeof(size_t);
+        for (size_t bin = 0; may_be_cache && bin < CACHE_BINS; bin++)
+            drop_cache_bin((const void *)node->start, bin);
     }
 }

@@ -4,14 +4,12 @@
 #pragma once
 #include <stdbool.h>
 
-/* Calls malloc: do it once, at the start. */
-void bp_glibc_heap_prepare(void);
-
 /* Call these with the threads stopped and the roots open. */
 bool bp_glibc_heap_is_busy(void);
 
 /* Returns false if some of the heap could not be understood. */
 bool bp_glibc_heap_add_chunks(void);
 
-/* Call once the graph is indexed. */
-void bp_glibc_heap_drop_fast_bins(void);
+/* Call once the graph is indexed. Chunks in fast bins and thread caches are free, yet marked in
+ * use. */
+void bp_glibc_heap_drop_cached_chunks(void);

@@ -131,6 +131,16 @@ static bool is_worth_reading(const struct bp_node *node, uintptr_t page)
                                            : bp_page_has_data(page, true);
 }
 
+void bp_graph_each_part(const struct bp_node *node, void (*visit)(struct bp_range))
+{
+    for (uintptr_t at = node->start, end = at + node->size; at < end;
+         at = bp_round_up(at + 1, BP_PAGE)) {
+        uintptr_t page_end = bp_round_up(at + 1, BP_PAGE);
+        if (at % BP_PAGE || is_worth_reading(node, at))
+            visit((struct bp_range){at, page_end < end ? page_end : end});
+    }
+}
+
 uint32_t bp_graph_next_edge(const struct bp_node *from, size_t *offset)
 {
     static const size_t header_size[] = {

@@ -58,6 +58,9 @@ BP_INLINE uint32_t bp_graph_find(uintptr_t word)
     return bp_within(&bp_graph.span, address) ? bp_graph_search(address) : BP_NO_NODE;
 }
 
+/* Visits what can be read of the node, at most a page at a time. */
+void bp_graph_each_part(const struct bp_node *node, void (*visit)(struct bp_range));
+
 /* The node that the next pointer in `from` leads to, looking from `*offset` on. Leaves `*offset`
  * just past that pointer. Start with 0. */
 uint32_t bp_graph_next_edge(const struct bp_node *from, size_t *offset);

@@ -5,7 +5,13 @@
 #include "preload/leaks/roots.h"
 #include <sys/mman.h>
 
-enum { REGION_BITS = 28, REGION = 1 << REGION_BITS, GRAIN = 8, WORD_BITS = 64 };
+enum {
+    REGION_BITS = 28,
+    REGION = 1 << REGION_BITS,
+    REGION_COUNT = 1 << (BP_ADDRESS_BITS - REGION_BITS),
+    GRAIN = 8,
+    WORD_BITS = 64
+};
 
 /* Made when jemalloc first maps memory in a region. */
 struct region {
@@ -13,14 +19,14 @@ struct region {
     uint64_t chunk_starts[REGION / GRAIN / WORD_BITS];
 };
 
-static struct region *regions[(size_t)1 << (BP_ADDRESS_BITS - REGION_BITS)];
+static struct region *regions[REGION_COUNT];
 static const struct link_map *allocator;
 static bool is_tracked, is_incomplete;
 static uint32_t moves_under_way;
 
 static void mark_chunk(uintptr_t chunk, bool is_live)
 {
-    struct region *region = bp_load(regions[chunk >> REGION_BITS & (BP_LENGTH(regions) - 1)]);
+    struct region *region = bp_load(regions[chunk >> REGION_BITS & (REGION_COUNT - 1)]);
     if (!region)
         return;
     size_t grain = chunk % REGION / GRAIN;
@@ -168,7 +174,7 @@ void bp_jemalloc_heap_track(void)
             is_alias |= detours[i].function.start == function.start;
         if (function.start && !is_alias)
             detours[count++] = (struct bp_detour){
-                function, function.end, (void (*)(void))tracker->handler, NULL, tracker->original};
+                function, function.end, NULL, (void (*)(void))tracker->handler, tracker->original};
     }
     is_tracked = module && bp_code_detour(module, detours, count).start;
     for (size_t i = 0; i < count; i++)

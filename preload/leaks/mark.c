@@ -9,6 +9,7 @@ enum { DESCRIPTOR_SIZE = 2048 }; /* glibc's is larger, and holds a thread's resu
 
 static uint32_t *pending, pending_count;
 static size_t lost_objects;
+static uintptr_t previous_end; /* of the last part read for unaligned pointers */
 
 static void reach(uint32_t index)
 {
@@ -47,11 +48,11 @@ static void reach_from_thread(const struct bp_registers *registers, size_t red_z
 {
     struct bp_position position = bp_position_of(registers);
     const struct bp_thread *thread = bp_thread_holding(position.sp);
-    bool is_idle_worker = false;
+    bool is_known = thread && bp_thread_state(thread) == BP_THREAD_ALIVE, is_idle_worker = false;
     struct bp_walk walk;
-    if (thread)
+    if (is_known)
         bp_walk_start(&walk, &position, &thread->stack.range);
-    if (thread && bp_walk_reaches(&walk, thread->stack.base)) {
+    if (is_known && bp_walk_reaches(&walk, thread->stack.base)) {
         struct bp_range live = {position.sp - red_zone, thread->stack.base};
         is_idle_worker = is_asleep && bp_dispatch_is_idle_worker(&position, &thread->stack);
         if (is_idle_worker)
@@ -102,21 +103,56 @@ static void reach_blameless(void)
     }
 }
 
-static void trace(void)
+/* Packed structures and byte queues keep pointers at any address. Low addresses are left out, since
+ * shifted data would often look like one. */
+static void reach_unaligned(struct bp_range part)
+{
+    const struct bp_range high = {(uintptr_t)1 << 40, bp_graph.span.end};
+    uintptr_t at = part.start == previous_end ? part.start - (sizeof at - 1) : part.start;
+    previous_end = part.end;
+    while (high.start < high.end && at + sizeof at <= part.end) {
+        uintptr_t word = bp_word_at(at);
+        if (bp_unlikely(bp_within(&high, word)) && at % sizeof at)
+            reach_word(word);
+        at += word >> 40 ? 1 : 3; /* such a pointer's sixth byte is not zero */
+    }
+}
+
+static void reach_unaligned_from_root(struct bp_range part, const struct bp_mapping *mapping)
+{
+    (void)mapping;
+    reach_unaligned(part);
+}
+
+static void trace(bool is_thorough)
 {
     while (pending_count && lost_objects) {
         const struct bp_node *node = bp_node(pending[--pending_count]);
         size_t offset = 0;
         for (uint32_t to; (to = bp_graph_next_edge(node, &offset)) != BP_NO_NODE;)
             reach(to);
+        if (is_thorough)
+            bp_graph_each_part(node, reach_unaligned);
     }
+}
+
+/* Costs more, so it is done only before something is called lost. */
+static bool look_in_odd_places(void)
+{
+    for (uint32_t index = 0; index < bp_graph.nodes.count; index++)
+        if (bp_node(index)->is_reached)
+            bp_graph_each_part(bp_node(index), reach_unaligned);
+    bp_roots_each_in_kernel(reach_word);
+    bool is_complete = bp_roots_each(reach_unaligned_from_root);
+    trace(true);
+    return is_complete;
 }
 
 size_t bp_mark_reachable(const struct bp_registers *own)
 {
     if (!(pending = bp_memory_map(bp_graph.nodes.count * sizeof *pending)))
         return SIZE_MAX;
-    pending_count = 0;
+    pending_count = previous_end = 0;
     lost_objects = bp_graph.object_count;
     bp_dispatch_drop_caches();
     reach_blameless();
@@ -124,10 +160,9 @@ size_t bp_mark_reachable(const struct bp_registers *own)
     bp_world_each(reach_from_stopped);
     account_for_known_threads();
     bool is_complete = bp_roots_each(reach_from_root);
-    trace();
+    trace(false);
     if (lost_objects)
-        bp_roots_each_in_kernel(reach_word);
-    trace();
+        is_complete &= look_in_odd_places();
     bp_memory_unmap(pending);
     return is_complete ? lost_objects : SIZE_MAX;
 }

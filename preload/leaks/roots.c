@@ -114,7 +114,16 @@ static void visit_descriptor(int descriptor, void *visit)
     bp_each_line(path, visit_epoll_entry, visit);
 }
 
+/* "signal: NUMBER/VALUE" */
+static void visit_timer(char *line, void *visit)
+{
+    const char *value = strncmp(line, "signal:", strlen("signal:")) ? NULL : strchr(line, '/');
+    if (value)
+        ((void (*)(uintptr_t))visit)(strtoul(value + 1, NULL, 16));
+}
+
 void bp_roots_each_in_kernel(void (*visit)(uintptr_t word))
 {
+    bp_each_line("/proc/self/timers", visit_timer, (void *)visit);
     bp_each_numbered_file("/proc/thread-self/fd", visit_descriptor, (void *)visit);
 }

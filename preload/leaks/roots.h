@@ -13,5 +13,5 @@ void bp_roots_exclude(struct bp_range range);
 /* Visits the roots, at most a page at a time. False if it ran out of memory. */
 bool bp_roots_each(void (*visit)(struct bp_range part, const struct bp_mapping *mapping));
 
-/* Visits the words that the program has given the kernel to keep: the data of epoll entries. */
+/* Visits the words that the program has given the kernel to keep, in epoll entries and timers. */
 void bp_roots_each_in_kernel(void (*visit)(uintptr_t word));

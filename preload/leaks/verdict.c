@@ -10,7 +10,7 @@
 #include "preload/leaks/world.h"
 #include "preload/stacks/unwinder.h"
 
-enum { STIRS_FOR_WORKERS = 30, MOST_STIRS = 200 };
+enum { STIRS_FOR_ANY = 3, STIRS_FOR_WORKERS = 30, MOST_STIRS = 200 };
 
 struct scan {
     struct bp_registers registers;
@@ -21,14 +21,6 @@ struct scan {
 static bool uses_glibc_malloc(void)
 {
     return bp_definer_of("malloc", _r_debug.r_map) == bp_libc();
-}
-
-void bp_verdict_prepare(void)
-{
-    if (uses_glibc_malloc())
-        bp_glibc_heap_prepare();
-    else
-        bp_jemalloc_heap_prepare();
 }
 
 /* These frames lie where the program's dead ones did, and their gaps hold its old pointers. */
@@ -78,7 +70,7 @@ static bool judge(const struct scan *scan)
     bp_graph_index();
     if (bp_graph.failed)
         return false;
-    bp_glibc_heap_drop_fast_bins();
+    bp_glibc_heap_drop_cached_chunks();
     size_t lost_objects = bp_mark_reachable(&scan->registers);
     if (lost_objects == SIZE_MAX)
         return false;
@@ -108,7 +100,10 @@ static bool scan_memory(const struct bp_registers *captured, uint32_t number)
         if (stirs)
             bp_world_stir();
         scan.is_last_try = stirs == MOST_STIRS;
-        if (!bp_dispatch_is_settling() || stirs >= STIRS_FOR_WORKERS)
+        /* A thread that has just said it is done is still among frames full of old pointers. */
+        bool is_settling = (bp_dispatch_is_settling() && stirs < STIRS_FOR_WORKERS) ||
+                           (bp_world_is_busy() && stirs < STIRS_FOR_ANY);
+        if (!is_settling)
             bp_with_files(try_scan, &scan);
     }
     return scan.succeeded;

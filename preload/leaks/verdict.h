@@ -2,9 +2,6 @@
 #pragma once
 #include "preload/arch/cpu.h"
 
-/* Call once at the start, not exclusively, before anything else of ours calls malloc. */
-void bp_verdict_prepare(void);
-
 /* Call exclusively. `captured` are this thread's registers, somewhere below the program's call of
  * exit or the like. Sets the header's `verdict`, or a caveat. */
 void bp_verdict_reach(const struct bp_registers *captured);

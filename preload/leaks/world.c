@@ -68,7 +68,7 @@ static void on_stop_signal(int signal, siginfo_t *info, void *context)
 /* glibc sets its handler when it makes the first thread. Ours stays, and passes its signals on. */
 static bool take_over_signal(void)
 {
-    struct kernel_action action;
+    struct kernel_action action = {0};
     if (bp_syscall(SYS_rt_sigaction, STOP_SIGNAL, 0, (long)&action, sizeof action.mask) ||
         !action.restorer)
         return false;
@@ -172,6 +172,14 @@ void bp_world_each(void (*visit)(const struct bp_stopped_thread *))
     for (const struct bp_stopped_thread *thread = threads; thread; thread = thread->next)
         if (thread->state == STOPPED)
             visit(thread);
+}
+
+bool bp_world_is_busy(void)
+{
+    const struct bp_stopped_thread *thread = threads;
+    while (thread && (thread->state != STOPPED || thread->is_asleep))
+        thread = thread->next;
+    return thread != NULL;
 }
 
 void bp_world_stir(void)

@@ -19,6 +19,8 @@ struct bp_stopped_thread {
 bool bp_world_stop(void);
 void bp_world_each(void (*visit)(const struct bp_stopped_thread *));
 
+bool bp_world_is_busy(void);
+
 /* Lets the busy threads run for a moment, and stops them again. */
 void bp_world_stir(void);
 

@@ -5,7 +5,6 @@
 #include "preload/host/launch.h"
 #include "preload/host/settings.h"
 #include "preload/leaks/jemalloc_heap.h"
-#include "preload/leaks/verdict.h"
 #include "preload/process/signals.h"
 #include "preload/stacks/unwinder.h"
 #include "preload/tallies/catalog.h"
@@ -107,6 +106,7 @@ static void note_libraries(void *loader_error)
         bp_jemalloc_heap_track();
     else
         bp_state_caveat(BP_CAVEAT_NO_GUARDS);
+    bp_contexts_forget_addresses(); /* what was walked without the unwinder stops short */
 }
 
 void bp_process_activate(void)
@@ -115,7 +115,7 @@ void bp_process_activate(void)
         return;
     int host_errno = errno;
     bp_exclusively(begin, NULL);
-    bp_verdict_prepare();
+    bp_jemalloc_heap_prepare();
     bool loaded = bp_unwinder_load() && bp_decoder_load();
     bp_exclusively(note_libraries, loaded ? NULL : dlerror());
     bp_threads_start(bp_context_expect_end);

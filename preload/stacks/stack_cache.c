@@ -8,7 +8,8 @@ enum {
     FIRST_SHAPE_MEMORY = 32 * 1024, /* holds the largest shape */
     MOST_SHAPE_MEMORY = 2 << 20,
     MOST_VALUES = (1 << 19) - 2,
-    MISSES_PER_REPLACEMENT = 16,
+    FIRST_PATIENCE = 4,
+    MOST_PATIENCE = 1 << 16,
 };
 
 void bp_trace_take(struct bp_trace *trace, const struct bp_position *from, uintptr_t reach)
@@ -17,14 +18,18 @@ void bp_trace_take(struct bp_trace *trace, const struct bp_position *from, uintp
     bp_walk_start(&walk, from, &bp_own_stack.range);
     struct bp_call call = {from->sp - sizeof from->pc, from->fp};
     uintptr_t limit = reach ? call.sp + reach : UINTPTR_MAX;
-    uint32_t depth = 0, *slot = trace->slots;
+    uint32_t depth = 0, known = trace->depth, *slot = trace->slots;
     uint64_t hash = 0;
     trace->uses_first_fp = false;
     for (;;) {
         *slot++ = (uint32_t)(walk.sp - sizeof walk.sp - call.sp);
-        trace->pcs[depth++] = walk.pc;
+        if (bp_unlikely(depth >= known || trace->frames[depth].pc != walk.pc)) {
+            trace->frames[depth].pc = walk.pc;
+            trace->frames[depth].rule = bp_rule_for(walk.pc);
+        }
+        union bp_rule rule = trace->frames[depth++].rule;
         hash = bp_mix(hash, walk.pc);
-        if (depth == BP_MAX_FRAMES || walk.sp > limit || !bp_walk_step(&walk))
+        if (depth == BP_MAX_FRAMES || walk.sp > limit || !bp_walk_step_by(&walk, rule))
             break;
         if (walk.used_fp_slot == (uintptr_t)&walk.first_fp)
             trace->uses_first_fp = true;
@@ -57,6 +62,7 @@ void bp_stack_cache_forget_all(struct bp_stack_cache *cache)
     bp_stack_cache_forget_shapes(cache);
     bp_map_free(&cache->values);
     bp_map_free(&cache->walked);
+    cache->trace.depth = 0;
 }
 
 void bp_stack_cache_put(struct bp_map *map, uint64_t key, const void *value)
@@ -79,7 +85,7 @@ static void renew_shape_memory(void *argument)
     }
 }
 
-static struct bp_shape *new_shape(struct bp_stack_cache *cache, uintptr_t sp)
+static struct bp_shape *new_shape(struct bp_stack_cache *cache, uintptr_t sp, uint32_t patience)
 {
     const struct bp_trace *trace = &cache->trace;
     size_t size = sizeof(struct bp_shape) + trace->slot_count * sizeof(uint64_t);
@@ -93,6 +99,7 @@ static struct bp_shape *new_shape(struct bp_stack_cache *cache, uintptr_t sp)
     shape->fp_mask = trace->uses_first_fp ? UINTPTR_MAX : 0;
     shape->slot_count = trace->slot_count;
     shape->misses = 0;
+    shape->patience = patience;
     for (uint32_t i = 0; i < trace->slot_count; i++)
         shape->slots[i] = bp_mix(bp_mix(i, 1), trace->slots[i]) << 32 | trace->slots[i];
     return shape;
@@ -117,13 +124,22 @@ void bp_stack_memorize(struct bp_stack_cache *cache, struct bp_call call, uintpt
     uint64_t key = bp_shape_key(call, reach);
     struct bp_shape *shape = bp_map_pointer(&cache->shapes, key);
     if (!shape || !fits(shape, &cache->trace, call.sp)) {
-        /* Two shapes that take turns would otherwise evict each other every time. */
-        if (shape && ++shape->misses < MISSES_PER_REPLACEMENT)
+        /* Shapes that take turns would otherwise evict each other every time. */
+        if (shape && ++shape->misses < shape->patience)
             return;
-        shape = new_shape(cache, call.sp);
+        uint32_t patience = shape ? shape->patience * 4 : FIRST_PATIENCE;
+        shape = new_shape(cache, call.sp, patience < MOST_PATIENCE ? patience : MOST_PATIENCE);
         if (!shape || !bp_map_put(&cache->shapes, key, (uintptr_t)shape))
             return;
         cache->recent[bp_recent_index(key)].key = 0;
     }
     bp_stack_cache_put(&cache->values, bp_shape_hash(shape, call, event), value);
+}
+
+void bp_stack_walk_and_memorize(struct bp_stack_cache *cache, struct bp_call call, uintptr_t reach,
+                                uint64_t event, const void *value)
+{
+    struct bp_position caller = bp_caller_of(call);
+    bp_trace_take(&cache->trace, &caller, reach);
+    bp_stack_memorize(cache, call, reach, event, value);
 }

@@ -9,17 +9,22 @@
 
 enum { BP_MAX_FRAMES = 1024 };
 
+/* Set `depth` to 0 when a module is unloaded: a walk reuses the rules of the one before. */
 struct bp_trace {
     uint32_t depth, slot_count;
     bool has_shape, uses_first_fp;
     uint64_t hash;
-    uintptr_t pcs[BP_MAX_FRAMES]; /* innermost first */
     uint32_t slots[2 * BP_MAX_FRAMES + 2];
+    struct {
+        uintptr_t pc;
+        union bp_rule rule;
+    } frames[BP_MAX_FRAMES]; /* innermost first */
 };
 
 struct bp_shape {
     uintptr_t sp, fp_mask;
-    uint32_t slot_count, misses;
+    uint32_t slot_count, patience; /* how many walks of other shapes it outlasts */
+    uint32_t misses;
     uint64_t slots[]; /* an even number: an offset from `sp`, under 32 random bits */
 };
 
@@ -108,6 +113,8 @@ void bp_stack_cache_put(struct bp_map *map, uint64_t key, const void *value);
 /* Lets bp_stack_recall find `value`. `cache->trace` must have just been taken for this call. */
 void bp_stack_memorize(struct bp_stack_cache *cache, struct bp_call call, uintptr_t reach,
                        uint64_t event, const void *value);
+void bp_stack_walk_and_memorize(struct bp_stack_cache *cache, struct bp_call call, uintptr_t reach,
+                                uint64_t event, const void *value);
 
 /* Call exclusively. Shapes fit only one thread's stack; values last until a module is unloaded. */
 void bp_stack_cache_forget_shapes(struct bp_stack_cache *cache);

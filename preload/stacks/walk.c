@@ -50,9 +50,12 @@ bool bp_walk_step_with_care(struct bp_walk *walk, union bp_rule rule)
     walk->irregular = true;
     if (rule.kind == BP_RULE_SIGNAL)
         return leave_signal_frame(walk, rule);
-    if (rule.kind != BP_RULE_SP && !can_read(walk, walk->fp_slot))
-        return false;
-    uintptr_t from = rule.kind == BP_RULE_SP ? walk->sp : bp_word_at(walk->fp_slot);
+    uintptr_t from = walk->sp;
+    if (rule.kind != BP_RULE_SP) {
+        if (!walk->fp_slot || !can_read(walk, walk->fp_slot))
+            return false;
+        from = bp_word_at(walk->fp_slot);
+    }
     uintptr_t end = from + (uintptr_t)(intptr_t)rule.offset;
     if (rule.kind == BP_RULE_REALIGN)
         end = can_read(walk, end) ? bp_word_at(end) : 0;

@@ -67,10 +67,9 @@ BP_INLINE bool bp_walk_arrive(struct bp_walk *walk, union bp_rule rule, uintptr_
     return true;
 }
 
-/* Returns false, and stays where it is, at the last frame. */
-BP_INLINE bool bp_walk_step(struct bp_walk *walk)
+/* `rule` is that of `walk->pc`. Returns false, and stays where it is, at the last frame. */
+BP_INLINE bool bp_walk_step_by(struct bp_walk *walk, union bp_rule rule)
 {
-    union bp_rule rule = bp_rule_for(walk->pc);
     uintptr_t end;
     walk->used_fp_slot = 0;
     if (bp_likely(rule.kind == BP_RULE_SP)) {
@@ -84,6 +83,11 @@ BP_INLINE bool bp_walk_step(struct bp_walk *walk)
     if (bp_unlikely(end <= walk->sp || end > walk->trusted.end || walk->irregular))
         return bp_walk_step_with_care(walk, rule);
     return bp_walk_arrive(walk, rule, end);
+}
+
+BP_INLINE bool bp_walk_step(struct bp_walk *walk)
+{
+    return bp_walk_step_by(walk, bp_rule_for(walk->pc));
 }
 
 /* Where the current frame ends, whatever is stored there now. 0 unless its rule is a plain one. */

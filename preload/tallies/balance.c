@@ -3,7 +3,8 @@
 #include <time.h>
 
 enum {
-    EXACT_EVENTS = 65536,
+    EXACT_FOR_PROCESS = 65536,
+    EXACT_FOR_THREAD = 4096,
     TOLERANCE = 32,
     TIMED_EVENTS = 1024, /* a quiet program's timeline shows each change */
     SHARES_PER_SAMPLE = 16,
@@ -70,7 +71,9 @@ void bp_balance_share(struct bp_balance *balance)
     if (balance->bytes)
         bp_add(header->live_bytes, balance->bytes);
     balance->blocks = balance->bytes = balance->block_ceiling = balance->byte_ceiling = 0;
-    if (++balance->shares == EXACT_EVENTS)
+    balance->shares++;
+    if (!balance->floor && bp_add(header->exact_shares, 1) >= EXACT_FOR_PROCESS &&
+        balance->shares >= EXACT_FOR_THREAD)
         balance->floor = -TOLERANCE;
     if (balance->shares < TIMED_EVENTS || balance->shares % SHARES_PER_SAMPLE == 0)
         take_sample(header);

@@ -46,7 +46,8 @@ bp_ref bp_catalog_module(struct bp_module *module)
         record.mtime = (uint64_t)file.st_mtime;
     }
     uint64_t key =
-        hash_bytes(hash_bytes(0, &record, sizeof record), module->path, strlen(module->path));
+        hash_bytes(bp_mix(record.size, record.mtime), record.build_id, record.build_id_size);
+    key = hash_bytes(key, module->path, strlen(module->path));
     return module->record =
                bp_catalog_record(BP_RECORD_MODULE, key, &record,
                                  offsetof(struct bp_module_record, path), module->path);
@@ -83,9 +84,9 @@ bp_ref bp_catalog_stack(const struct bp_trace *trace)
 {
     bp_ref stack = 0;
     for (uint32_t i = trace->depth; i--;) {
-        if (bp_is_own_code(trace->pcs[i]))
+        if (bp_is_own_code(trace->frames[i].pc))
             continue;
-        bp_ref frame = bp_catalog_frame(trace->pcs[i]);
+        bp_ref frame = bp_catalog_frame(trace->frames[i].pc);
         if (!frame || !(stack = child_stack(stack, frame)))
             return 0;
     }

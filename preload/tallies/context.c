@@ -91,8 +91,11 @@ static void prepare(void *result)
 
 struct bp_context *bp_context_enter_slowly(void)
 {
-    struct bp_context *context;
-    bp_exclusively(prepare, &context);
+    struct bp_context *context = bp_own_context;
+    while (context && context->ready == BP_BUSY)
+        context = context->inner;
+    if (!bp_context_try(context))
+        bp_exclusively(prepare, &context);
     return context;
 }
 

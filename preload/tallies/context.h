@@ -58,15 +58,20 @@ extern BP_HIDDEN BP_THREAD_LOCAL struct bp_context *bp_own_context;
 
 struct bp_context *bp_context_enter_slowly(void);
 
+BP_INLINE bool bp_context_try(struct bp_context *context)
+{
+    if (bp_unlikely(!context || context->ready != bp_peek(bp_fork_page.epoch)))
+        return false;
+    context->ready = BP_BUSY;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return true;
+}
+
 /* NULL when that would take more than a moment. */
 BP_INLINE struct bp_context *bp_context_try_enter(void)
 {
     struct bp_context *context = bp_own_context;
-    if (bp_unlikely(!context || context->ready != bp_peek(bp_fork_page.epoch)))
-        return NULL;
-    context->ready = BP_BUSY;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    return context;
+    return bp_context_try(context) ? context : NULL;
 }
 
 /* NULL only when there is no memory; the event then counts as dropped. */

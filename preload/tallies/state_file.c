@@ -53,7 +53,8 @@ static void create_file(void *chunk)
     if (file < 0)
         return;
     remember_inode(file);
-    if (!(*(char **)chunk = grow_file(file, 0))) {
+    /* Where files cannot be mapped, the profile is still written at the end. */
+    if (!(*(char **)chunk = grow_file(file, 0)) && errno != ENODEV && errno != EINVAL) {
         int error = errno;
         unlink(bp_output_state_path());
         bp_output_give_up(error);

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define PRELOADED "LD_PRELOAD=" PATH_PRELOAD
+#define PRELOADED scratch_printf("LD_PRELOAD=%s", PATH_PRELOAD)
 
 static struct outcome run_with(const char *setting, const char *const *argv)
 {

@@ -1,5 +1,5 @@
 /* A detour replaces a function's first five bytes with a jump to a stub near its module. The stub
- * jumps to the handler, and also holds the displaced instructions and a jump back. */
+ * leads to the guard or the replacement, and holds the displaced instructions and a jump back. */
 #include "preload/arch/code.h"
 #include "preload/arch/cpu.h"
 #include "preload/arch/x86_64/decoder.h"
@@ -9,11 +9,14 @@
 enum {
     JUMP_SIZE = 5,
     STUB_SIZE = 128,
+    ENTRY_OFFSET = sizeof(void *), /* a stub starts with its guard */
     JUMP = 0xe9,
     NEAR_STEP = 1 << 20,
     NEAR_LIMIT = 1 << 30,
     LOWEST_MAPPING = 1 << 16,
 };
+
+void bp_guard_entry(void);
 
 struct writer {
     uint8_t *at;
@@ -54,12 +57,20 @@ static void put_jump(struct writer *writer, uintptr_t target)
     put_distance(writer, target);
 }
 
-static void put_entry(struct writer *writer, const struct bp_detour *detour)
+static void put_far_jump(struct writer *writer, void (*target)(void))
 {
-    PUT(writer, 0x49, 0xbb); /* mov $guard, %r11 */
-    put(writer, &detour->guard, sizeof detour->guard);
     PUT(writer, 0xff, 0x25, 0, 0, 0, 0); /* jmp *0(%rip) */
-    put(writer, &detour->handler, sizeof detour->handler);
+    put(writer, &target, sizeof target);
+}
+
+/* A call and its return are always predicted, however many literals take turns. The word that the
+ * call overwrites may be a dead block's last capture, so it is put back. */
+static void put_guard_call(struct writer *writer, uintptr_t guard_entry)
+{
+    PUT(writer, 0x4c, 0x8b, 0x54, 0x24, 0xf8); /* mov -8(%rsp), %r10 */
+    PUT(writer, 0xe8);
+    put_distance(writer, guard_entry);
+    PUT(writer, 0x4c, 0x89, 0x54, 0x24, 0xf8); /* mov %r10, -8(%rsp) */
 }
 
 static void copy_instruction(struct writer *writer, const struct bp_instruction *instruction)
@@ -183,20 +194,6 @@ static uint8_t *map_near(const struct bp_module *module, size_t size)
     return NULL;
 }
 
-/* The page stays executable throughout, since other functions in it may be running. */
-static bool write_jump(uintptr_t place, const uint8_t *stub)
-{
-    uintptr_t page = place & ~(uintptr_t)(BP_PAGE - 1);
-    size_t size = place + JUMP_SIZE - page;
-    intptr_t distance = stub - (const uint8_t *)(place + JUMP_SIZE);
-    if (distance != (int32_t)distance ||
-        mprotect((void *)page, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
-        return false;
-    put_jump(&(struct writer){(uint8_t *)place, false}, (uintptr_t)stub);
-    mprotect((void *)page, size, PROT_READ | PROT_EXEC);
-    return true;
-}
-
 /* Kept at the end of each stub between its writing and the patch. */
 struct plan {
     uintptr_t place, resume;
@@ -207,31 +204,52 @@ static struct plan *plan_of(uint8_t *stub)
     return (struct plan *)(stub + STUB_SIZE) - 1;
 }
 
-static void write_stub(uint8_t *stub, const struct bp_detour *detour)
+static void write_stub(uint8_t *stub, const struct bp_detour *detour, const uint8_t *guard_entry)
 {
     struct writer writer = {stub, false};
     struct prologue prologue;
-    put_entry(&writer, detour);
+    put(&writer, &detour->guard, ENTRY_OFFSET);
+    if (detour->guard)
+        put_guard_call(&writer, (uintptr_t)guard_entry);
+    else
+        put_far_jump(&writer, detour->replacement);
     uintptr_t resume = (uintptr_t)writer.at;
     if (move_prologue(&writer, detour, &prologue) && !is_branched_into(detour->function, &prologue))
         *plan_of(stub) = (struct plan){prologue.start, resume};
 }
 
+/* The code stays executable throughout, since other functions in it may be running. */
+static void patch(struct bp_range code, struct bp_detour *detours, uint8_t *stubs, size_t count)
+{
+    void *pages = (void *)(code.start & ~(uintptr_t)(BP_PAGE - 1));
+    size_t size = code.end - (uintptr_t)pages;
+    if (code.start == code.end || mprotect(pages, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+        return;
+    for (uint8_t *stub = stubs; stub < stubs + count * STUB_SIZE; stub += STUB_SIZE, detours++) {
+        const struct plan *plan = plan_of(stub);
+        if (!bp_within(&code, plan->place))
+            continue;
+        *detours->resume = plan->resume; /* before anyone can take the jump */
+        /* In reach, since the stub's own jump back was. */
+        put_jump(&(struct writer){(uint8_t *)plan->place, false}, (uintptr_t)stub + ENTRY_OFFSET);
+    }
+    mprotect(pages, size, PROT_READ | PROT_EXEC);
+}
+
 struct bp_range bp_code_detour(const struct bp_module *module, struct bp_detour *detours,
                                size_t count)
 {
-    size_t size = bp_round_up(count * STUB_SIZE, BP_PAGE);
+    size_t size = bp_round_up((count + 1) * STUB_SIZE, BP_PAGE);
     uint8_t *stubs = count ? map_near(module, size) : NULL;
     if (!stubs)
         return (struct bp_range){0};
+    uint8_t *guard_entry = stubs + count * STUB_SIZE;
+    put_far_jump(&(struct writer){guard_entry, false}, bp_guard_entry);
     for (size_t i = 0; i < count; i++)
-        write_stub(stubs + i * STUB_SIZE, &detours[i]);
+        write_stub(stubs + i * STUB_SIZE, &detours[i], guard_entry);
     bool executable = mprotect(stubs, size, PROT_READ | PROT_EXEC) == 0;
-    for (size_t i = 0; executable && i < count; i++) {
-        const struct plan *plan = plan_of(stubs + i * STUB_SIZE);
-        *detours[i].resume = plan->resume; /* before anyone can take the jump */
-        if (plan->place && !write_jump(plan->place, stubs + i * STUB_SIZE))
-            *detours[i].resume = 0;
-    }
+    for (size_t i = 0; executable && i < module->segment_count; i++)
+        if (!(module->segments[i].p_flags & PF_W))
+            patch(bp_segment_contents(module, i, PF_R | PF_X), detours, stubs, count);
     return (struct bp_range){(uintptr_t)stubs, (uintptr_t)stubs + size};
 }

@@ -21,17 +21,18 @@
     jae \label
 .endm
 
-/* Calls `target` with the stack pointer below `object`. `old_sp` is DWARF register `number`. */
-.macro CALL_BELOW object, old_sp, number, target
+/* Calls `target` with the stack pointer below `object`. `old_sp` is DWARF register `number`, and the
+ * frame ends `depth` above it. */
+.macro CALL_BELOW object, old_sp, number, target, depth=8
     lea -16(\object), %rsp
-    .cfi_def_cfa \number, 8
+    .cfi_def_cfa \number, \depth
     and $-16, %rsp
     push \old_sp
     push \old_sp
-    .cfi_escape 0x0f, 5, 0x77, 0, 0x06, 0x23, 8 /* the frame's address is *rsp + 8 */
+    .cfi_escape 0x0f, 5, 0x77, 0, 0x06, 0x23, \depth /* the frame ends at *rsp + depth */
     call \target
     mov (%rsp), %rsp
-    .cfi_def_cfa %rsp, 8
+    .cfi_def_cfa %rsp, \depth
 .endm
 
 .macro FUNCTION name, visibility=hidden
@@ -85,39 +86,45 @@ HOOK _Block_object_dispose, bp_hook_dispose, %rdi, %rdx, 1, %rcx
     .endr
 .endm
 
-/* Calls bp_hook_invoke(first argument, second argument, guard, sp, fp) and changes no argument
- * register. r11 holds the guard, and r10 the stack pointer at the function's entry. */
+#define GUARD_BEFORE_RETURN 18 /* in the stub; see detour.c */
+
+/* Calls bp_hook_invoke(first argument, second argument, guard, sp, fp) and changes no register but
+ * r11, which holds the stack pointer at bp_guard_entry. */
 .macro CALL_INVOKE_HOOK
-    SAVE %rax, %rdi, %rsi, %rdx, %rcx, %r8, %r9, %r11, %r11
-    mov %r11, %rdx
-    mov %r10, %rcx
+    SAVE %rax, %rdi, %rsi, %rdx, %rcx, %r8, %r9, %r10
+    mov (%r11), %rdx
+    mov -GUARD_BEFORE_RETURN(%rdx), %rdx
+    lea 8(%r11), %rcx
     mov %rbp, %r8
     call bp_hook_invoke
-    RESTORE %r11, %r11, %r9, %r8, %rcx, %rdx, %rsi, %rdi, %rax
+    RESTORE %r10, %r9, %r8, %rcx, %rdx, %rsi, %rdi, %rax
 .endm
 
-/* A guarded function's stub jumps here. The guard starts with the address to go on at. */
+/* A guarded function's stub calls this. The stub has no unwind table, so this one leaps over it. */
 FUNCTION bp_guard_entry
+    .cfi_def_cfa_offset 16
     endbr64
-    IF_UNDERFOOT %rdi, %r10, 3f
-1:  IF_UNDERFOOT %rsi, %r10, 4f
-2:  mov %rsp, %r10
+    IF_UNDERFOOT %rdi, %r11, 3f
+1:  IF_UNDERFOOT %rsi, %r11, 4f
+2:  mov %rsp, %r11
     CALL_INVOKE_HOOK
-    jmp *(%r11)
-3:  UNLESS_OWN_STACK %rdi, %r10, 1b
-    mov %rsp, %r10
-    CALL_BELOW %rdi, %r10, 10, call_invoke_hook
-    jmp *(%r11)
-4:  UNLESS_OWN_STACK %rsi, %r10, 2b
-    mov %rsp, %r10
-    CALL_BELOW %rsi, %r10, 10, call_invoke_hook
-    jmp *(%r11)
+    ret
+3:  UNLESS_OWN_STACK %rdi, %r11, 1b
+    mov %rsp, %r11
+    CALL_BELOW %rdi, %r11, 11, call_invoke_hook, 16
+    ret
+4:  UNLESS_OWN_STACK %rsi, %r11, 2b
+    mov %rsp, %r11
+    CALL_BELOW %rsi, %r11, 11, call_invoke_hook, 16
+    ret
 END bp_guard_entry
 
     .type call_invoke_hook, @function
 call_invoke_hook:
     .cfi_startproc
+    SAVE %r11
     CALL_INVOKE_HOOK
+    RESTORE %r11
     ret
 END call_invoke_hook
 

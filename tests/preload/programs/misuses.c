@@ -94,6 +94,6 @@ int main(int argc, char **argv)
     if (argc == 3 && strcmp(argv[1], #name) == 0)                                                  \
         name(atol(argv[2]));
     SCENARIO(escape)
-    SCENARIO(underfoot) SCENARIO(late_call) SCENARIO(late_release) SCENARIO(bad_pointer)
-        printf("%ld\n", sink);
+    SCENARIO(underfoot)
+    SCENARIO(late_call) SCENARIO(late_release) SCENARIO(bad_pointer) printf("%ld\n", sink);
 }
