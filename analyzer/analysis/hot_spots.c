@@ -1,7 +1,6 @@
 #include "analyzer/analysis/hot_spots.h"
 
 #include "analyzer/base/array.h"
-#include "analyzer/base/index_map.h"
 #include "analyzer/profile/place.h"
 
 const char *const bp_grouping_names[] = {"site", "stack", "literal", NULL};
@@ -40,33 +39,37 @@ static bool find_key(const struct grouper *grouper, const struct bp_site *site, 
     return true;
 }
 
-/* Gives each spot its sites, in the profile's order. */
+struct membership {
+    int32_t key, site;
+};
+
+static int by_key(const void *a, const void *b, G_GNUC_UNUSED void *context)
+{
+    return BP_COMPARE(((const struct membership *)a)->key, ((const struct membership *)b)->key);
+}
+
+/* Gives each spot its sites, in the profile's order, and its key in place of a literal. */
 static struct bp_hot_spots gather_sites(const struct grouper *grouper)
 {
     const struct bp_profile *profile = grouper->profile;
-    struct bp_hot_spots spots = {.site_storage = g_new(int32_t, profile->site_count + 1)};
-    g_autoptr(GHashTable) by_key = bp_index_map_new();
-    g_autofree int32_t *spot_of = g_new(int32_t, profile->site_count);
+    g_autofree struct membership *members = NULL;
+    size_t count = 0;
     for (size_t i = 0; i < profile->site_count; i++) {
-        int32_t key = BP_NONE;
-        spot_of[i] = find_key(grouper, &profile->sites[i], &key)
-                         ? bp_index_map_intern(by_key, (uint32_t)key, spots.count)
-                         : BP_NONE;
-        if (spot_of[i] == (int32_t)spots.count)
-            BP_APPEND(spots.items, spots.count)->literal = key;
-        if (spot_of[i] != BP_NONE)
-            spots.items[spot_of[i]].site_count++;
+        struct membership member = {.site = (int32_t)i};
+        if (find_key(grouper, &profile->sites[i], &member.key))
+            *BP_APPEND(members, count) = member;
     }
-    int32_t *next = spots.site_storage;
-    for (size_t i = 0; i < spots.count; i++) {
-        spots.items[i].sites = next;
-        next += spots.items[i].site_count;
-        spots.items[i].site_count = 0;
-    }
-    for (size_t i = 0; i < profile->site_count; i++) {
-        struct bp_hot_spot *spot = spot_of[i] == BP_NONE ? NULL : &spots.items[spot_of[i]];
-        if (spot)
-            ((int32_t *)spot->sites)[spot->site_count++] = (int32_t)i;
+    BP_SORT(members, count, by_key, NULL);
+    struct bp_hot_spots spots = {.site_storage = g_new0(int32_t, count + 1)};
+    struct bp_hot_spot *spot = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!spot || spot->literal != members[i].key) {
+            spot = BP_APPEND(spots.items, spots.count);
+            *spot =
+                (struct bp_hot_spot){.literal = members[i].key, .sites = spots.site_storage + i};
+        }
+        spots.site_storage[i] = members[i].site;
+        spot->site_count++;
     }
     return spots;
 }

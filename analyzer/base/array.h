@@ -8,7 +8,7 @@
 /* The capacity is implied: it is the count, rounded up to a power of two. */
 static inline void *bp_array_grow(void *items, size_t count, size_t item_size)
 {
-    if ((count & (count - 1)) == 0)
+    if (!items || (count & (count - 1)) == 0)
         items = g_realloc_n(items, count ? 2 * count : 1, item_size);
     memset((char *)items + count * item_size, 0, item_size);
     return items;

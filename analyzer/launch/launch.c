@@ -6,20 +6,25 @@
 #include "analyzer/profile/load.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* A server that root starts may become another user, and must still be able to write. Its folder is
+ * then open to all, but has a random name inside one that nobody else can list. */
 static bool make_folder(struct bp_launch *launch, struct bp_error *err)
 {
     /* The path is absolute, since the command may change its folder. */
     g_autofree char *parent = g_canonicalize_filename(g_get_tmp_dir(), NULL);
-    g_autofree char *folder = g_build_filename(parent, "blockprof-XXXXXX", NULL);
-    if (!g_mkdtemp(folder)) {
-        bp_fail(err, "cannot make a folder in %s: %s", parent, g_strerror(errno));
-        return bp_error_mend(err, "set TMPDIR to a folder that can be written");
-    }
-    launch->folder = g_steal_pointer(&folder);
-    return true;
+    g_autofree char *outer = g_build_filename(parent, "blockprof-XXXXXX", NULL);
+    g_autofree char *secret = g_uuid_string_random();
+    if (g_mkdtemp(outer))
+        launch->folder = g_build_filename(outer, secret, NULL);
+    if (launch->folder && mkdir(launch->folder, 0700) == 0 &&
+        (geteuid() != 0 || (chmod(launch->folder, 01733) == 0 && chmod(outer, 0711) == 0)))
+        return true;
+    bp_fail(err, "cannot make a folder in %s: %s", parent, g_strerror(errno));
+    return bp_error_mend(err, "set TMPDIR to a folder that can be written");
 }
 
 bool bp_launch(char *const *command, const struct bp_launch_options *options,
@@ -94,13 +99,19 @@ void bp_launch_explain_silence(const struct bp_launch *launch, struct bp_error *
     }
 }
 
-static void empty_folder(const char *folder)
+static void remove_folder(const char *folder)
 {
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        unlink(path);
+    enum { ATTEMPTS = 10 }; /* what the command left running may still add files */
+    for (int attempt = 0; attempt < ATTEMPTS && rmdir(folder) != 0 && errno == ENOTEMPTY;
+         attempt++) {
+        g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+        for (const char *name; entries && (name = g_dir_read_name(entries));) {
+            g_autofree char *path = g_build_filename(folder, name, NULL);
+            unlink(path);
+        }
     }
+    g_autofree char *outer = g_path_get_dirname(folder);
+    rmdir(outer);
 }
 
 static void release(struct bp_launch *launch)
@@ -112,12 +123,8 @@ static void release(struct bp_launch *launch)
 
 void bp_launch_finish(struct bp_launch *launch)
 {
-    enum { ATTEMPTS = 10 }; /* what the command left running may still add files */
-    for (int attempt = 0; launch->folder && attempt < ATTEMPTS; attempt++) {
-        empty_folder(launch->folder);
-        if (rmdir(launch->folder) == 0)
-            break;
-    }
+    if (launch->folder)
+        remove_folder(launch->folder);
     release(launch);
 }
 

@@ -13,6 +13,8 @@
 #include <signal.h>
 #include <sys/stat.h>
 
+enum { MIB_SHIFT = 20 };
+
 static json_t *explain_bad_json(const json_error_t *fault, const char *text, struct bp_error *err)
 {
     enum json_error_code code = json_error_code(fault);
@@ -26,6 +28,22 @@ static json_t *explain_bad_json(const json_error_t *fault, const char *text, str
         bp_fail(err, "invalid JSON at line %d, column %d: %s", fault->line, fault->column,
                 fault->text);
     return NULL;
+}
+
+struct feed {
+    const char *text;
+    size_t size, given;
+};
+
+static size_t feed_parser(void *buffer, size_t room, void *context)
+{
+    struct feed *feed = context;
+    size_t size = MIN(room, feed->size - feed->given);
+    memcpy(buffer, feed->text + feed->given, size);
+    if ((feed->given + size) >> MIB_SHIFT != feed->given >> MIB_SHIFT)
+        bp_progress("MiB parsed", feed->given >> MIB_SHIFT, feed->size >> MIB_SHIFT);
+    feed->given += size;
+    return size;
 }
 
 static json_t *parse_json(const char *text, size_t size, struct bp_error *err)
@@ -42,8 +60,9 @@ static json_t *parse_json(const char *text, size_t size, struct bp_error *err)
         return NULL;
     }
     json_error_t fault;
+    struct feed feed = {text, (size_t)(end - text), 0};
     json_t *document =
-        json_loadb(text, (size_t)(end - text), JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &fault);
+        json_load_callback(feed_parser, &feed, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &fault);
     return document ? document : explain_bad_json(&fault, first, err);
 }
 
@@ -56,12 +75,14 @@ static json_t *parse_state(const void *bytes, size_t size, struct bp_error *err)
     return document;
 }
 
-bool bp_profile_load_bytes(struct bp_profile *profile, const char *origin, const void *bytes,
-                           size_t size, struct bp_error *err)
+/* `spent` is freed as soon as the bytes are parsed, which lowers the peak. It may be NULL. */
+static bool load_bytes(struct bp_profile *profile, const char *origin, const void *bytes,
+                       size_t size, void *spent, struct bp_error *err)
 {
-    bp_json_arena_begin((size_t)BP_MAX_PARSE_MIB << 20);
+    bp_json_arena_begin((size_t)BP_MAX_PARSE_MIB << MIB_SHIFT);
     json_t *document =
         bp_is_state(bytes, size) ? parse_state(bytes, size, err) : parse_json(bytes, size, err);
+    g_free(spent);
     bool loaded = bp_json_arena_ran_out()
                       ? bp_fail(err,
                                 "reading it needs more memory than is free, or than the limit "
@@ -70,6 +91,12 @@ bool bp_profile_load_bytes(struct bp_profile *profile, const char *origin, const
                       : document && bp_decode(profile, origin, document, err);
     bp_json_arena_end();
     return loaded || bp_error_context(err, "%s", origin);
+}
+
+bool bp_profile_load_bytes(struct bp_profile *profile, const char *origin, const void *bytes,
+                           size_t size, struct bp_error *err)
+{
+    return load_bytes(profile, origin, bytes, size, NULL, err);
 }
 
 /* A pid may have been reused, or be another machine's: the process must still map this file. */
@@ -83,14 +110,27 @@ static bool still_writes(int64_t pid, const struct stat *state)
     return !g_file_get_contents(path, &maps, NULL, NULL) || strstr(maps, inode);
 }
 
+static bool is_state_file(const char *path, const struct stat *status)
+{
+    FILE *file = S_ISREG(status->st_mode) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    char start[64];
+    size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return bp_is_state(start, size);
+}
+
 static bool load_file(struct bp_profile *profile, const char *path, const struct stat *status,
                       struct bp_error *err)
 {
+    bool is_state = is_state_file(path, status);
+    size_t limit_mib = is_state ? BP_MAX_STATE_MIB : BP_MAX_FILE_MIB;
     size_t size, first = profile->process_count;
-    g_autofree char *bytes = bp_read_file(path, (size_t)BP_MAX_FILE_MIB << 20, &size, err);
-    if (!bytes || !bp_profile_load_bytes(profile, path, bytes, size, err))
+    char *bytes = bp_read_file(path, limit_mib << MIB_SHIFT, &size, err);
+    if (!bytes || !load_bytes(profile, path, bytes, size, bytes, err))
         return false;
-    for (size_t i = first; i < profile->process_count && bp_is_state(bytes, size); i++) {
+    for (size_t i = first; i < profile->process_count && is_state; i++) {
         struct bp_process *process = &profile->processes[i];
         if (process->ending == BP_ENDING_UNKNOWN && still_writes(process->pid, status))
             process->ending = BP_ENDING_RUNNING;

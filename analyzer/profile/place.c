@@ -3,6 +3,7 @@
 #include "analyzer/base/array.h"
 #include "analyzer/base/index_map.h"
 #include "analyzer/base/text.h"
+#include "analyzer/profile/limits.h"
 #include "analyzer/profile/system_code.h"
 
 #include <inttypes.h>
@@ -47,13 +48,22 @@ static int32_t identify(struct bp_profile *profile, const struct bp_place *place
     return id;
 }
 
+/* Some C++ names run to hundreds of kilobytes, and a report would repeat them on every stack. */
+static const char *keep_name(struct bp_profile *profile, const char *name)
+{
+    if (!name || strnlen(name, BP_MAX_NAME_BYTES + 1) <= BP_MAX_NAME_BYTES)
+        return bp_profile_text(profile, name);
+    const char *end = g_utf8_find_prev_char(name, name + BP_MAX_NAME_BYTES - strlen("..."));
+    return bp_profile_format(profile, "%.*s...", end ? (int)(end - name) : 0, name);
+}
+
 void bp_frame_add_place(struct bp_profile *profile, int32_t frame, const struct bp_place *known)
 {
     struct bp_place place = {
-        .symbol = bp_profile_text(profile, known->symbol),
-        .function = bp_profile_text(profile, known->function),
-        .file = bp_profile_text(profile, known->file),
-        .source = bp_profile_text(profile, known->source),
+        .symbol = keep_name(profile, known->symbol),
+        .function = keep_name(profile, known->function),
+        .file = keep_name(profile, known->file),
+        .source = keep_name(profile, known->source),
         .line = known->file ? known->line : 0,
         .frame = frame,
     };
@@ -79,11 +89,13 @@ void bp_frame_clear_places(struct bp_profile *profile, int32_t frame)
 
 struct bp_walk bp_walk_stack(const struct bp_profile *profile, int32_t stack)
 {
-    return (struct bp_walk){profile, stack, 0};
+    return (struct bp_walk){.profile = profile, .stack = stack};
 }
 
 const struct bp_place *bp_walk_next(struct bp_walk *walk)
 {
+    if (walk->given++ >= BP_MAX_PLACES_PER_STACK)
+        return NULL;
     while (walk->stack != BP_NONE) {
         const struct bp_stack *stack = &walk->profile->stacks[walk->stack];
         const struct bp_frame *frame = &walk->profile->frames[stack->frame];

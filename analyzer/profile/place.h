@@ -14,7 +14,7 @@ void bp_frame_clear_places(struct bp_profile *profile, int32_t frame);
 struct bp_walk {
     const struct bp_profile *profile;
     int32_t stack;
-    size_t next;
+    size_t next, given;
 };
 struct bp_walk bp_walk_stack(const struct bp_profile *profile, int32_t stack);
 const struct bp_place *bp_walk_next(struct bp_walk *walk);

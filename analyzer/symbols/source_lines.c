@@ -1,6 +1,5 @@
 #include "analyzer/symbols/source_lines.h"
 
-#include "analyzer/base/array.h"
 #include "analyzer/base/file.h"
 #include "analyzer/profile/place.h"
 
@@ -10,8 +9,7 @@ enum { MAX_SOURCE_FILE_BYTES = 64 << 20, MAX_LINE_CHARACTERS = 160 };
 
 struct wanted {
     const struct bp_profile *profile;
-    struct bp_place **places;
-    size_t count;
+    GPtrArray *places;
     GHashTable *seen;
 };
 
@@ -19,10 +17,10 @@ static void want(struct wanted *wanted, const struct bp_place *place)
 {
     if (place && place->line && !place->system && wanted->profile->frames[place->frame].built &&
         g_hash_table_add(wanted->seen, (void *)place))
-        *BP_APPEND(wanted->places, wanted->count) = (struct bp_place *)place;
+        g_ptr_array_add(wanted->places, (void *)place);
 }
 
-static int in_file_order(const void *a, const void *b, G_GNUC_UNUSED void *context)
+static int in_file_order(const void *a, const void *b)
 {
     return bp_place_compare(*(struct bp_place *const *)a, *(struct bp_place *const *)b);
 }
@@ -62,20 +60,21 @@ static void attach_from_file(struct bp_profile *profile, struct bp_place **place
 void bp_attach_source_lines(struct bp_profile *profile)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    struct wanted wanted = {.profile = profile, .seen = seen};
+    g_autoptr(GPtrArray) list = g_ptr_array_new();
+    struct wanted wanted = {profile, list, seen};
     for (size_t i = 0; i < profile->literal_count; i++)
         want(&wanted, profile->literals[i].place);
     for (size_t i = 0; i < profile->site_count; i++)
         want(&wanted, bp_stack_place(profile, profile->sites[i].stack));
     for (size_t i = 0; i < profile->misuse_count; i++)
         want(&wanted, bp_stack_place(profile, profile->misuses[i].stack));
-    bp_array_sort(wanted.places, wanted.count, sizeof(struct bp_place *), in_file_order, NULL);
-    for (size_t first = 0, end = 0; first < wanted.count; first = end) {
-        while (end < wanted.count && wanted.places[end]->file == wanted.places[first]->file)
+    g_ptr_array_sort(list, in_file_order);
+    struct bp_place **places = (struct bp_place **)list->pdata;
+    for (size_t first = 0, end = 0; first < list->len; first = end) {
+        while (end < list->len && places[end]->file == places[first]->file)
             end++;
-        attach_from_file(profile, wanted.places + first, end - first);
+        attach_from_file(profile, places + first, end - first);
     }
-    g_free(wanted.places);
 }
 
 void bp_remove_source_lines(struct bp_profile *profile)

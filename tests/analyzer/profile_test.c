@@ -97,7 +97,7 @@ Test(profile, what_is_no_profile_is_named)
     expect_refusal(RUN(PATH_BLOCKPROF, "report", "absent.json"), "cannot read absent.json");
     expect_refusal(RUN(PATH_BLOCKPROF, "report", scratch_mkdir("empty")), "holds no profiles");
     RUN_OK("truncate", "-s", "100G", "huge.json");
-    expect_refusal(RUN(PATH_BLOCKPROF, "report", "huge.json"), "larger than the limit of 256");
+    expect_refusal(RUN(PATH_BLOCKPROF, "report", "huge.json"), "larger than the limit of 512");
 }
 
 Test(profile, a_folder_gives_each_of_its_profiles_once)

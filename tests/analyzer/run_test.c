@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define PROFILE(...) LIST(PATH_BLOCKPROF, "run", "-o", "out.json", "--", __VA_ARGS__)
 
@@ -148,8 +149,22 @@ Test(run, keeps_the_data_when_the_output_goes_away_during_the_run)
         NULL);
     const char *kept = scratch_list("tmp")[0];
     cr_assert_not_null(kept);
+    kept = scratch_list(kept)[0];
     expect_refusal(outcome, kept);
     cr_expect_eq(integer_at(REPORT_JSON(kept), "totals.copies"), 100);
+}
+
+Test(run, a_child_that_becomes_another_user_is_profiled_too)
+{
+    if (geteuid() != 0)
+        cr_skip_test("only root can become another user");
+    RUN_OK("cp", PATH_BLOCKPROF, scratch_mkdir("bin"));
+    RUN_OK("cp", PATH_PRELOAD, scratch_mkdir("lib"));
+    RUN_OK("chmod", "-R", "a+rX", ".");
+    run_with(LIST("bin/blockprof", "run", "-o", "out.json", "setpriv", "--reuid", "65534", "./tour",
+                  "churn"),
+             NULL);
+    expect_saved(100, "exit");
 }
 
 Test(run, says_why_a_static_program_gave_nothing)
