@@ -82,10 +82,25 @@ static void draft_misuse(struct bp_drafts *drafts, const struct bp_misuse *misus
                    stack_of(profile, misuse->release_site), misuse->count);
 }
 
+/* A copy of a dead block also moves its dead cells, which is the same bug. */
+static bool *find_dead_block_uses(const struct bp_profile *profile)
+{
+    bool *by_stack = g_new0(bool, profile->stack_count + 1); /* from BP_NONE up */
+    for (size_t i = 0; i < profile->misuse_count; i++) {
+        const struct bp_misuse *misuse = &profile->misuses[i];
+        by_stack[misuse->stack + 1] |= misuse->kind == BP_MISUSE_STACK_ESCAPE && !misuse->cell;
+    }
+    return by_stack;
+}
+
 void bp_draft_misuses(struct bp_drafts *drafts, struct bp_drafts *hints)
 {
+    g_autofree bool *uses_dead_block = find_dead_block_uses(drafts->profile);
     for (size_t i = 0; i < drafts->profile->misuse_count; i++) {
         const struct bp_misuse *misuse = &drafts->profile->misuses[i];
+        if (misuse->kind == BP_MISUSE_STACK_ESCAPE && misuse->cell &&
+            uses_dead_block[misuse->stack + 1])
+            continue;
         if (misuse->kind != BP_MISUSE_DANGLING_CAPTURE || misuse->word == BP_WORD_POINTER)
             draft_misuse(drafts, misuse);
         else if (misuse->word == BP_WORD_UNKNOWN)

@@ -77,11 +77,13 @@ static void put_figures(const struct bp_pen *pen, const struct bp_analysis *anal
 static void put_parts(const struct bp_pen *pen, const struct bp_hot_spot *spot)
 {
     size_t shown = pen->full_stacks ? spot->part_count : MIN(spot->part_count, PARTS);
-    for (const struct bp_spot_part *part = spot->parts; part < spot->parts + shown; part++)
+    for (size_t i = 0; i < shown; i++) {
+        const struct bp_spot_part *part = &spot->parts[i];
         bp_put(pen, BP_PLAIN, "%*s%s x %s  %s%s\n", DETAIL, "", bp_number(part->count).text,
                bp_bytes(part->size).text, part->nested && !part->cell ? "nested " : "",
                part->cell ? "__block variable moved to the heap"
                           : bp_literal_name(pen->profile, part->literal));
+    }
     if (shown < spot->part_count)
         bp_put(pen, BP_DIM, "%*s... %s\n", DETAIL, "",
                bp_counted((int64_t)(spot->part_count - shown), "more kind").text);

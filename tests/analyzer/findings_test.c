@@ -127,3 +127,12 @@ Test(findings, identities_are_distinct_and_survive_moved_lines_folders_and_flags
         cr_expect(g_hash_table_add(seen, (char *)identity));
     }
 }
+
+Test(findings, a_dead_block_and_the_dead_cell_that_its_copy_moves_are_one_bug)
+{
+    require_tool("jq");
+    static const char add_cells[] = ".processes[0].misuses |= . + map(select(.kind == "
+                                    "\"stack-escape\") | .cell = true | .literal = -1)";
+    const char *profile = scratch_write("cells.json", RUN_OK("jq", add_cells, TOUR_FIXTURE).out);
+    cr_expect_eq(integer_at(only_finding(REPORT_JSON(profile), "stack-escape"), "count"), 1001);
+}
