@@ -40,7 +40,7 @@ static bool load_state_files(struct bp_profile *profile, GPtrArray *paths, struc
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         size_t size;
-        g_autofree char *bytes = bp_read_file(path, (size_t)BP_MAX_FILE_MIB << 20, &size, err);
+        g_autofree char *bytes = bp_read_file(path, (size_t)BP_MAX_STATE_MIB << 20, &size, err);
         if (bytes ? !bp_profile_load_bytes(profile, path, bytes, size, err)
                   : g_file_test(path, G_FILE_TEST_EXISTS))
             return false;
