@@ -46,6 +46,16 @@ static size_t feed_parser(void *buffer, size_t room, void *context)
     return size;
 }
 
+/* What jansson would need, roughly: learning that by parsing would take seconds and gigabytes. */
+static size_t estimate_memory(const char *text, const char *end)
+{
+    static const uint8_t bytes_for[256] = {[','] = 32, ['['] = 104, ['{'] = 200};
+    size_t total = 0;
+    for (; text < end; text++)
+        total += bytes_for[(uint8_t)*text];
+    return total;
+}
+
 static json_t *parse_json(const char *text, size_t size, struct bp_error *err)
 {
     static const char byte_order_mark[3] = {'\xef', '\xbb', '\xbf'};
@@ -57,6 +67,11 @@ static json_t *parse_json(const char *text, size_t size, struct bp_error *err)
         first++;
     if (first == end) {
         bp_fail(err, "the file is empty");
+        return NULL;
+    }
+    if (estimate_memory(first, end) >> MIB_SHIFT > BP_MAX_PARSE_MIB) {
+        bp_fail(err, "it has too many values to read within the limit of %d MiB of memory",
+                BP_MAX_PARSE_MIB);
         return NULL;
     }
     json_error_t fault;

@@ -17,7 +17,8 @@ json_t *bp_place_json(const struct bp_profile *profile, const struct bp_place *p
     const struct bp_module *module = bp_place_module(profile, place);
     char address[24];
     g_snprintf(address, sizeof address, "0x%" PRIx64, profile->frames[place->frame].address);
-    return json_pack("{ss* ss* so* ss* ss* ss so* so*}", "function", place->function, "file",
+    return json_pack("{ss* ss* ss* so* ss* ss* ss so* so*}", "name",
+                     place->function ? place->name : NULL, "function", place->function, "file",
                      place->file, "line", place->line ? json_integer(place->line) : NULL, "source",
                      place->source, "module", module ? module->name : NULL, "address", address,
                      "inlined", place->inlined ? json_true() : NULL, "system",

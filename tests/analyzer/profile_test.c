@@ -25,6 +25,20 @@ Test(profile, the_version_1_fixture_is_read_whole)
                   *part);
 }
 
+Test(profile, the_version_1_state_file_is_read_whole)
+{
+    json_t *report = REPORT_JSON(STATE_FIXTURE), *expected = REPORT_JSON(TOUR_FIXTURE);
+    for (const char *const *total = LIST("copies", "bytes", "releases", "invocations",
+                                         "leaked_bytes", "reachable_blocks", "peak_bytes");
+         *total; total++)
+        cr_expect_eq(integer_at(json_at(report, "totals"), *total),
+                     integer_at(json_at(expected, "totals"), *total), "%s", *total);
+    for (const char *const *kind = LIST("leak", "retain-cycle", "stack-escape", "over-release",
+                                        "use-after-release", "stack-release");
+         *kind; kind++)
+        cr_expect_eq(count_findings(report, *kind), count_findings(expected, *kind), "%s", *kind);
+}
+
 Test(profile, reads_the_same_as_tools_and_editors_save_it)
 {
     require_tool("jq");
@@ -96,6 +110,8 @@ Test(profile, what_is_no_profile_is_named)
     expect_refusal(report_on(REPORT_TEXT("-fjson", TOUR_FIXTURE)), "a report, not a profile");
     expect_refusal(RUN(PATH_BLOCKPROF, "report", "absent.json"), "cannot read absent.json");
     expect_refusal(RUN(PATH_BLOCKPROF, "report", scratch_mkdir("empty")), "holds no profiles");
+    RUN_OK("sh", "-c", "head -c 30M /dev/zero | tr '\\0' '{' > crowded.json");
+    expect_refusal(RUN(PATH_BLOCKPROF, "report", "crowded.json"), "too many values");
     RUN_OK("truncate", "-s", "100G", "huge.json");
     expect_refusal(RUN(PATH_BLOCKPROF, "report", "huge.json"), "larger than the limit of 512");
 }

@@ -84,12 +84,9 @@ Test(properties, a_mutated_profile_is_refused_or_reads_the_same_once_saved)
 Test(properties, a_damaged_state_file_is_refused_or_reads_the_same_once_saved)
 {
     enum { ROUNDS = 1000 };
-    tour_build(NULL);
-    struct command tour = {.argv = LIST("./tour", ALL_STOPS), .env = LIST("BLOCKPROF_JSON=0")};
     g_autofree char *state = NULL;
     size_t size;
-    cr_assert(
-        g_file_get_contents(scratch_list(run_preloaded(tour).profiles)[0], &state, &size, NULL));
+    cr_assert(g_file_get_contents(STATE_FIXTURE, &state, &size, NULL));
     cr_assert(exercise_profile(state, size));
     GRand *random = seeded();
     int refused = 0;

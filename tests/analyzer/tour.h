@@ -4,6 +4,7 @@
 
 #define TOUR_SOURCE "tests/analyzer/programs/tour.c"
 #define TOUR_FIXTURE SOURCE_ROOT "/tests/analyzer/fixtures/version-1.json"
+#define STATE_FIXTURE SOURCE_ROOT "/tests/analyzer/fixtures/version-1.state"
 #define ALL_STOPS                                                                                  \
     "churn", "large", "leak", "cycle", "reachable", "escape", "late", "stack-release", "dangling"
 

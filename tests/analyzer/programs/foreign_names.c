@@ -8,7 +8,9 @@ FRAME void rust(int value) __asm__("_RNvCs1234_5hello4work");
 
 void swift(int value)
 {
-    Block_release(Block_copy(^{ return value; }));
+    Block_release(Block_copy(^{
+      return value;
+    }));
 }
 
 void rust(int value)

@@ -1,4 +1,6 @@
 // A library whose functions end in jumps (-DLIBRARY), and a program that misuses it.
+// A marker must stay on the line of its statement.
+// clang-format off
 #include <Block.h>
 
 typedef int (^task)(void);

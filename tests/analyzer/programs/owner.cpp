@@ -1,4 +1,6 @@
 // An object that owns a block that captures the object's own shared_ptr.
+// A marker must stay on the line of its statement.
+// clang-format off
 #include <Block.h>
 #include <memory>
 

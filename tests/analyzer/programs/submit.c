@@ -1,4 +1,6 @@
 // Submits blocks through a wrapper that the optimizer turns into a jump.
+// A marker must stay on the line of its statement.
+// clang-format off
 #include <dispatch/dispatch.h>
 
 __attribute__((noinline)) void submit(dispatch_queue_t queue, dispatch_block_t work)

@@ -1,5 +1,7 @@
 // One small function for each kind of finding; the arguments name those to run.
 // Tests find a line by its "@" marker.
+// A marker must stay on the line of its statement.
+// clang-format off
 #include <Block.h>
 #include <stdint.h>
 #include <stdio.h>
