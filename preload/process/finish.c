@@ -16,7 +16,7 @@ struct end {
     bool was_first;
 };
 
-static bool state_file_is_gone;
+static bool is_saved_as_json;
 static int quick_status;
 
 static void finish(void *argument)
@@ -30,7 +30,10 @@ static void finish(void *argument)
         bp_verdict_reach(&end->registers);
     bp_header->status = end->status;
     bp_header->ending = end->ending;
-    state_file_is_gone = (bp_settings.json || !bp_state_is_all_in_file()) && bp_profile_save();
+    if (bp_settings.json || !bp_state_is_all_in_file())
+        is_saved_as_json = bp_profile_save();
+    else
+        bp_state_trim_file();
     if (end->ending != BP_ENDING_SIGNAL)
         bp_verdict_let_threads_run();
 }
@@ -48,10 +51,10 @@ static void undo(void *unused)
 {
     (void)unused;
     bp_header->ending = BP_ENDING_UNKNOWN;
-    if (state_file_is_gone) {
-        bp_state_restore_file();
+    bp_state_restore_file();
+    if (is_saved_as_json)
         unlink(bp_output_profile_path());
-    }
+    is_saved_as_json = false;
     bp_verdict_withdraw();
 }
 

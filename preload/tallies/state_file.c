@@ -1,4 +1,5 @@
 #include "preload/tallies/state_file.h"
+#include "preload/arch/cpu.h"
 #include "preload/base/memory.h"
 #include "preload/host/files.h"
 #include "preload/tallies/output.h"
@@ -9,7 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CACHE_LINE = 64, LONGEST_TEXT = 8192 };
+enum {
+    CACHE_LINE = 64,
+    LONGEST_TEXT = 8192,
+    ROOM_AFTER_TRIM = 16 * 1024 /* for threads that are still running */
+};
 
 static _Alignas(CACHE_LINE) struct bp_state_header no_state;
 struct bp_state_header *bp_header = &no_state;
@@ -189,9 +194,18 @@ void *bp_state_copy(size_t *size)
     return copy;
 }
 
+void bp_state_trim_file(void)
+{
+    size_t kept = bp_round_up(bp_header->used + ROOM_AFTER_TRIM, BP_PAGE) -
+                  (chunk_count() - 1) * BP_CHUNK_SIZE;
+    if (kept < BP_CHUNK_SIZE)
+        madvise(bp_chunks[end_chunk - 1] + kept, BP_CHUNK_SIZE - kept, MADV_REMOVE);
+}
+
 static void rewrite_file(void *unused)
 {
     (void)unused;
+    unlink(bp_output_state_path());
     int file = bp_output_create(bp_output_state_path());
     if (file < 0)
         return;
@@ -208,5 +222,6 @@ static void rewrite_file(void *unused)
 
 void bp_state_restore_file(void)
 {
-    bp_with_files(rewrite_file, NULL);
+    if (bp_output_state_path())
+        bp_with_files(rewrite_file, NULL);
 }

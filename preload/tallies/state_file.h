@@ -46,5 +46,8 @@ bool bp_state_is_all_in_file(void);
 /* The state in one piece, to be freed with bp_memory_unmap. NULL without memory. */
 void *bp_state_copy(size_t *size);
 
-/* Makes the state file again after it was removed. */
+/* Gives back the disk space that was reserved and is unlikely to be needed now. */
+void bp_state_trim_file(void);
+
+/* Makes the state file again, with its space reserved, after it was removed or trimmed. */
 void bp_state_restore_file(void);

@@ -175,9 +175,17 @@ int main(int argc, char **argv)
 {
 #define SCENARIO(name)                                                                             \
     if (argc >= 3 && strcmp(argv[1], #name) == 0)                                                  \
-        name(atol(argv[2]));
-    SCENARIO(churn)
-    SCENARIO(nested)
-    SCENARIO(mixed) SCENARIO(deep) SCENARIO(peaks) SCENARIO(threads) SCENARIO(leak) SCENARIO(ledger)
-        SCENARIO(forked) SCENARIO(busy) SCENARIO(crash) printf("%s done\n", argv[1]);
+    name(atol(argv[2]))
+    SCENARIO(churn);
+    SCENARIO(nested);
+    SCENARIO(mixed);
+    SCENARIO(deep);
+    SCENARIO(peaks);
+    SCENARIO(threads);
+    SCENARIO(leak);
+    SCENARIO(ledger);
+    SCENARIO(forked);
+    SCENARIO(busy);
+    SCENARIO(crash);
+    printf("%s done\n", argv[1]);
 }

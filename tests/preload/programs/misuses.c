@@ -92,8 +92,11 @@ int main(int argc, char **argv)
 {
 #define SCENARIO(name)                                                                             \
     if (argc == 3 && strcmp(argv[1], #name) == 0)                                                  \
-        name(atol(argv[2]));
-    SCENARIO(escape)
-    SCENARIO(underfoot)
-    SCENARIO(late_call) SCENARIO(late_release) SCENARIO(bad_pointer) printf("%ld\n", sink);
+    name(atol(argv[2]))
+    SCENARIO(escape);
+    SCENARIO(underfoot);
+    SCENARIO(late_call);
+    SCENARIO(late_release);
+    SCENARIO(bad_pointer);
+    printf("%ld\n", sink);
 }
