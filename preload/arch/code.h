@@ -36,13 +36,15 @@ size_t bp_code_saved_bytes(struct bp_range function);
 
 struct bp_detour {
     struct bp_range function;
-    uintptr_t room_end;        /* padding up to here may be overwritten */
     void *guard;               /* bp_hook_invoke gets this, and then the function runs */
     void (*replacement)(void); /* without a guard, this runs instead */
     uintptr_t *resume; /* set to code that does what the function did, or stays 0 if unsafe */
 };
 
-/* Diverts each function at its entry. No thread may be running those functions.
+/* The function around an address, or an empty range. */
+typedef struct bp_range bp_function_finder(uintptr_t address);
+
+/* Diverts each function at its entry. No thread may be running in the module.
  * Returns the mapping that holds the stubs. */
-struct bp_range bp_code_detour(const struct bp_module *module, struct bp_detour *detours,
-                               size_t count);
+struct bp_range bp_code_detour(const struct bp_module *module, const struct bp_detour *detours,
+                               size_t count, bp_function_finder *function_at);

@@ -4,8 +4,6 @@
 #include "runtime/abi.h"
 #include <sys/mman.h>
 
-enum { MOST_PADDING = 4 };
-
 struct bp_map bp_guards = {.shared = true};
 
 struct store {
@@ -160,31 +158,17 @@ static bool all_builders_place(const struct bp_guard *guard)
     return guard->builders != NULL;
 }
 
-static uintptr_t end_of_padding(const struct bp_module *module, uintptr_t end)
-{
-    enum { LONGEST_FILLER = 15 };
-    for (uintptr_t at = end; at < end + MOST_PADDING; at++)
-        if (bp_function_at(at).start)
-            return at;
-    return bp_module_holds(module, end + MOST_PADDING + LONGEST_FILLER, PF_X)
-               ? end + MOST_PADDING + LONGEST_FILLER
-               : end;
-}
-
 static void hook(struct search *search)
 {
-    enum { SHORT_FUNCTION = 16 };
     struct bp_array detours = {0};
     for (struct bp_guard *guard = search->found; guard; guard = guard->next) {
-        struct bp_range function = bp_function_at(guard->function);
-        bool is_short = function.end - function.start < SHORT_FUNCTION;
         struct bp_detour *detour = bp_array_add(&detours, sizeof *detour);
         if (detour)
-            *detour = (struct bp_detour){
-                function, is_short ? end_of_padding(search->module, function.end) : function.end,
-                guard, NULL, &guard->resume};
+            *detour =
+                (struct bp_detour){bp_function_at(guard->function), guard, NULL, &guard->resume};
     }
-    search->module->stubs = bp_code_detour(search->module, detours.items, detours.count);
+    search->module->stubs =
+        bp_code_detour(search->module, detours.items, detours.count, bp_function_at);
     bp_array_free(&detours);
 }
 

@@ -3,6 +3,7 @@
 #include "preload/host/symbols.h"
 #include "preload/leaks/graph.h"
 #include "preload/leaks/roots.h"
+#include "preload/stacks/unwinder.h"
 #include <sys/mman.h>
 
 enum {
@@ -173,10 +174,10 @@ void bp_jemalloc_heap_track(void)
         for (size_t i = 0; i < count; i++)
             is_alias |= detours[i].function.start == function.start;
         if (function.start && !is_alias)
-            detours[count++] = (struct bp_detour){
-                function, function.end, NULL, (void (*)(void))tracker->handler, tracker->original};
+            detours[count++] = (struct bp_detour){function, NULL, (void (*)(void))tracker->handler,
+                                                  tracker->original};
     }
-    is_tracked = module && bp_code_detour(module, detours, count).start;
+    is_tracked = module && bp_code_detour(module, detours, count, bp_function_at).start;
     for (size_t i = 0; i < count; i++)
         is_tracked &= *detours[i].resume != 0;
 }

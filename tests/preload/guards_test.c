@@ -7,9 +7,9 @@ Test(guards, patched_functions_compute_the_same_and_unsafe_ones_are_counted)
     struct recording run = RECORD(program);
     cr_expect_str_eq(run.outcome.out, RUN_OK(program).out);
     expect_contains(run.outcome.out, "pointer kept: 1");
-    cr_expect_eq(integer_at(run.process, "guarded"), 7);
+    cr_expect_eq(integer_at(run.process, "guarded"), 10);
     cr_expect_eq(integer_at(run.process, "unguarded"), 2);
-    cr_expect_eq(column_sum(run.process, BP_SITE_INVOKE, BP_COLUMN_COUNT), 70);
+    cr_expect_eq(column_sum(run.process, BP_SITE_INVOKE, BP_COLUMN_COUNT), 100);
 }
 
 Test(guards, can_be_turned_off)

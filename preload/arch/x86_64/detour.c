@@ -1,187 +1,28 @@
-/* A detour replaces a function's first five bytes with a jump to a stub near its module. The stub
- * leads to the guard or the replacement, and holds the displaced instructions and a jump back. */
-#include "preload/arch/code.h"
+/* Places a module's stubs near it, and finds room in each function for the jump to its stub. */
 #include "preload/arch/cpu.h"
-#include "preload/arch/x86_64/decoder.h"
-#include <string.h>
+#include "preload/arch/x86_64/stub.h"
 #include <sys/mman.h>
 
 enum {
-    JUMP_SIZE = 5,
-    STUB_SIZE = 128,
-    ENTRY_OFFSET = sizeof(void *), /* a stub starts with its guard */
-    JUMP = 0xe9,
     NEAR_STEP = 1 << 20,
     NEAR_LIMIT = 1 << 30,
     LOWEST_MAPPING = 1 << 16,
+    LONGEST_FILLER = 15,
+    SHORT_REACH = 112
 };
 
-void bp_guard_entry(void);
-
-struct writer {
-    uint8_t *at;
-    bool failed;
+struct work {
+    const struct bp_module *module;
+    const struct bp_detour *detours;
+    size_t count;
+    bp_function_finder *function_at;
+    struct bp_stub *stubs; /* one for each detour, then those of lenders that have none */
+    size_t stub_count;
+    struct bp_stub *guard_entry;
 };
-
-/* The part of a function that the jump covers. */
-struct prologue {
-    uintptr_t start, end;
-    bool only_pushes;
-};
-
-#define PUT(writer, ...)                                                                           \
-    put(writer, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
-
-static void put(struct writer *writer, const void *bytes, size_t size)
-{
-    writer->at = mempcpy(writer->at, bytes, size);
-}
-
-static void set_distance(struct writer *writer, uint8_t *place, uintptr_t target)
-{
-    intptr_t distance = (intptr_t)(target - (uintptr_t)writer->at);
-    int32_t narrow = (int32_t)distance;
-    writer->failed |= narrow != distance;
-    memcpy(place, &narrow, sizeof narrow);
-}
-
-static void put_distance(struct writer *writer, uintptr_t target)
-{
-    writer->at += sizeof(int32_t);
-    set_distance(writer, writer->at - sizeof(int32_t), target);
-}
-
-static void put_jump(struct writer *writer, uintptr_t target)
-{
-    PUT(writer, JUMP);
-    put_distance(writer, target);
-}
-
-static void put_far_jump(struct writer *writer, void (*target)(void))
-{
-    PUT(writer, 0xff, 0x25, 0, 0, 0, 0); /* jmp *0(%rip) */
-    put(writer, &target, sizeof target);
-}
-
-/* A call and its return are always predicted, however many literals take turns. The word that the
- * call overwrites may be a dead block's last capture, so it is put back. */
-static void put_guard_call(struct writer *writer, uintptr_t guard_entry)
-{
-    PUT(writer, 0x4c, 0x8b, 0x54, 0x24, 0xf8); /* mov -8(%rsp), %r10 */
-    PUT(writer, 0xe8);
-    put_distance(writer, guard_entry);
-    PUT(writer, 0x4c, 0x89, 0x54, 0x24, 0xf8); /* mov %r10, -8(%rsp) */
-}
-
-static void copy_instruction(struct writer *writer, const struct bp_instruction *instruction)
-{
-    const ZydisDecodedInstruction *decoded = &instruction->decoded;
-    uint8_t *copy = writer->at;
-    put(writer, (const void *)instruction->address, decoded->length);
-    if (decoded->attributes & ZYDIS_ATTRIB_IS_RELATIVE)
-        set_distance(writer, copy + decoded->raw.disp.offset,
-                     instruction->next + (uintptr_t)decoded->raw.disp.value);
-}
-
-/* Exceptions and backtraces need the return address to lie in the function, so it is pushed by hand
- * and the call becomes a jump. */
-static void move_call(struct writer *writer, const struct bp_instruction *call)
-{
-    enum { CALL_TO_JUMP = 0x30 /* flips operation 2 to 4 */, USES_INDEX_BYTE = 4 };
-    const ZydisDecodedInstruction *decoded = &call->decoded;
-    uint32_t low = (uint32_t)call->next, high = (uint32_t)(call->next >> 32);
-    PUT(writer, 0x68); /* push $low */
-    put(writer, &low, sizeof low);
-    PUT(writer, 0xc7, 0x44, 0x24, 0x04); /* movl $high, 4(%rsp) */
-    put(writer, &high, sizeof high);
-    if (bp_branch_target(call)) {
-        put_jump(writer, bp_branch_target(call));
-        return;
-    }
-    uint8_t *copy = writer->at;
-    copy_instruction(writer, call);
-    copy[decoded->raw.modrm.offset] ^= CALL_TO_JUMP;
-    writer->failed |= decoded->raw.modrm.rm == USES_INDEX_BYTE; /* it may be relative to rsp */
-}
-
-static void move_instruction(struct writer *writer, const struct bp_instruction *instruction)
-{
-    enum { SHORT_CONDITIONAL = 0x70, NEAR_CONDITIONAL = 0x80 };
-    const ZydisDecodedInstruction *decoded = &instruction->decoded;
-    uintptr_t target = bp_branch_target(instruction);
-    unsigned family = decoded->opcode & 0xf0;
-    if (decoded->mnemonic == ZYDIS_MNEMONIC_CALL) {
-        move_call(writer, instruction);
-    } else if (!target) {
-        copy_instruction(writer, instruction);
-        writer->failed |= decoded->mnemonic == ZYDIS_MNEMONIC_INT3; /* a debugger's breakpoint */
-    } else if (decoded->mnemonic == ZYDIS_MNEMONIC_JMP) {
-        put_jump(writer, target);
-    } else {
-        PUT(writer, 0x0f, NEAR_CONDITIONAL | (decoded->opcode & 0x0f));
-        put_distance(writer, target);
-        writer->failed |= family != SHORT_CONDITIONAL && family != NEAR_CONDITIONAL;
-    }
-}
-
-static bool is_padding(uintptr_t start, uintptr_t needed_end, uintptr_t room_end)
-{
-    struct bp_instruction filler;
-    for (; start < needed_end; start = filler.next)
-        if (!bp_decode(start, room_end, &filler) ||
-            (filler.decoded.mnemonic != ZYDIS_MNEMONIC_NOP &&
-             filler.decoded.mnemonic != ZYDIS_MNEMONIC_INT3))
-            return false;
-    return true;
-}
-
-static bool move_prologue(struct writer *writer, const struct bp_detour *detour,
-                          struct prologue *prologue)
-{
-    struct bp_instruction instruction;
-    uintptr_t start = detour->function.start, end = detour->function.end;
-    if (bp_decode(start, end, &instruction) &&
-        instruction.decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
-        start = instruction.next;
-    *prologue = (struct prologue){start, start, true};
-    while (prologue->end < start + JUMP_SIZE && prologue->end < end) {
-        if (!bp_decode(prologue->end, end, &instruction) ||
-            (instruction.decoded.mnemonic == ZYDIS_MNEMONIC_CALL &&
-             instruction.next < start + JUMP_SIZE))
-            return false;
-        move_instruction(writer, &instruction);
-        prologue->end = instruction.next;
-        if (instruction.next < start + JUMP_SIZE)
-            prologue->only_pushes &= instruction.decoded.mnemonic == ZYDIS_MNEMONIC_PUSH ||
-                                     instruction.decoded.mnemonic == ZYDIS_MNEMONIC_MOV;
-    }
-    put_jump(writer, prologue->end);
-    return !writer->failed && is_padding(prologue->end, start + JUMP_SIZE, detour->room_end);
-}
-
-/* A switch's table cannot be read, but it never leads into the middle of a frame's set-up. */
-static bool is_branched_into(struct bp_range function, const struct prologue *prologue)
-{
-    enum { THROUGH_REGISTER = 3, USES_INDEX_BYTE = 4 };
-    struct bp_range covered = {function.start, prologue->end};
-    struct bp_instruction instruction;
-    for (uintptr_t at = function.start; at < function.end; at = instruction.next) {
-        if (!bp_decode(at, function.end, &instruction))
-            return true;
-        const ZydisDecodedInstruction *decoded = &instruction.decoded;
-        uintptr_t target = bp_branch_target(&instruction);
-        bool may_be_switch = decoded->mnemonic == ZYDIS_MNEMONIC_JMP && !target &&
-                             (decoded->raw.modrm.mod == THROUGH_REGISTER ||
-                              decoded->raw.modrm.rm == USES_INDEX_BYTE);
-        if ((may_be_switch && !prologue->only_pushes && at >= prologue->end) ||
-            (bp_within(&covered, target) && decoded->mnemonic != ZYDIS_MNEMONIC_CALL))
-            return true;
-    }
-    return false;
-}
 
 /* Below the module, where neither the heap nor a stack will want to grow. */
-static uint8_t *map_near(const struct bp_module *module, size_t size)
+static void *map_near(const struct bp_module *module, size_t size)
 {
     for (uintptr_t gap = size; gap < NEAR_LIMIT && gap + LOWEST_MAPPING <= module->extent.start;
          gap += NEAR_STEP) {
@@ -194,62 +35,107 @@ static uint8_t *map_near(const struct bp_module *module, size_t size)
     return NULL;
 }
 
-/* Kept at the end of each stub between its writing and the patch. */
-struct plan {
-    uintptr_t place, resume;
-};
-
-static struct plan *plan_of(uint8_t *stub)
+static bool is_short(struct bp_range function)
 {
-    return (struct plan *)(stub + STUB_SIZE) - 1;
+    return function.end - function.start < (size_t)2 * BP_JUMP_SIZE;
 }
 
-static void write_stub(uint8_t *stub, const struct bp_detour *detour, const uint8_t *guard_entry)
+static uintptr_t end_of_padding(const struct work *work, struct bp_range function)
 {
-    struct writer writer = {stub, false};
-    struct prologue prologue;
-    put(&writer, &detour->guard, ENTRY_OFFSET);
-    if (detour->guard)
-        put_guard_call(&writer, (uintptr_t)guard_entry);
-    else
-        put_far_jump(&writer, detour->replacement);
-    uintptr_t resume = (uintptr_t)writer.at;
-    if (move_prologue(&writer, detour, &prologue) && !is_branched_into(detour->function, &prologue))
-        *plan_of(stub) = (struct plan){prologue.start, resume};
+    uintptr_t furthest = function.end + BP_JUMP_SIZE + LONGEST_FILLER;
+    if (!is_short(function) || !bp_module_holds(work->module, furthest, PF_X))
+        return function.end;
+    for (uintptr_t at = function.end; at < function.end + BP_JUMP_SIZE; at++)
+        if (work->function_at(at).start)
+            return at;
+    return furthest;
+}
+
+static bool write_stub(const struct work *work, struct bp_stub *stub,
+                       const struct bp_detour *detour, size_t size)
+{
+    uintptr_t room_end =
+        size == BP_JUMP_SIZE ? end_of_padding(work, detour->function) : detour->function.end;
+    return bp_stub_write(stub, detour, size, room_end, work->guard_entry);
+}
+
+/* Displaces enough of a neighbour's start for a second jump. Returns its place, or 0. */
+static uintptr_t borrow_room(struct work *work, struct bp_range neighbour)
+{
+    const size_t two_jumps = (size_t)2 * BP_JUMP_SIZE;
+    size_t index = 0;
+    while (index < work->stub_count &&
+           !(index < work->count ? work->detours[index].function.start == neighbour.start
+                                 : bp_within(&neighbour, work->stubs[index].patch.start)))
+        index++;
+    struct bp_stub *stub = &work->stubs[index];
+    const struct bp_detour *detour =
+        index < work->count ? &work->detours[index] : &(struct bp_detour){.function = neighbour};
+    if (stub->relay || stub->patch.end - stub->patch.start == two_jumps)
+        return 0;
+    if (write_stub(work, stub, detour, two_jumps)) {
+        work->stub_count += index == work->stub_count;
+        return stub->patch.start + BP_JUMP_SIZE;
+    }
+    if (index < work->count)
+        write_stub(work, stub, detour, BP_JUMP_SIZE);
+    return 0;
+}
+
+/* `^{ return x; }` is four bytes, and -Os leaves no padding. A short jump fits, and reaches a long
+ * one in a function nearby. */
+static void relay_through_neighbour(struct work *work, struct bp_stub *stub,
+                                    const struct bp_detour *detour)
+{
+    if (!write_stub(work, stub, detour, BP_SHORT_JUMP_SIZE))
+        return;
+    uintptr_t place = stub->patch.start;
+    for (uintptr_t at = place - SHORT_REACH; !stub->relay && at < place + SHORT_REACH;) {
+        struct bp_range neighbour =
+            bp_module_holds(work->module, at, PF_X) ? work->function_at(at) : (struct bp_range){0};
+        if (neighbour.start >= place - SHORT_REACH && !is_short(neighbour))
+            stub->relay = borrow_room(work, neighbour);
+        at = neighbour.start ? neighbour.end : at + 1;
+    }
+    if (!stub->relay)
+        stub->patch = (struct bp_range){0};
 }
 
 /* The code stays executable throughout, since other functions in it may be running. */
-static void patch(struct bp_range code, struct bp_detour *detours, uint8_t *stubs, size_t count)
+static void patch(const struct work *work, struct bp_range code)
 {
     void *pages = (void *)(code.start & ~(uintptr_t)(BP_PAGE - 1));
     size_t size = code.end - (uintptr_t)pages;
     if (code.start == code.end || mprotect(pages, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
         return;
-    for (uint8_t *stub = stubs; stub < stubs + count * STUB_SIZE; stub += STUB_SIZE, detours++) {
-        const struct plan *plan = plan_of(stub);
-        if (!bp_within(&code, plan->place))
+    for (size_t i = 0; i < work->stub_count; i++) {
+        const struct bp_stub *stub = &work->stubs[i];
+        if (!bp_within(&code, stub->patch.start))
             continue;
-        *detours->resume = plan->resume; /* before anyone can take the jump */
-        /* In reach, since the stub's own jump back was. */
-        put_jump(&(struct writer){(uint8_t *)plan->place, false}, (uintptr_t)stub + ENTRY_OFFSET);
+        if (i < work->count)
+            *work->detours[i].resume = stub->resume; /* before anyone can take the jump */
+        bp_stub_connect(stub);
     }
     mprotect(pages, size, PROT_READ | PROT_EXEC);
 }
 
-struct bp_range bp_code_detour(const struct bp_module *module, struct bp_detour *detours,
-                               size_t count)
+struct bp_range bp_code_detour(const struct bp_module *module, const struct bp_detour *detours,
+                               size_t count, bp_function_finder *function_at)
 {
-    size_t size = bp_round_up((count + 1) * STUB_SIZE, BP_PAGE);
-    uint8_t *stubs = count ? map_near(module, size) : NULL;
-    if (!stubs)
+    size_t size = bp_round_up((2 * count + 1) * sizeof(struct bp_stub), BP_PAGE);
+    struct bp_stub *memory = count ? map_near(module, size) : NULL;
+    if (!memory)
         return (struct bp_range){0};
-    uint8_t *guard_entry = stubs + count * STUB_SIZE;
-    put_far_jump(&(struct writer){guard_entry, false}, bp_guard_entry);
+    struct work work = {module, detours, count, function_at, memory + 1, count, memory};
+    bp_stub_write_guard_entry(work.guard_entry);
     for (size_t i = 0; i < count; i++)
-        write_stub(stubs + i * STUB_SIZE, &detours[i], guard_entry);
-    bool executable = mprotect(stubs, size, PROT_READ | PROT_EXEC) == 0;
+        write_stub(&work, &work.stubs[i], &detours[i], BP_JUMP_SIZE);
+    for (size_t i = 0; i < count; i++)
+        if (!work.stubs[i].patch.start && is_short(detours[i].function))
+            relay_through_neighbour(&work, &work.stubs[i], &detours[i]);
+    bool executable = mprotect(memory, size, PROT_READ | PROT_EXEC) == 0;
     for (size_t i = 0; executable && i < module->segment_count; i++)
         if (!(module->segments[i].p_flags & PF_W))
-            patch(bp_segment_contents(module, i, PF_R | PF_X), detours, stubs, count);
-    return (struct bp_range){(uintptr_t)stubs, (uintptr_t)stubs + size};
+            patch(&work, bp_segment_contents(module, i, PF_R | PF_X));
+    return (struct bp_range){(uintptr_t)memory, (uintptr_t)memory + size};
 }

@@ -86,7 +86,7 @@ HOOK _Block_object_dispose, bp_hook_dispose, %rdi, %rdx, 1, %rcx
     .endr
 .endm
 
-#define GUARD_BEFORE_RETURN 18 /* in the stub; see detour.c */
+#define GUARD_BEFORE_RETURN 18 /* in the stub; see stub.h */
 
 /* Calls bp_hook_invoke(first argument, second argument, guard, sp, fp) and changes no register but
  * r11, which holds the stack pointer at bp_guard_entry. */

@@ -20,9 +20,15 @@ FUNCTION(direct_call, "push %rax; .cfi_adjust_cfa_offset 8; call doubled; pop %r
 FUNCTION(indirect_call, "push %rax; .cfi_adjust_cfa_offset 8; call *through(%rip); pop %rcx; ret")
 FUNCTION(landing_pad, "endbr64; lea 3(%rsi), %rax; nop; ret")
 FUNCTION(padded, "mov %rsi, %rax; ret; .cfi_endproc; .skip 8, 0xcc; .cfi_startproc; ud2")
-// These two cannot be patched.
-FUNCTION(loops_into_start, "xor %eax, %eax; 1: add %esi, %eax; dec %esi; jg 1b; ret")
-FUNCTION(cramped, "mov %esi, %eax; ret; .cfi_endproc; .cfi_startproc; ud2; ud2; ud2")
+// Each of these is too short for a jump, and borrows room from a neighbour.
+FUNCTION(tiny, "mov %esi, %eax; ret")
+FUNCTION(tiny_too, "xor %eax, %eax; ret")
+FUNCTION(lender, "mov %rsi, %rax; imul $100000, %rax; add $7, %rax; ret")
+// loops_into_start and cramped cannot be patched.
+FUNCTION(loops_into_start, "xor %eax, %eax; 1: add %rsi, %rax; dec %esi; jg 1b; nop; ret")
+FUNCTION(filler, ".skip 200, 0x90; ret")
+FUNCTION(cramped, "mov %esi, %eax; ret")
+FUNCTION(busy_neighbour, "call doubled; ret; .skip 200, 0x90")
 
 static struct {
     unsigned long reserved, size;
@@ -38,7 +44,8 @@ struct literal {
     void *descriptor;
 } literals[] = {BLOCK(relative_load), BLOCK(short_branch),     BLOCK(tail_call),
                 BLOCK(direct_call),   BLOCK(indirect_call),    BLOCK(landing_pad),
-                BLOCK(padded),        BLOCK(loops_into_start), BLOCK(cramped)};
+                BLOCK(padded),        BLOCK(loops_into_start), BLOCK(cramped),
+                BLOCK(tiny),          BLOCK(tiny_too),         BLOCK(lender)};
 
 int main(void)
 {
