@@ -1,9 +1,8 @@
 # `make lint`: layout, static analysis, and a build without warnings by both compilers.
+# The programs that tests compile are left out: they hold deliberate bugs, on lines that matter.
 OWN_CODE = $(shell find runtime preload analyzer tests examples \
-	-path 'tests/cases/*/*' -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print | sort)
-# The programs that tests compile are full of deliberate bugs.
-SUBJECT_PROGRAMS := /programs/|^examples/
-TIDY_SOURCES = $(shell printf '%s\n' $(filter %.c,$(OWN_CODE)) | grep -Ev '$(SUBJECT_PROGRAMS)')
+	\( -path 'tests/cases/*/*' -o -name programs \) -prune -o -name '*.[ch]' -print | sort)
+TIDY_SOURCES = $(filter-out examples/%,$(filter %.c,$(OWN_CODE)))
 TIDY_CFLAGS = $(PROJECT_CFLAGS) $(PRELOAD_DEFINES) $(ANALYZER_CFLAGS) $(TEST_CFLAGS) \
 	$(foreach room,$(TEST_ROOMS),$(TEST_$(room)_CFLAGS))
 SHELL_SCRIPTS = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(ba)?sh' .ci packaging tests) packaging/completion.bash
