@@ -12,8 +12,9 @@
     PART("dom.js")                                                                                 \
     PART("format.js")                                                                              \
     PART("graph.js")                                                                               \
-    PART("table.js") PART("call-tree.js") PART("flame-canvas.js") PART("flame.js")                 \
-        PART("stacks.js") PART("cycle.js") PART("findings.js") PART("shell.js")
+    PART("table.js")                                                                               \
+    PART("call-tree.js") PART("flame-canvas.js") PART("flame.js") PART("stacks.js")                \
+        PART("cycle.js") PART("findings.js") PART("shell.js")
 
 EMBED(bp_page_markup, PART("page.html"));
 EMBED(bp_page_style, PART("page.css"));

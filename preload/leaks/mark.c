@@ -103,18 +103,22 @@ static void reach_blameless(void)
     }
 }
 
-/* Packed structures and byte queues keep pointers at any address. Low addresses are left out, since
- * shifted data would often look like one. */
+/* Packed structures and byte queues keep pointers at any address. Shifted data often looks like a
+ * low address, as in the heap of a program at a fixed place, so one of those must be exact. */
 static void reach_unaligned(struct bp_range part)
 {
-    const struct bp_range high = {(uintptr_t)1 << 40, bp_graph.span.end};
+    enum { HIGH_BITS = 40 };
     uintptr_t at = part.start == previous_end ? part.start - (sizeof at - 1) : part.start;
+    uintptr_t telling_bytes =
+        bp_graph.span.start >> HIGH_BITS ? UINTPTR_MAX << HIGH_BITS : UINTPTR_MAX;
     previous_end = part.end;
-    while (high.start < high.end && at + sizeof at <= part.end) {
+    while (at + sizeof at <= part.end) {
         uintptr_t word = bp_word_at(at);
-        if (bp_unlikely(bp_within(&high, word)) && at % sizeof at)
-            reach_word(word);
-        at += word >> 40 ? 1 : 3; /* such a pointer's sixth byte is not zero */
+        uint32_t index =
+            at % sizeof at && bp_within(&bp_graph.span, word) ? bp_graph_search(word) : BP_NO_NODE;
+        if (index != BP_NO_NODE && (word >> HIGH_BITS || word == bp_node(index)->start))
+            reach(index);
+        at += word & telling_bytes ? 1 : 3; /* neither of the next two can be a pointer */
     }
 }
 
