@@ -8,13 +8,12 @@
     __asm__(".pushsection .rodata\n.globl " #name "\n" #name ":\n" files ".byte 0\n.popsection");  \
     extern const char name[] /* NOLINT(bugprone-macro-parentheses): it is a declaration */
 #define PART(file) ".incbin \"analyzer/html/page/" file "\"\n"
-#define SHARED_SCRIPTS                                                                             \
-    PART("dom.js")                                                                                 \
-    PART("format.js")                                                                              \
-    PART("graph.js")                                                                               \
-    PART("table.js")                                                                               \
-    PART("call-tree.js") PART("flame-canvas.js") PART("flame.js") PART("stacks.js")                \
-        PART("cycle.js") PART("findings.js") PART("shell.js")
+/* clang-format off */
+#define SHARED_SCRIPTS \
+    PART("dom.js") PART("format.js") PART("graph.js") PART("table.js") \
+    PART("call-tree.js") PART("flame-canvas.js") PART("flame.js") \
+    PART("stacks.js") PART("cycle.js") PART("findings.js") PART("shell.js")
+/* clang-format on */
 
 EMBED(bp_page_markup, PART("page.html"));
 EMBED(bp_page_style, PART("page.css"));
