@@ -19,10 +19,13 @@ void bp_trace_take(struct bp_trace *trace, const struct bp_position *from, uintp
     struct bp_call call = {from->sp - sizeof from->pc, from->fp};
     uintptr_t limit = reach ? call.sp + reach : UINTPTR_MAX;
     uint32_t depth = 0, known = trace->depth, *slot = trace->slots;
+    uintptr_t base = bp_own_stack.base;
     uint64_t hash = 0;
     trace->uses_first_fp = false;
     for (;;) {
-        *slot++ = (uint32_t)(walk.sp - sizeof walk.sp - call.sp);
+        /* Past the base lie the frames that started the thread, which follow from the rest. */
+        if (walk.sp < base || !depth)
+            *slot++ = (uint32_t)(walk.sp - sizeof walk.sp - call.sp);
         if (bp_unlikely(depth >= known || trace->frames[depth].pc != walk.pc)) {
             trace->frames[depth].pc = walk.pc;
             trace->frames[depth].rule = bp_rule_for(walk.pc);
@@ -42,7 +45,7 @@ void bp_trace_take(struct bp_trace *trace, const struct bp_position *from, uintp
     trace->slot_count = (uint32_t)(slot - trace->slots);
     trace->hash = hash;
     trace->has_shape = !walk.irregular && walk.sp - call.sp <= UINT32_MAX &&
-                       (walk.sp >= bp_own_stack.base || walk.sp > limit || depth == BP_MAX_FRAMES);
+                       (walk.sp >= base || walk.sp > limit || depth == BP_MAX_FRAMES);
 }
 
 void bp_stack_cache_forget_shapes(struct bp_stack_cache *cache)
@@ -96,7 +99,7 @@ static struct bp_shape *new_shape(struct bp_stack_cache *cache, uintptr_t sp, ui
     struct bp_shape *shape = (void *)(cache->shape_memory + cache->shape_memory_used);
     cache->shape_memory_used += size;
     shape->sp = sp;
-    shape->fp_mask = trace->uses_first_fp ? UINTPTR_MAX : 0;
+    shape->fp_weight = trace->uses_first_fp ? bp_mix(1, 1) | 1 : 0;
     shape->slot_count = trace->slot_count;
     shape->misses = 0;
     shape->patience = patience;
@@ -108,7 +111,7 @@ static struct bp_shape *new_shape(struct bp_stack_cache *cache, uintptr_t sp, ui
 static bool fits(const struct bp_shape *shape, const struct bp_trace *trace, uintptr_t sp)
 {
     if (shape->sp != sp || shape->slot_count != trace->slot_count ||
-        (shape->fp_mask != 0) != trace->uses_first_fp)
+        (shape->fp_weight != 0) != trace->uses_first_fp)
         return false;
     uint32_t differences = 0;
     for (uint32_t i = 0; i < trace->slot_count; i++)
@@ -131,7 +134,7 @@ void bp_stack_memorize(struct bp_stack_cache *cache, struct bp_call call, uintpt
         shape = new_shape(cache, call.sp, patience < MOST_PATIENCE ? patience : MOST_PATIENCE);
         if (!shape || !bp_map_put(&cache->shapes, key, (uintptr_t)shape))
             return;
-        cache->recent[bp_recent_index(key)].key = 0;
+        bp_recent_for(cache, call, reach)->sp = 0;
     }
     bp_stack_cache_put(&cache->values, bp_shape_hash(shape, call, event), value);
 }

@@ -22,7 +22,8 @@ struct bp_trace {
 };
 
 struct bp_shape {
-    uintptr_t sp, fp_mask;
+    uintptr_t sp;
+    uint64_t fp_weight;            /* 0 if the caller's frame pointer did not matter */
     uint32_t slot_count, patience; /* how many walks of other shapes it outlasts */
     uint32_t misses;
     uint64_t slots[]; /* an even number: an offset from `sp`, under 32 random bits */
@@ -31,8 +32,7 @@ struct bp_shape {
 /* The last answer for a call. It is known before the hash that confirms it, so the processor can go
  * ahead with the work while the stack is still being read. */
 struct bp_recent {
-    uint64_t key;
-    uintptr_t sp;
+    uintptr_t sp, caller; /* with the reach in its top bits */
     const struct bp_shape *shape;
     uint64_t hash;
     void *value;
@@ -56,9 +56,11 @@ BP_INLINE uint64_t bp_shape_key(struct bp_call call, uintptr_t reach)
     return call.sp ^ (bp_word_at(call.sp) << 20) ^ (reach << 44);
 }
 
-BP_INLINE size_t bp_recent_index(uint64_t key)
+BP_INLINE struct bp_recent *bp_recent_for(struct bp_stack_cache *cache, struct bp_call call,
+                                          uintptr_t reach)
 {
-    return key * 0x9e3779b97f4a7c15 >> (64 - BP_RECENT_BITS);
+    uint32_t mixed = (uint32_t)(call.sp + bp_word_at(call.sp) + reach) * 0x9e3779b1;
+    return &cache->recent[mixed >> (32 - BP_RECENT_BITS)];
 }
 
 BP_INLINE uint64_t bp_slot_pair_hash(const uint64_t *slots, uintptr_t sp)
@@ -69,7 +71,7 @@ BP_INLINE uint64_t bp_slot_pair_hash(const uint64_t *slots, uintptr_t sp)
 
 BP_INLINE uint64_t bp_shape_hash(const struct bp_shape *shape, struct bp_call call, uint64_t event)
 {
-    uint64_t sum = call.fp & shape->fp_mask;
+    uint64_t sum = call.fp * shape->fp_weight;
     const uint64_t *slots = shape->slots, *end = slots + shape->slot_count;
     if (shape->slot_count & 2) {
         sum += bp_slot_pair_hash(slots, call.sp);
@@ -77,26 +79,29 @@ BP_INLINE uint64_t bp_shape_hash(const struct bp_shape *shape, struct bp_call ca
     }
     for (; slots != end; slots += 4)
         sum += bp_slot_pair_hash(slots, call.sp) + bp_slot_pair_hash(slots + 2, call.sp);
-    return sum + event * 0xc2b2ae3d27d4eb4f;
+    return sum + event; /* the sum is as good as random */
 }
 
 /* The fast way. NULL if the value is unknown, or must be found by a walk. */
 BP_INLINE void *bp_stack_recall(struct bp_stack_cache *cache, struct bp_call call, uintptr_t reach,
                                 uint64_t event)
 {
-    uint64_t key = bp_shape_key(call, reach);
-    struct bp_recent *recent = &cache->recent[bp_recent_index(key)];
-    if (bp_unlikely(recent->key != key || recent->sp != call.sp)) {
-        const struct bp_shape *shape = bp_map_pointer(&cache->shapes, key);
+    struct bp_recent *recent = bp_recent_for(cache, call, reach);
+    if (bp_unlikely(recent->sp != call.sp) ||
+        bp_unlikely(recent->caller != bp_word_at(call.sp) + (reach << 48))) {
+        const struct bp_shape *shape = bp_map_pointer(&cache->shapes, bp_shape_key(call, reach));
         if (!shape || shape->sp != call.sp)
             return NULL;
-        recent->key = key;
         recent->sp = call.sp;
+        recent->caller = bp_word_at(call.sp) + (reach << 48);
         recent->shape = shape;
     }
     uint64_t hash = bp_shape_hash(recent->shape, call, event);
-    if (bp_likely(hash == recent->hash))
+    if (bp_likely(hash == recent->hash)) {
+        if (!recent->value)
+            __builtin_unreachable();
         return recent->value;
+    }
     void *value = bp_map_pointer(&cache->values, hash);
     if (bp_likely(value)) {
         recent->hash = hash;

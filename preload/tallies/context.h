@@ -20,7 +20,8 @@ struct bp_balance {
 /* Released objects, oldest first, linked through their notes. */
 struct bp_quarantine {
     struct bp_note *oldest, *newest;
-    size_t bytes, allowance;
+    ptrdiff_t room; /* bytes that may be added before one has to go */
+    size_t allowance;
     bool is_full_grown;
 };
 
