@@ -41,6 +41,18 @@ BP_INLINE uint64_t bp_map_get(const struct bp_map *map, uint64_t key)
     }
 }
 
+/* For a table of one thread's, when the key is likely there but hard to guess. It picks between the
+ * first two places without a branch, which would often be mispredicted, and late. */
+BP_INLINE void *bp_map_pointer_to_any(const struct bp_map *map, uint64_t key)
+{
+    if (bp_unlikely(!map->mask))
+        return NULL;
+    uint32_t home = bp_map_home(key);
+    const struct bp_map_entry *entry =
+        &map->entries[(home + (map->entries[home & map->mask].key != key)) & map->mask];
+    return (void *)(bp_likely(entry->key == key) ? entry->value : bp_map_get(map, key));
+}
+
 BP_INLINE void *bp_map_pointer(const struct bp_map *map, uint64_t key)
 {
     return (void *)bp_map_get(map, key);

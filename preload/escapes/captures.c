@@ -5,7 +5,7 @@
 #include "preload/stacks/unwinder.h"
 #include "preload/tallies/catalog.h"
 
-enum { COPIES_PER_LOOK = 64 }; /* after that many looks at every copy */
+enum { FIRST_LOOKS = 16, COPIES_PER_LOOK = 128 };
 
 struct capture {
     const struct bp_tally *tally;
@@ -42,11 +42,11 @@ static void start_watching(void *argument)
 void bp_watch_captures(struct bp_tally *tally, const void *heap, struct bp_call call)
 {
     struct capture capture;
-    tally->next_look = tally->count + (tally->count < COPIES_PER_LOOK ? 1 : COPIES_PER_LOOK);
+    tally->next_look = (uint32_t)tally->count + (tally->count < FIRST_LOOKS ? 1 : COPIES_PER_LOOK);
     capture.tally = tally;
     capture.call = call;
-    for (uint32_t offset = sizeof(struct Block_layout);
-         offset + sizeof(uintptr_t) <= (uint64_t)tally->bytes; offset += sizeof(uintptr_t)) {
+    for (uint32_t offset = sizeof(struct Block_layout); offset + sizeof(uintptr_t) <= tally->bytes;
+         offset += sizeof(uintptr_t)) {
         capture.pointer = bp_word_at((uintptr_t)heap + offset);
         capture.watched.offset = offset;
         if (bp_is_above_call((const void *)capture.pointer, call) &&

@@ -122,6 +122,12 @@ struct bp_site_record {
     struct bp_watched_capture watched[BP_WATCHED_CAPTURES];
 };
 
+/* What a call stack's hash led to in the running process. */
+struct bp_answer {
+    uint64_t hash;
+    void *value;
+};
+
 /* One thread's counts for a site. A thread that frees another's object counts it in its own tally,
  * so only the sum over a site's tallies makes sense. */
 struct bp_tally {
@@ -138,10 +144,11 @@ struct bp_tally {
     int32_t ceiling;  /* of `unshared`, above which it is time to settle */
     uint16_t maker;   /* its context, or 0 if that cannot be named in a note */
     bool is_watched;  /* as of the last look: its site has captures to check */
-    int64_t bytes;    /* what one object adds to the process's balance */
-    int64_t blocks;
-    uint64_t next_look; /* the `count` at which a copy's captures are looked at next */
+    uint8_t blocks;   /* with `bytes`, what one object adds to the process's balance */
+    uint32_t bytes;
+    uint32_t next_look; /* the low half of the `count` at which captures are next looked at */
     struct bp_site_record *shared;
+    struct bp_answer usual_release; /* where its objects were last released */
 };
 
 struct bp_misuse_record {

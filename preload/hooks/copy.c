@@ -35,7 +35,9 @@ static void *look_at_copy(struct bp_tally *tally, void *copy, struct bp_call cal
 
 BP_INLINE void *finish_copy(struct bp_tally *tally, void *copy, struct bp_call call)
 {
-    return bp_unlikely(tally->count >= tally->next_look) ? look_at_copy(tally, copy, call) : copy;
+    return bp_unlikely((int32_t)((uint32_t)tally->count - tally->next_look) >= 0)
+               ? look_at_copy(tally, copy, call)
+               : copy;
 }
 
 static void *copy_unusually(const struct Block_layout *block, enum bp_route route)
@@ -81,6 +83,7 @@ __attribute__((noinline)) static void *copy_without_helper(const struct Block_la
     if (bp_unlikely(!tally || block->descriptor->size < sizeof *block))
         return copy_any(block, call, context);
     size_t size = block->descriptor->size;
+    __builtin_prefetch(tally->usual_release.value, 1);
     struct Block_layout *heap = bp_object_allocate(
         context, tally, size, blocks_alignment(block, size), BP_NOTE_BLOCK, false);
     bp_context_leave(context);
@@ -153,15 +156,21 @@ __attribute__((noinline)) static void assign_unmoved_cell(void **field, const vo
     bp_doing.making = before;
 }
 
+/* A cell elsewhere on a stack may be dead, and is not read before it has been checked. */
+BP_INLINE bool is_our_heap_cell(const struct Block_byref *cell, struct bp_call call)
+{
+    if (!bp_is_above_call(cell, call))
+        return pool_owns(cell);
+    return blocks_cell_current(cell) != cell && !bp_is_host_cell(cell);
+}
+
 void bp_hook_assign(void **field, const void *object, int kind, uintptr_t sp, uintptr_t fp)
 {
     struct bp_call call = {sp, fp};
     bool is_cell = object && bp_is_cell_kind(kind);
     if (object && kind == BLOCK_FIELD_IS_BLOCK)
         assign_block(field, object, call);
-    else if (is_cell &&
-             !(bp_is_above_call(object, call) && pool_owns(blocks_cell_current(object))) &&
-             !pool_owns(object))
+    else if (is_cell && !is_our_heap_cell(object, call))
         assign_unmoved_cell(field, object, kind, call);
     else if (!is_cell && bp_host_makes_objects)
         bp_host_assign(field, object, kind);

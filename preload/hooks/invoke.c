@@ -57,7 +57,7 @@ BP_INLINE struct bp_note *note_if_named(const struct Block_layout *block,
 
 BP_INLINE void count_invocation(struct bp_tally *tally, struct bp_note *note)
 {
-    tally->invocations++;
+    bp_increment(&tally->invocations);
     if (!note->invoked) /* other threads may be running it too */
         note->invoked = true;
 }
@@ -136,21 +136,21 @@ __attribute__((noinline)) static void invoke_any(const struct Block_layout *firs
     bp_context_leave(context);
 }
 
-/* A live heap block that this thread made, with nothing to check, needs no call and no frame. */
+/* A live heap block that this thread made, with nothing to check, needs no call and no frame. Nor
+ * does it need to enter the context, since a signal cannot split its one count. */
 void bp_hook_invoke(const struct Block_layout *first, const struct Block_layout *second,
                     struct bp_guard *guard, uintptr_t sp, uintptr_t fp)
 {
-    struct bp_note *note = guard->returns_struct ? NULL : note_if_named(first, guard);
-    struct bp_context *context =
-        note && bp_note_state(note) == BP_NOTE_BLOCK ? bp_context_try_enter() : NULL;
-    if (context) {
-        struct bp_tally *tally = note->maker == context->id ? bp_record_at(note->origin) : NULL;
-        bool is_routine = tally && !tally->is_watched;
-        if (bp_likely(is_routine))
+    struct bp_note *note = note_if_named(first, guard);
+    const struct bp_context *context = bp_own_context;
+    if (bp_likely(note) && bp_likely(bp_context_is_ready(context)) &&
+        bp_likely(note->maker == context->id)) {
+        struct bp_tally *tally = bp_record_at(note->origin);
+        if (bp_likely(bp_note_state(note) == BP_NOTE_BLOCK) &&
+            bp_likely(!(tally->is_watched | guard->returns_struct))) {
             count_invocation(tally, note);
-        bp_context_leave(context);
-        if (bp_likely(is_routine))
             return;
+        }
     }
     invoke_any(first, second, guard, (struct bp_call){sp, fp});
 }

@@ -46,11 +46,13 @@ BP_INLINE struct bp_observation bp_unobserved(const struct Block_layout *block)
     return (struct bp_observation){NULL, is_ours ? BP_ROUTE_OURS : BP_ROUTE_HOST};
 }
 
+/* The stock runtimes leave empty the word in which ours counts a heap cell's references. */
 BP_INLINE bool bp_is_host_cell(const void *cell)
 {
     const struct Block_byref *current = blocks_cell_current(cell);
-    return (bp_host_makes_objects || blocks_cell_flags(current) & BLOCK_BYREF_NEEDS_FREE) &&
-           !pool_owns(current);
+    bool may_be = bp_host_makes_objects || (blocks_cell_flags(current) & BLOCK_BYREF_NEEDS_FREE &&
+                                            !blocks_cell_reference_count(current));
+    return bp_unlikely(may_be) && !pool_owns(current);
 }
 
 /* NULL unless this is a block of ours with a reference left. */
@@ -65,14 +67,19 @@ BP_INLINE struct bp_note *bp_live_note(const struct Block_layout *block)
 /* `origin` is the note's tally. */
 BP_INLINE struct bp_tally *bp_count_reference(struct bp_context *context,
                                               const struct Block_layout *block,
-                                              struct bp_note *note, const struct bp_tally *origin,
+                                              struct bp_note *note, struct bp_tally *origin,
                                               enum bp_site_kind kind, struct bp_call call,
                                               const struct bp_tally *cause)
 {
-    struct bp_tally *tally =
-        bp_likely(origin->literal)
-            ? bp_tally_of(context, call, cause, bp_event_for_literal(kind, origin->literal))
-            : bp_tally_of_block(context, call, cause, kind, block);
+    struct bp_event event = bp_event_for_literal(kind, origin->literal);
+    struct bp_tally *tally;
+    if (bp_unlikely(!origin->literal))
+        tally = bp_tally_of_block(context, call, cause, kind, block);
+    else if (cause)
+        tally = bp_tally_of_effect(context, cause, event);
+    else
+        tally = bp_tally_of_call(context, call, event,
+                                 kind == BP_SITE_RELEASE ? &origin->usual_release : NULL);
     tally->count++;
     if (kind == BP_SITE_RETAIN || blocks_reference_count(block) != 1)
         bp_ledger_add(context, note, tally->site);

@@ -1,19 +1,15 @@
 #include "preload/objects/quarantine.h"
 
-enum {
-    STEP = 16 * 1024,
-    MOST_FOR_THREAD = 512 * 1024,
-    MOST_FOR_PROCESS = 4 << 20,
-    LARGEST_KEPT = 1 << 20
-};
+enum { MOST_FOR_THREAD = 512 * 1024, MOST_FOR_PROCESS = 4 << 20, LARGEST_KEPT = 1 << 20 };
 
 static void grow(struct bp_quarantine *quarantine)
 {
     static size_t granted; /* beyond each thread's first step */
-    bool may_grow = !quarantine->allowance || (quarantine->allowance < MOST_FOR_THREAD &&
-                                               bp_add(granted, STEP) <= MOST_FOR_PROCESS);
-    quarantine->allowance += may_grow ? STEP : 0;
-    quarantine->room += may_grow ? STEP : 0;
+    bool may_grow =
+        !quarantine->allowance || (quarantine->allowance < MOST_FOR_THREAD &&
+                                   bp_add(granted, BP_QUARANTINE_STEP) <= MOST_FOR_PROCESS);
+    quarantine->allowance += may_grow ? BP_QUARANTINE_STEP : 0;
+    quarantine->room += may_grow ? BP_QUARANTINE_STEP : 0;
     quarantine->is_full_grown = !may_grow;
 }
 

@@ -103,8 +103,10 @@ static struct bp_shape *new_shape(struct bp_stack_cache *cache, uintptr_t sp, ui
     shape->slot_count = trace->slot_count;
     shape->misses = 0;
     shape->patience = patience;
+    /* With the epoch, an answer kept outside the cache cannot outlast a module. */
     for (uint32_t i = 0; i < trace->slot_count; i++)
-        shape->slots[i] = bp_mix(bp_mix(i, 1), trace->slots[i]) << 32 | trace->slots[i];
+        shape->slots[i] =
+            bp_mix(bp_mix(i, bp_peek(bp_fork_page.epoch)), trace->slots[i]) << 32 | trace->slots[i];
     return shape;
 }
 

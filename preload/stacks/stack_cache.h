@@ -5,6 +5,7 @@
  * Threads: one owner. No libc and no vector registers, except exclusively. */
 #pragma once
 #include "preload/base/map.h"
+#include "preload/format/state_layout.h"
 #include "preload/stacks/walk.h"
 
 enum { BP_MAX_FRAMES = 1024 };
@@ -34,8 +35,7 @@ struct bp_shape {
 struct bp_recent {
     uintptr_t sp, caller; /* with the reach in its top bits */
     const struct bp_shape *shape;
-    uint64_t hash;
-    void *value;
+    struct bp_answer answer;
 } __attribute__((aligned(64)));
 
 enum { BP_RECENT_BITS = 6 };
@@ -82,14 +82,16 @@ BP_INLINE uint64_t bp_shape_hash(const struct bp_shape *shape, struct bp_call ca
     return sum + event; /* the sum is as good as random */
 }
 
-/* The fast way. NULL if the value is unknown, or must be found by a walk. */
-BP_INLINE void *bp_stack_recall(struct bp_stack_cache *cache, struct bp_call call, uintptr_t reach,
-                                uint64_t event)
+/* The fast way. NULL if the value is unknown, or must be found by a walk. `guess` keeps the answer
+ * for next time; without one, the call's own last answer serves. */
+BP_INLINE void *bp_stack_recall_with(struct bp_stack_cache *cache, struct bp_call call,
+                                     uintptr_t reach, uint64_t event, struct bp_answer *guess)
 {
     struct bp_recent *recent = bp_recent_for(cache, call, reach);
     if (bp_unlikely(recent->sp != call.sp) ||
         bp_unlikely(recent->caller != bp_word_at(call.sp) + (reach << 48))) {
-        const struct bp_shape *shape = bp_map_pointer(&cache->shapes, bp_shape_key(call, reach));
+        const struct bp_shape *shape =
+            bp_map_pointer_to_any(&cache->shapes, bp_shape_key(call, reach));
         if (!shape || shape->sp != call.sp)
             return NULL;
         recent->sp = call.sp;
@@ -97,17 +99,22 @@ BP_INLINE void *bp_stack_recall(struct bp_stack_cache *cache, struct bp_call cal
         recent->shape = shape;
     }
     uint64_t hash = bp_shape_hash(recent->shape, call, event);
-    if (bp_likely(hash == recent->hash)) {
-        if (!recent->value)
+    guess = guess ? guess : &recent->answer;
+    if (bp_likely(hash == guess->hash)) {
+        if (!guess->value)
             __builtin_unreachable();
-        return recent->value;
+        return guess->value;
     }
-    void *value = bp_map_pointer(&cache->values, hash);
-    if (bp_likely(value)) {
-        recent->hash = hash;
-        recent->value = value;
-    }
+    void *value = bp_map_pointer_to_any(&cache->values, hash);
+    if (bp_likely(value))
+        *guess = (struct bp_answer){hash, value};
     return value;
+}
+
+BP_INLINE void *bp_stack_recall(struct bp_stack_cache *cache, struct bp_call call, uintptr_t reach,
+                                uint64_t event)
+{
+    return bp_stack_recall_with(cache, call, reach, event, NULL);
 }
 
 void bp_trace_take(struct bp_trace *trace, const struct bp_position *from, uintptr_t reach);

@@ -8,7 +8,7 @@ enum {
     TOLERANCE = 32,
     TIMED_EVENTS = 1024, /* a quiet program's timeline shows each change */
     SHARES_PER_SAMPLE = 16,
-    TICKS_PER_SAMPLE = 32,
+    TICKS_PER_SAMPLE = 16,
     FIRST_SAMPLE_US = 8,
     RISE_PERIOD_US = 10000,
 };

@@ -23,8 +23,8 @@ BP_INLINE bool bp_balance_change(struct bp_balance *balance, struct bp_tally *ta
         tally->peak_mark = peak;
     }
     int32_t at_site = tally->unshared += step;
-    int64_t blocks = balance->blocks += tally->blocks * step;
-    int64_t bytes = balance->bytes += tally->bytes * step;
+    int64_t blocks = balance->blocks += (int64_t)tally->blocks * step;
+    int64_t bytes = balance->bytes += (int64_t)tally->bytes * step;
     if (step < 0)
         return bp_unlikely(at_site < balance->floor) || bp_unlikely(blocks < balance->floor);
     return bp_unlikely(at_site > tally->ceiling) || bp_unlikely(blocks > balance->block_ceiling) ||

@@ -59,9 +59,14 @@ extern BP_HIDDEN BP_THREAD_LOCAL struct bp_context *bp_own_context;
 
 struct bp_context *bp_context_enter_slowly(void);
 
+BP_INLINE bool bp_context_is_ready(const struct bp_context *context)
+{
+    return context && context->ready == bp_peek(bp_fork_page.epoch);
+}
+
 BP_INLINE bool bp_context_try(struct bp_context *context)
 {
-    if (bp_unlikely(!context || context->ready != bp_peek(bp_fork_page.epoch)))
+    if (bp_unlikely(!bp_context_is_ready(context)))
         return false;
     context->ready = BP_BUSY;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -21,7 +21,7 @@ static struct bp_tally *tally_for_site(struct bp_context *context, bp_ref site)
     struct bp_site_record *shared = bp_record_at(site);
     struct bp_tally fresh = {.site = site,
                              .literal = shared->literal,
-                             .bytes = (int64_t)shared->size,
+                             .bytes = (uint32_t)shared->size,
                              .blocks = shared->kind == BP_SITE_COPY,
                              .shared = shared,
                              .maker = context->id <= UINT16_MAX ? (uint16_t)context->id : 0};

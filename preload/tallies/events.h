@@ -46,11 +46,12 @@ struct bp_tally *bp_tally_learn_effect(struct bp_context *context, const struct 
                                        struct bp_event event);
 struct bp_tally *bp_tally_learn_twin(struct bp_context *context, bp_ref tally);
 
-/* For a call from the program. */
+/* For a call from the program. `guess` is as for bp_stack_recall_with. */
 BP_INLINE struct bp_tally *bp_tally_of_call(struct bp_context *context, struct bp_call call,
-                                            struct bp_event event)
+                                            struct bp_event event, struct bp_answer *guess)
 {
-    struct bp_tally *tally = bp_stack_recall(&context->stacks, call, 0, bp_event_key(event));
+    struct bp_tally *tally =
+        bp_stack_recall_with(&context->stacks, call, 0, bp_event_key(event), guess);
     return bp_likely(tally) ? tally : bp_tally_learn_call(context, call, event);
 }
 
@@ -72,7 +73,7 @@ BP_INLINE struct bp_tally *bp_tally_of(struct bp_context *context, struct bp_cal
                                        const struct bp_tally *cause, struct bp_event event)
 {
     return cause ? bp_tally_of_effect(context, cause, event)
-                 : bp_tally_of_call(context, call, event);
+                 : bp_tally_of_call(context, call, event, NULL);
 }
 
 /* The same, out of line, for events that are seldom hot. */

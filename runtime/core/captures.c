@@ -86,7 +86,7 @@ static struct copy *copy_that_holds(void **field)
     return copy && (uintptr_t)field - (uintptr_t)copy->heap < copy->size ? copy : NULL;
 }
 
-static void note_reference(struct copy *copy, void **field, int kind)
+BLOCKS_INLINE void note_reference(struct copy *copy, void **field, int kind)
 {
     struct run *next = copy->runs + copy->run_count;
     if (copy->run_count > 0 && next[-1].end == field && next[-1].kind == kind) {
@@ -110,33 +110,47 @@ __attribute__((cold, noinline)) static void fail_for_lack_of_memory(struct copy 
     abort();
 }
 
-static void *copy_nested_block(struct copy *copy, const void *block)
+BLOCKS_INLINE void hold(struct copy *copy, void **field, const void *object, void *held, int kind)
 {
+    *field = held;
+    if (blocks_unlikely(!held && object))
+        fail_for_lack_of_memory(copy);
+    else if (copy)
+        note_reference(copy, field, kind);
+}
+
+__attribute__((noinline)) static void assign_block(void **field, const void *block)
+{
+    struct copy *copy = copy_that_holds(field);
     if (copy)
         copy->copying_nested_block = true;
     void *held = blocks_copy(block);
     if (copy)
         copy->copying_nested_block = false;
-    return held;
+    hold(copy, field, block, held, BLOCK_FIELD_IS_BLOCK);
 }
 
-void blocks_assign(void *field, const void *object, int kind)
+__attribute__((noinline)) static void assign_other(void **field, const void *object, int kind)
 {
     void *held = (void *)object;
-    if (kind & BLOCK_BYREF_CALLER) { /* a cell does not own what its variable points at */
-        *(void **)field = held;
-        return;
-    }
-    struct copy *copy = copy_that_holds(field);
     if ((kind & ~BLOCK_FIELD_IS_WEAK) == BLOCK_FIELD_IS_BYREF)
         held = object ? blocks_cell_share(object) : NULL;
-    else if (kind == BLOCK_FIELD_IS_BLOCK)
-        held = copy_nested_block(copy, object);
     else if (kind == BLOCK_FIELD_IS_OBJECT)
         blocks_notify(&blocks_callbacks.retain, object);
-    *(void **)field = held;
-    if (blocks_unlikely(!held && object))
-        fail_for_lack_of_memory(copy);
-    else if (copy)
-        note_reference(copy, field, kind);
+    hold(copy_that_holds(field), field, object, held, kind);
+}
+
+/* Sharing a cell that has already moved makes no call, and so needs no frame. */
+void blocks_assign(void *field, const void *object, int kind)
+{
+    struct Block_byref *cell =
+        kind == BLOCK_FIELD_IS_BYREF && object ? blocks_cell_current(object) : NULL;
+    if (cell && blocks_cell_flags(cell) & BLOCK_BYREF_NEEDS_FREE)
+        hold(copy_that_holds(field), field, object, blocks_cell_retain(cell), kind);
+    else if (kind == BLOCK_FIELD_IS_BLOCK)
+        assign_block(field, object);
+    else if (kind & BLOCK_BYREF_CALLER) /* a cell does not own what its variable points at */
+        *(void **)field = (void *)object;
+    else
+        assign_other(field, object, kind);
 }

@@ -55,6 +55,12 @@ BP_INLINE uint64_t bp_fold_product(uint64_t a, uint64_t b)
     return a ^ high;
 }
 
+/* In one step as far as this thread's signal handlers can tell. */
+BP_INLINE void bp_increment(uint64_t *count)
+{
+    __asm__("addq $1, %0" : "+m"(*count) : : "cc");
+}
+
 /* Counts at a few GHz. */
 BP_INLINE uint64_t bp_cycles(void)
 {
