@@ -25,6 +25,22 @@ static bool needs_watching(const struct bp_site_record *site, uint32_t offset)
     return count < BP_WATCHED_CAPTURES;
 }
 
+/* Also true when that cannot be known. */
+static bool was_running_at_copy(uintptr_t pc, bp_ref stack)
+{
+    struct bp_module *module = bp_module_at(pc);
+    struct bp_range function = bp_function_at(pc);
+    while (stack && module) {
+        const struct bp_stack_record *entry = bp_record_at(stack);
+        const struct bp_frame_record *frame = bp_record_at(entry->frame);
+        if (frame->module == bp_catalog_module(module) &&
+            bp_within(&function, module->bias + frame->address))
+            return true;
+        stack = entry->parent;
+    }
+    return !bp_is_whole_function(function);
+}
+
 static void start_watching(void *argument)
 {
     struct capture *capture = argument;
@@ -32,10 +48,12 @@ static void start_watching(void *argument)
     struct bp_position caller = bp_caller_of(capture->call);
     struct bp_place place = bp_place_of(capture->pointer, &caller, 1);
     if (place.evidence != BP_EVIDENCE_UNDER_FRAME || bp_is_own_code(place.frame.pc) ||
-        !needs_watching(site, capture->watched.offset))
+        !needs_watching(site, capture->watched.offset) ||
+        !was_running_at_copy(place.frame.pc, site->stack))
         return;
-    site->watched[site->watched_count] =
-        (struct bp_watched_capture){capture->watched.offset, bp_catalog_frame(place.frame.pc)};
+    site->watched[site->watched_count] = (struct bp_watched_capture){
+        capture->watched.offset, bp_is_whole_function(bp_function_at(place.frame.pc)),
+        bp_catalog_frame(place.frame.pc)};
     bp_store(site->watched_count, (uint8_t)(site->watched_count + 1));
 }
 
@@ -56,28 +74,13 @@ void bp_watch_captures(struct bp_tally *tally, const void *heap, struct bp_call 
     tally->is_watched = bp_peek(tally->shared->watched_count) != 0;
 }
 
-static bool was_running_at_copy(uintptr_t pc, bp_ref stack)
-{
-    struct bp_module *module = bp_module_at(pc);
-    struct bp_range function = bp_function_at(pc);
-    while (stack && module && function.start) {
-        const struct bp_stack_record *entry = bp_record_at(stack);
-        const struct bp_frame_record *frame = bp_record_at(entry->frame);
-        if (frame->module == bp_catalog_module(module) &&
-            bp_within(&function, module->bias + frame->address))
-            return true;
-        stack = entry->parent;
-    }
-    return !module || !function.start;
-}
-
 /* The word pointed into a frame of the copy's own stack. If another function holds that address
  * now, the frame has ended. */
 static bool was_replaced(const struct capture *capture, const struct bp_place *place)
 {
     const struct bp_context *maker = bp_context_with_maker(capture->note->maker);
     return maker && bp_within(&maker->stack.range, capture->pointer) &&
-           !bp_is_own_code(place->frame.pc) &&
+           capture->watched.owner_is_whole && !bp_is_own_code(place->frame.pc) &&
            !was_running_at_copy(place->frame.pc, capture->tally->shared->stack);
 }
 

@@ -51,11 +51,12 @@ static bool is_plainly_alive(const struct Block_layout *block, struct bp_call ca
     return !bp_walk_to_frame_holding(&walk, (uintptr_t)block, &frame) || builds(guard, frame.pc);
 }
 
-/* A part that the compiler split off from a function starts with the frame already made. */
-static bool is_whole_function(struct bp_range function)
+static bool all_builders_are_whole(const struct bp_guard *guard)
 {
-    union bp_rule rule = bp_rule_for(function.start);
-    return rule.kind == BP_RULE_SP && rule.offset == sizeof(uintptr_t);
+    const struct bp_builder *builder = guard->builders;
+    while (builder && bp_is_whole_function(builder->function))
+        builder = builder->next;
+    return !builder;
 }
 
 /* Follows the builder's frame and its callers from the block upwards, as if they were alive. A
@@ -86,7 +87,8 @@ static bool lies_dead_under(const struct bp_place *place, uintptr_t block,
 {
     const struct bp_range *extent = &place->frame.extent;
     struct bp_range function = bp_function_at(place->frame.pc);
-    if (builds(guard, place->frame.pc) || !function.start || !is_whole_function(function))
+    if (builds(guard, place->frame.pc) || !bp_is_whole_function(function) ||
+        !all_builders_are_whole(guard))
         return false;
     if (extent->end - extent->start < SMALLEST_COROUTINE_STACK)
         return true;

@@ -105,8 +105,9 @@ struct bp_literal_record {
 
 /* A captured word that pointed into a live frame when the block was copied. */
 struct bp_watched_capture {
-    uint32_t offset;
-    bp_ref owner; /* the frame that it pointed into */
+    uint32_t offset : 31;
+    uint32_t owner_is_whole : 1; /* its function is in one piece */
+    bp_ref owner;                /* the frame that it pointed into */
 };
 
 /* What all threads share of a site. */

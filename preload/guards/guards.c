@@ -14,6 +14,7 @@ struct store {
 struct search {
     struct bp_module *module;
     struct bp_guard *found;
+    uint32_t without_tables;  /* literals built where no function's bounds are known */
     struct bp_array classes;  /* addresses through which code reaches the two literal classes */
     struct bp_map visited;    /* functions */
     struct bp_range function; /* being read */
@@ -96,6 +97,7 @@ static void read_function_at(uintptr_t place, void *argument)
     if (bp_within(&search->function, place))
         return;
     search->function = bp_function_at(place);
+    search->without_tables += !search->function.start;
     if (!search->function.start || bp_map_get(&search->visited, search->function.start))
         return;
     bp_map_put(&search->visited, search->function.start, true);
@@ -178,8 +180,10 @@ void bp_guards_install(struct bp_module *module, struct bp_guard_counts *counts)
     search_module(&search);
     for (struct bp_guard *guard = search.found; guard; guard = guard->next)
         guard->is_placed = all_builders_place(guard);
-    if (counts)
+    if (counts) {
         hook(&search);
+        counts->unguarded += search.without_tables;
+    }
     for (const struct bp_guard *guard = search.found; counts && guard; guard = guard->next) {
         counts->guarded += guard->is_certain && guard->resume;
         counts->unguarded += guard->is_certain && !guard->resume;

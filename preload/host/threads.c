@@ -3,12 +3,8 @@
 #include "preload/base/memory.h"
 #include "preload/base/readable.h"
 #include "preload/host/launch.h"
-#include "preload/host/symbols.h"
 #include <signal.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <threads.h>
 #include <unistd.h>
 
 enum {
@@ -31,7 +27,7 @@ struct bp_thread *bp_threads(void)
     return threads;
 }
 
-static void add_thread(void *place)
+struct bp_thread *bp_threads_add(void)
 {
     struct bp_thread *thread = spare ? spare : bp_memory_keep(sizeof *thread);
     if (thread) {
@@ -39,7 +35,7 @@ static void add_thread(void *place)
         *thread = (struct bp_thread){.next = threads};
         threads = thread;
     }
-    *(struct bp_thread **)place = thread;
+    return thread;
 }
 
 static void remove_threads(bool (*unwanted)(const struct bp_thread *, const struct bp_thread *),
@@ -72,7 +68,7 @@ static bool had_stack_of(const struct bp_thread *thread, const struct bp_thread 
            heir->stack.range.start < thread->stack.range.end;
 }
 
-static void remove_thread(void *thread)
+void bp_threads_remove(void *thread)
 {
     remove_threads(is_same, thread);
 }
@@ -89,7 +85,7 @@ static size_t find_id_offset(void)
 
 /* The descriptor is at the top of the stack, which spans at least the size asked for from the end
  * of the page that the descriptor ends in. It is smaller than a page. */
-static void enter(void *argument)
+void bp_threads_enter(void *argument)
 {
     self = argument;
     self->id = gettid();
@@ -103,59 +99,14 @@ static void enter(void *argument)
     remove_threads(had_stack_of, self);
 }
 
-static void *start_thread(void *argument)
+struct bp_thread *bp_threads_self(void)
 {
-    struct bp_thread *thread = argument;
-    thread->stack.base = (uintptr_t)__builtin_frame_address(0);
-    bp_exclusively(enter, thread);
-    bp_threads_expect_leave();
-    return thread->routine(thread->argument);
+    return self;
 }
 
-static struct bp_thread *prepare(const pthread_attr_t *attributes, void *routine, void *argument)
+bool bp_threads_are_tracked(void)
 {
-    struct bp_thread *thread = NULL;
-    if (bp_load(leave_callback))
-        bp_exclusively(add_thread, &thread);
-    if (!thread)
-        return NULL;
-    pthread_attr_t standard;
-    pthread_attr_init(&standard);
-    void *given_stack;
-    size_t given_size;
-    pthread_attr_getstack(attributes ? attributes : &standard, &given_stack, &given_size);
-    pthread_attr_getstacksize(attributes ? attributes : &standard, &thread->stack_size);
-    pthread_attr_destroy(&standard);
-    /* glibc keeps the stack's top, which is null when it is to make the stack itself. */
-    thread->owns_stack = (uintptr_t)given_stack + given_size == 0;
-    if (!thread->owns_stack)
-        thread->stack.range.start = thread->stack.range.end = (uintptr_t)given_stack;
-    thread->routine = routine;
-    thread->argument = argument;
-    return thread;
-}
-
-BP_EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
-                             void *(*routine)(void *), void *argument)
-{
-    struct bp_thread *thread = prepare(attributes, routine, argument);
-    if (!thread)
-        return BP_NEXT(pthread_create)(handle, attributes, routine, argument);
-    int error = BP_NEXT(pthread_create)(handle, attributes, start_thread, thread);
-    if (error)
-        bp_exclusively(remove_thread, thread);
-    return error;
-}
-
-BP_EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
-{
-    struct bp_thread *thread = prepare(NULL, routine, argument);
-    if (!thread)
-        return BP_NEXT(thrd_create)(handle, routine, argument);
-    int result = BP_NEXT(thrd_create)(handle, (thrd_start_t)(void *)start_thread, thread);
-    if (result != thrd_success)
-        bp_exclusively(remove_thread, thread);
-    return result;
+    return bp_load(leave_callback) != NULL;
 }
 
 static void leave(void *unused)
@@ -174,7 +125,7 @@ void bp_threads_start(void (*on_leave)(void))
 
 void bp_threads_expect_leave(void)
 {
-    if (bp_load(leave_callback) && (leave_key < FIRST_KEYS || !bp_fork_page.inside))
+    if (bp_threads_are_tracked() && (leave_key < FIRST_KEYS || !bp_fork_page.inside))
         pthread_setspecific(leave_key, &leave_key);
 }
 
@@ -192,7 +143,7 @@ void bp_threads_adopt_main(void)
     if (first_process && first_process != getpid())
         return;
     first_process = getpid();
-    add_thread(&self);
+    self = bp_threads_add();
     if (!self)
         return;
     self->stack = bp_own_stack = (struct bp_stack_bounds){range, top - ENTRY_FRAME};
@@ -235,30 +186,4 @@ enum bp_thread_state bp_thread_state(const struct bp_thread *thread)
     if (id > 0 || !thread->owns_stack)
         return BP_THREAD_GONE;
     return id ? BP_THREAD_JOINED : BP_THREAD_ENDED;
-}
-
-/* The main thread leaves so that the others can run on, as in dispatch_main. What its variables
- * held is still meant to be alive, but its exit is about to overwrite them. */
-static void keep_main_frames(void *argument)
-{
-    const struct bp_registers *registers = argument;
-    uintptr_t sp = registers->value[BP_REGISTER_SP];
-    size_t size = bp_within(&bp_own_stack.range, sp) ? bp_own_stack.range.end - sp : 0;
-    /* Mapped as the program's own memory, which makes it a root. */
-    char *copy = mmap(NULL, size + sizeof *registers, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (copy != MAP_FAILED)
-        memcpy(mempcpy(copy, registers, sizeof *registers), (const void *)sp, size);
-}
-
-BP_EXPORT void pthread_exit(void *result)
-{
-    if (self && self->is_main) {
-        struct bp_registers registers = {0};
-        bp_capture_registers(&registers);
-        bp_exclusively(keep_main_frames, &registers);
-        bp_store(self->is_leaving, true);
-    }
-    BP_NEXT(pthread_exit)(result);
-    __builtin_unreachable();
 }

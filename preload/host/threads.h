@@ -34,8 +34,13 @@ enum bp_thread_state {
 /* `on_leave` runs among a thread's destructors, if it has called bp_threads_expect_leave. */
 void bp_threads_start(void (*on_leave)(void));
 void bp_threads_expect_leave(void);
+bool bp_threads_are_tracked(void);
+struct bp_thread *bp_threads_self(void);
 
-/* Call these exclusively. */
+/* Call these exclusively. A thread is added by its creator, and enters once it runs. */
+struct bp_thread *bp_threads_add(void);
+void bp_threads_enter(void *thread);
+void bp_threads_remove(void *thread);
 void bp_threads_adopt_main(void);
 void bp_threads_keep_only_self(void);
 struct bp_thread *bp_threads(void);

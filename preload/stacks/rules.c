@@ -93,3 +93,10 @@ union bp_rule bp_rule_learn(uintptr_t pc)
     bp_exclusively(learn, &lesson);
     return lesson.rule;
 }
+
+bool bp_is_whole_function(struct bp_range function)
+{
+    union bp_rule rule =
+        function.start ? bp_rule_for(function.start) : make_rule(BP_RULE_LAST, 0, 0);
+    return rule.kind == BP_RULE_SP && rule.offset == sizeof(uintptr_t);
+}

@@ -25,6 +25,10 @@ extern BP_HIDDEN struct bp_map bp_rules;
 
 union bp_rule bp_rule_learn(uintptr_t pc);
 
+/* False for no function, and for a part that the compiler split off from one, which starts with the
+ * frame already made. Two parts cannot be recognised as belonging together. */
+bool bp_is_whole_function(struct bp_range function);
+
 BP_INLINE union bp_rule bp_rule_for(uintptr_t pc)
 {
     union bp_rule rule = {.bits = bp_map_get(&bp_rules, pc)};

@@ -160,6 +160,20 @@ static void store(struct reader *reader, struct value address, struct value valu
                                reader->visitor->argument);
 }
 
+/* A vector loaded from the module may be a whole header, with `invoke` in a later word. */
+static void visit_later_words(const struct reader *reader, const ZydisDecodedOperand *source)
+{
+    uintptr_t start =
+        source->type == ZYDIS_OPERAND_TYPE_MEMORY ? address_of(reader, &source->mem).constant : 0;
+    for (size_t word = 1; start && word < source->size / 64U; word++) {
+        struct value value =
+            load(reader, (struct value){.constant = start + word * sizeof(uintptr_t)});
+        if (value.constant)
+            reader->visitor->constant(value.constant, reader->instruction.address,
+                                      reader->visitor->argument);
+    }
+}
+
 static void interpret(struct reader *reader)
 {
     struct bp_instruction *instruction = &reader->instruction;
@@ -175,6 +189,8 @@ static void interpret(struct reader *reader)
     bool from_register = source && source->type == ZYDIS_OPERAND_TYPE_REGISTER;
     if (value.constant && !from_register && reader->visitor->constant)
         reader->visitor->constant(value.constant, instruction->address, reader->visitor->argument);
+    if (source && reader->visitor->constant)
+        visit_later_words(reader, source);
     if (target->type == ZYDIS_OPERAND_TYPE_REGISTER)
         set_register(reader, index_of(target->reg.value), value,
                      from_register && source->reg.value == ZYDIS_REGISTER_RSP);
