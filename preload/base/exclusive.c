@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 
 enum { UNLOCKED, LOCKED, AWAITED };
+enum { FORK_PATIENCE_NS = 20000000 };
 
 struct bp_fork_page bp_fork_page;
 static _Alignas(64) char own_stack[512 * 1024];
@@ -15,7 +16,7 @@ struct job {
     void *argument;
 };
 
-static bool is_held_here(void)
+bool bp_is_exclusive(void)
 {
     return bp_peek(bp_fork_page.owner) == __builtin_thread_pointer();
 }
@@ -35,23 +36,51 @@ static void restore_signals(const uint64_t *previous)
 
 static void lock(void)
 {
-    if (!is_held_here()) {
-        uint32_t expected = UNLOCKED;
-        if (!bp_replace(bp_fork_page.lock, expected, LOCKED))
-            while (__atomic_exchange_n(&bp_fork_page.lock, AWAITED, __ATOMIC_ACQUIRE) != UNLOCKED)
-                bp_syscall(SYS_futex, (long)&bp_fork_page.lock, FUTEX_WAIT_PRIVATE, AWAITED, 0);
-        bp_poke(bp_fork_page.owner, __builtin_thread_pointer());
-    }
-    bp_fork_page.holds++;
+    uint32_t expected = UNLOCKED;
+    if (!bp_replace(bp_fork_page.lock, expected, LOCKED))
+        while (__atomic_exchange_n(&bp_fork_page.lock, AWAITED, __ATOMIC_ACQUIRE) != UNLOCKED)
+            bp_syscall(SYS_futex, (long)&bp_fork_page.lock, FUTEX_WAIT_PRIVATE, AWAITED, 0);
 }
 
 static void unlock(void)
 {
-    if (--bp_fork_page.holds)
-        return;
-    bp_poke(bp_fork_page.owner, NULL);
     if (__atomic_exchange_n(&bp_fork_page.lock, UNLOCKED, __ATOMIC_RELEASE) == AWAITED)
         bp_syscall(SYS_futex, (long)&bp_fork_page.lock, FUTEX_WAKE_PRIVATE, 1, 0);
+}
+
+int64_t bp_processor_time(pid_t thread)
+{
+    enum { SCHEDULER_CLOCK_OF_THREAD = 6 }; /* as pthread_getcpuclockid builds it */
+    struct timespec used = {0, 0};
+    bp_syscall(SYS_clock_gettime, (clockid_t)(~(unsigned)thread << 3 | SCHEDULER_CLOCK_OF_THREAD),
+               (long)&used, 0, 0);
+    return used.tv_sec * 1000000000 + used.tv_nsec;
+}
+
+static pid_t own_id(void)
+{
+    return (pid_t)bp_syscall(SYS_gettid, 0, 0, 0, 0);
+}
+
+/* After our fork handler, fork takes malloc's locks. This thread may hold one, if it is in a signal
+ * handler. So a fork that has stopped running is waiting, perhaps for us. */
+static bool is_stuck(pid_t forker)
+{
+    static const struct timespec patience = {0, FORK_PATIENCE_NS};
+    int64_t before = bp_processor_time(forker);
+    return bp_syscall(SYS_futex, (long)&bp_fork_page.forker, FUTEX_WAIT_PRIVATE, forker,
+                      (long)&patience) == -ETIMEDOUT &&
+           bp_processor_time(forker) - before < FORK_PATIENCE_NS / 20;
+}
+
+static void lock_between_forks(void)
+{
+    lock();
+    for (pid_t forker, stuck = 0;
+         (forker = bp_load(bp_fork_page.forker)) && forker != stuck && forker != own_id(); lock()) {
+        unlock();
+        stuck = is_stuck(forker) ? forker : 0;
+    }
 }
 
 static void run_unnoticed(void *argument)
@@ -66,35 +95,34 @@ static void run_unnoticed(void *argument)
 
 void bp_exclusively(void (*work)(void *), void *argument)
 {
-    if (is_held_here() && bp_fork_page.inside) {
+    if (bp_is_exclusive()) {
         work(argument);
         return;
     }
     struct job job = {work, argument};
     uint64_t host_mask;
     block_signals(&host_mask);
-    lock();
-    bp_fork_page.inside = true;
+    lock_between_forks();
+    bp_poke(bp_fork_page.owner, __builtin_thread_pointer());
     bp_call_on_stack(run_unnoticed, &job, own_stack + sizeof own_stack);
-    bp_fork_page.inside = false;
+    bp_poke(bp_fork_page.owner, NULL);
     unlock();
     restore_signals(&host_mask);
 }
 
-static void without_signals(void (*step)(void))
+static void announce_fork(void *unused)
 {
-    uint64_t host_mask;
-    block_signals(&host_mask);
-    step();
-    restore_signals(&host_mask);
+    (void)unused;
+    bp_store(bp_fork_page.forker, own_id());
 }
 
 void bp_exclusive_hold(void)
 {
-    without_signals(lock);
+    bp_exclusively(announce_fork, NULL);
 }
 
 void bp_exclusive_let_go(void)
 {
-    without_signals(unlock);
+    bp_store(bp_fork_page.forker, 0);
+    bp_syscall(SYS_futex, (long)&bp_fork_page.forker, FUTEX_WAKE_PRIVATE, INT32_MAX, 0);
 }

@@ -12,9 +12,8 @@ struct bp_fork_page {
     uint64_t epoch; /* changes when every cached address goes stale; 0 until recording starts */
     pid_t pid;      /* tells a vfork child, which shares this memory, from its parent */
     _Alignas(64) uint32_t lock;
-    uint32_t holds;
+    pid_t forker; /* the thread that wants the others to stay outside, or 0 */
     void *owner;
-    bool inside;
 } __attribute__((aligned(BP_PAGE)));
 
 extern BP_HIDDEN struct bp_fork_page bp_fork_page;
@@ -22,6 +21,12 @@ extern BP_HIDDEN struct bp_fork_page bp_fork_page;
 /* May be nested. */
 void bp_exclusively(void (*work)(void *), void *argument);
 
-/* Keeps other threads outside, across a fork. The holder may still enter. */
+/* Keeps other threads outside across a fork, unless the fork turns out to be waiting for one of
+ * them. The caller may still enter. One thread at a time. */
 void bp_exclusive_hold(void);
 void bp_exclusive_let_go(void);
+
+bool bp_is_exclusive(void);
+
+/* Nanoseconds that a thread of this process has run. Needs no libc. */
+int64_t bp_processor_time(pid_t thread);

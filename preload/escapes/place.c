@@ -1,4 +1,5 @@
 #include "preload/escapes/place.h"
+#include "preload/base/exclusive.h"
 #include "preload/host/files.h"
 #include "preload/host/symbols.h"
 #include <stdio.h>
@@ -43,21 +44,13 @@ static bool may_wait_for(uint64_t subject)
            bp_map_put(&waited, subject, true);
 }
 
-static int64_t processor_time(pid_t thread)
-{
-    enum { SCHEDULER_CLOCK_OF_THREAD = 6 }; /* as pthread_getcpuclockid builds it */
-    struct timespec used = {0};
-    clock_gettime((clockid_t)(~(unsigned)thread << 3 | SCHEDULER_CLOCK_OF_THREAD), &used);
-    return used.tv_sec * 1000000000 + used.tv_nsec;
-}
-
 /* A thread that hands over a block usually waits soon after, once it gets the processor. */
 static struct bp_position await_rest(pid_t thread)
 {
     struct bp_position position = {0};
-    int64_t limit = processor_time(thread) + SETTLING_NS;
+    int64_t limit = bp_processor_time(thread) + SETTLING_NS;
     for (int naps = 0; !position.sp && naps < MOST_NAPS; naps++) {
-        bool had_its_time = processor_time(thread) > limit;
+        bool had_its_time = bp_processor_time(thread) > limit;
         nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
         position = resting_position(thread);
         if (had_its_time || !bp_thread_id_exists(thread))

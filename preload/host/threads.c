@@ -125,7 +125,7 @@ void bp_threads_start(void (*on_leave)(void))
 
 void bp_threads_expect_leave(void)
 {
-    if (bp_threads_are_tracked() && (leave_key < FIRST_KEYS || !bp_fork_page.inside))
+    if (bp_threads_are_tracked() && (leave_key < FIRST_KEYS || !bp_is_exclusive()))
         pthread_setspecific(leave_key, &leave_key);
 }
 

@@ -70,7 +70,7 @@ bool bp_process_may_patch(void)
     return bp_settings.guards && bp_decoder_is_loaded() && bp_unwinder_is_loaded();
 }
 
-/* The pool comes first: a signal handler that interrupts it may go exclusive. */
+/* The pool comes first: its lock also lets only one thread fork at a time. */
 static void before_fork(void)
 {
     pool_before_fork();

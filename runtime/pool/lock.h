@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
-/* Waits for any other thread. Returns false, without the lock, if this thread already holds it. */
+/* Waits for any other thread. Returns false, without the lock, if this thread already holds it or
+ * a fork that holds it is stuck. */
 bool pool_lock(void);
 void pool_unlock(void);
