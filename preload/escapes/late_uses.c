@@ -10,11 +10,18 @@ struct late_use {
     struct bp_misuse_record *record;
 };
 
+static bp_ref cause_of(bp_ref site)
+{
+    bp_ref parent = ((const struct bp_site_record *)bp_record_at(site))->parent;
+    return parent ? parent : site;
+}
+
 /* A released block that is called goes on to call the blocks that died with it. That is one bug. */
 static bool died_with(const struct bp_misuse_record *earlier, const struct bp_misuse_record *misuse)
 {
     return earlier && earlier->use == BP_USE_INVOKE && misuse->use == BP_USE_INVOKE &&
-           misuse->release_site && earlier->release_site == misuse->release_site &&
+           misuse->release_site && bp_record_is_own(earlier->release_site) &&
+           cause_of(earlier->release_site) == cause_of(misuse->release_site) &&
            earlier->literal != misuse->literal;
 }
 

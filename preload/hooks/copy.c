@@ -137,14 +137,14 @@ __attribute__((noinline)) static void assign_block(void **field, const struct Bl
 __attribute__((noinline)) static void assign_unmoved_cell(void **field, const void *cell, int kind,
                                                           struct bp_call call)
 {
-    struct bp_tally *before = bp_doing.making;
+    struct bp_tally *before = bp_doing.event;
     struct bp_context *context = bp_context_enter();
     struct bp_cell_observation seen = {0};
     if (bp_likely(context)) {
         seen = bp_observe_cell(context, cell, call, bp_doing.cause);
         bp_context_leave(context);
     }
-    bp_doing.making = seen.move;
+    bp_doing.event = seen.move;
     if (bp_unlikely(bp_is_host_cell(cell))) {
         bp_host_assign(field, cell, kind);
     } else {
@@ -153,7 +153,7 @@ __attribute__((noinline)) static void assign_unmoved_cell(void **field, const vo
         if (bp_unlikely(seen.is_dead) && seen.move && pool_owns(*field))
             bp_add(*blocks_cell_counter(*field), (uintptr_t)-1);
     }
-    bp_doing.making = before;
+    bp_doing.event = before;
 }
 
 /* A cell elsewhere on a stack may be dead, and is not read before it has been checked. */

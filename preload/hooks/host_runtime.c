@@ -83,7 +83,7 @@ static void count_made(const void *object, struct bp_tally *tally, enum bp_note_
     if (!context)
         return;
     if (is_live(note)) /* the runtime freed the last object here by a call that we never saw */
-        bp_object_ended(context, note, bp_note_tally(context, note), bp_cause_site());
+        bp_object_ended(context, note, bp_note_tally(context, note), bp_release_under_way());
     bp_object_made(context, note, tally, state, tally != bp_doing.cause);
     note->host_references = references;
     bp_context_leave(context);
@@ -96,14 +96,14 @@ static void count_reference(const void *object, int32_t step)
         return;
     struct bp_context *context = bp_context_enter();
     if (context) {
-        bp_object_ended(context, note, bp_note_tally(context, note), bp_cause_site());
+        bp_object_ended(context, note, bp_note_tally(context, note), bp_release_under_way());
         bp_context_leave(context);
     }
 }
 
 void *bp_host_copy(const struct Block_layout *block)
 {
-    struct bp_tally *tally = bp_doing.making;
+    struct bp_tally *tally = bp_doing.event;
     void *copy = host.copy ? host.copy(block) : (void *)block;
     if (copy && copy != block)
         count_made(copy, tally, BP_NOTE_BLOCK, 1);
@@ -131,7 +131,7 @@ bool bp_host_try_retain(const struct Block_layout *block)
 void bp_host_assign(void **field, const void *object, int kind)
 {
     enum { SCOPE_AND_BLOCK = 2 };
-    struct bp_tally *tally = bp_doing.making;
+    struct bp_tally *tally = bp_doing.event;
     const void *before = object && bp_is_cell_kind(kind) ? blocks_cell_current(object) : NULL;
     *field = (void *)object;
     if (host.assign)

@@ -6,7 +6,8 @@
 BP_INLINE void release(struct bp_context *context, const struct Block_layout *block,
                        struct bp_call call, bool is_capture)
 {
-    struct bp_tally *before = bp_doing.cause, *cause = is_capture ? before : NULL;
+    struct bp_doing before = bp_doing;
+    struct bp_tally *cause = is_capture ? before.cause : NULL;
     struct bp_note *note = bp_live_note(block);
     struct bp_observation seen = {NULL, BP_ROUTE_OURS};
     if (bp_unlikely(!context))
@@ -18,14 +19,14 @@ BP_INLINE void release(struct bp_context *context, const struct Block_layout *bl
         seen = bp_observe_release(context, block, call, cause);
     if (bp_likely(context))
         bp_context_leave(context);
-    bp_doing.cause = cause ? cause : seen.tally;
+    bp_doing = (struct bp_doing){cause ? cause : seen.tally, seen.tally};
     if (bp_unlikely(seen.route == BP_ROUTE_HOST))
         bp_host_release(block);
     else if (seen.route == BP_ROUTE_OURS && is_capture)
         blocks_dispose(block, BLOCK_FIELD_IS_BLOCK);
     else if (seen.route == BP_ROUTE_OURS)
         blocks_release(block);
-    bp_doing.cause = before;
+    bp_doing = before;
 }
 
 __attribute__((noinline)) static void release_any(const struct Block_layout *block,

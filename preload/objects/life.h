@@ -5,8 +5,9 @@
 
 /* What the calling thread's innermost hook is in the middle of. */
 struct bp_doing {
-    struct bp_tally *cause;  /* the program's own call, which the helpers' events are put down to */
-    struct bp_tally *making; /* counts the object that the runtime is about to allocate */
+    struct bp_tally *cause; /* the program's own call, which the helpers' events are put down to */
+    struct bp_tally
+        *event; /* the innermost one: it counts what is made, or is why something is freed */
 };
 
 extern BP_HIDDEN BP_THREAD_LOCAL struct bp_doing bp_doing;
@@ -41,7 +42,8 @@ BP_INLINE void bp_object_ended(struct bp_context *context, struct bp_note *note,
     bp_balance_freed(&context->balance, tally);
 }
 
-BP_INLINE bp_ref bp_cause_site(void)
+/* A site, or 0: a scope that gives up its cell has none, even inside a copy. */
+BP_INLINE bp_ref bp_release_under_way(void)
 {
-    return bp_doing.cause ? bp_doing.cause->site : 0;
+    return bp_doing.event && !bp_doing.event->bytes ? bp_doing.event->site : 0;
 }

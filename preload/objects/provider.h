@@ -38,7 +38,7 @@ BP_INLINE void *blocks_allocate(const void *source, size_t size, size_t alignmen
     struct bp_context *context = bp_context_enter();
     if (bp_unlikely(!context))
         return NULL;
-    struct bp_tally *tally = bp_likely(bp_doing.making) ? bp_doing.making : &context->sink;
+    struct bp_tally *tally = bp_likely(bp_doing.event) ? bp_doing.event : &context->sink;
     void *object = bp_object_allocate(context, tally, size, alignment,
                                       kind == BLOCKS_BLOCK ? BP_NOTE_BLOCK : BP_NOTE_CELL,
                                       tally != bp_doing.cause);
@@ -55,7 +55,7 @@ BP_INLINE void blocks_free(void *object, enum blocks_object_kind kind)
         note->status |= BP_NOTE_RELEASED;
         return;
     }
-    bp_object_free(context, object, note, bp_note_tally(context, note), bp_cause_site());
+    bp_object_free(context, object, note, bp_note_tally(context, note), bp_release_under_way());
     bp_context_leave(context);
 }
 

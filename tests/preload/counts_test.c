@@ -33,6 +33,16 @@ Test(counts, nested_copies_and_cell_moves_belong_to_the_copy_that_caused_them)
     }
 }
 
+Test(counts, a_captured_block_is_freed_by_its_own_release_inside_its_holders)
+{
+    struct recording run = RECORD(build("events", NULL), "nested", "10");
+    const json_t *sites = json_at(run.process, "sites");
+    json_int_t of_holder = column_of(json_array_get(sites, 0), BP_COLUMN_LAST_RELEASE);
+    json_int_t of_captured = column_of(json_array_get(sites, 1), BP_COLUMN_LAST_RELEASE);
+    cr_expect_eq(column_of(json_array_get(sites, (size_t)of_captured), BP_COLUMN_PARENT),
+                 of_holder);
+}
+
 Test(counts, references_global_copies_and_stack_calls_are_not_copies)
 {
     struct recording run = RECORD(build("events", NULL), "mixed", "500");
