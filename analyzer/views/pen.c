@@ -91,6 +91,15 @@ static const struct bp_place *next_caller(const struct bp_pen *pen, struct bp_wa
     return place;
 }
 
+bool bp_has_callers(const struct bp_pen *pen, int32_t stack)
+{
+    struct bp_walk walk = bp_walk_stack(pen->profile, stack);
+    for (const struct bp_place *own = bp_stack_place(pen->profile, stack);
+         bp_walk_next(&walk) != own;)
+        continue;
+    return next_caller(pen, &walk) != NULL;
+}
+
 void bp_put_callers(const struct bp_pen *pen, int indent, int32_t stack, size_t limit)
 {
     const struct bp_place *own = bp_stack_place(pen->profile, stack), *place;

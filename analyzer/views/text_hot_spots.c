@@ -102,7 +102,7 @@ static void put_hot_spot(const struct bp_pen *pen, const struct bp_analysis *ana
     bp_put_source(pen, DETAIL, spot->place);
     put_parts(pen, spot);
     put_facts(pen, spot);
-    if (spot->stack_count > 1)
+    if (spot->stack_count > 1 && bp_has_callers(pen, spot->stack))
         bp_put(pen, BP_DIM, "%*sthe busiest stack:\n", DETAIL, "");
     bp_put_callers(pen, DETAIL, spot->stack, by_stack ? 4 * CALLERS : CALLERS);
 }

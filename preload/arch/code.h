@@ -31,8 +31,13 @@ struct bp_code_visitor {
 void bp_code_visit(const struct bp_module *module, struct bp_range function,
                    const struct bp_code_visitor *visitor);
 
-/* The bytes at the top of the function's frame that hold its return address and saved registers. */
-size_t bp_code_saved_bytes(struct bp_range function);
+struct bp_frame_layout {
+    size_t saved;     /* at the top: the return address and saved registers */
+    size_t variables; /* below those, unless the frame grows later */
+};
+
+/* From the function's first instructions. */
+struct bp_frame_layout bp_code_frame_layout(struct bp_range function);
 
 struct bp_detour {
     struct bp_range function;

@@ -92,7 +92,7 @@ static bool lies_dead_under(const struct bp_place *place, uintptr_t block,
         return false;
     if (extent->end - extent->start < SMALLEST_COROUTINE_STACK)
         return true;
-    uintptr_t end_of_variables = extent->end - bp_code_saved_bytes(function);
+    uintptr_t end_of_variables = extent->end - bp_code_frame_layout(function).saved;
     for (const struct bp_builder *builder = guard->builders; builder; builder = builder->next)
         if (old_frames_reach(builder, block, end_of_variables, &place->thread->stack.range,
                              !guard->builders->next))

@@ -208,17 +208,19 @@ void bp_code_visit(const struct bp_module *module, struct bp_range function,
         interpret(&reader);
 }
 
-size_t bp_code_saved_bytes(struct bp_range function)
+struct bp_frame_layout bp_code_frame_layout(struct bp_range function)
 {
     struct bp_instruction instruction;
-    size_t saved = sizeof(uintptr_t);
+    struct bp_frame_layout layout = {sizeof(uintptr_t), 0};
     for (uintptr_t at = function.start; bp_decode(at, function.end, &instruction);
          at = instruction.next) {
         ZydisMnemonic mnemonic = instruction.decoded.mnemonic;
+        if (mnemonic == ZYDIS_MNEMONIC_SUB && instruction.decoded.raw.modrm.rm == SP)
+            layout.variables = instruction.decoded.raw.imm[0].value.u;
         if (mnemonic == ZYDIS_MNEMONIC_PUSH)
-            saved += sizeof(uintptr_t);
+            layout.saved += sizeof(uintptr_t);
         else if (mnemonic != ZYDIS_MNEMONIC_ENDBR64 && mnemonic != ZYDIS_MNEMONIC_MOV)
             break;
     }
-    return saved;
+    return layout;
 }
