@@ -89,8 +89,7 @@ __attribute__((noinline)) static void *copy_without_helper(const struct Block_la
     bp_context_leave(context);
     if (bp_unlikely(!heap))
         return NULL;
-    blocks_fill_header(heap, block, blocks_flags(block));
-    blocks_copy_bytes(heap, block, sizeof *block, size);
+    blocks_fill(heap, block, blocks_flags(block) & ~BLOCK_HAS_COPY_DISPOSE, size);
     return finish_copy(tally, heap, call);
 }
 

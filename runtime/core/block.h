@@ -24,6 +24,15 @@ BLOCKS_INLINE void blocks_fill_header(struct Block_layout *heap, const struct Bl
     heap->descriptor = source->descriptor;
 }
 
+/* Makes `heap` a copy of `source`. Returns as blocks_copy_captures does. */
+BLOCKS_INLINE void *blocks_fill(struct Block_layout *heap, const struct Block_layout *source,
+                                int32_t flags, size_t size)
+{
+    blocks_fill_header(heap, source, flags);
+    blocks_copy_bytes(heap, source, sizeof *source, size);
+    return flags & BLOCK_HAS_COPY_DISPOSE ? blocks_copy_captures(heap, source) : heap;
+}
+
 /* Returns NULL when memory has run out. */
 BLOCKS_INLINE void *blocks_copy_from_stack(const void *block)
 {
@@ -35,10 +44,7 @@ BLOCKS_INLINE void *blocks_copy_from_stack(const void *block)
         blocks_allocate(source, size, blocks_alignment(source, size), BLOCKS_BLOCK);
     if (blocks_unlikely(!heap))
         return NULL;
-    int32_t flags = blocks_flags(source);
-    blocks_fill_header(heap, source, flags);
-    blocks_copy_bytes(heap, source, sizeof *source, size);
-    return flags & BLOCK_HAS_COPY_DISPOSE ? blocks_copy_captures(heap, source) : heap;
+    return blocks_fill(heap, source, blocks_flags(source), size);
 }
 
 static inline uint32_t blocks_reference_count(const void *heap)

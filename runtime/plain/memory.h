@@ -27,13 +27,20 @@ BLOCKS_INLINE void blocks_return_cache(struct pool_cache *cache)
     blocks_ready_cache = cache;
 }
 
+/* Makes no call. NULL means "ask blocks_allocate". */
+BLOCKS_INLINE void *blocks_try_allocate(size_t size, size_t alignment)
+{
+    struct pool_cache *cache = blocks_borrow_cache();
+    void *object = blocks_likely(cache) ? pool_try_take(cache, size, alignment) : NULL;
+    blocks_return_cache(cache);
+    return object;
+}
+
 BLOCKS_INLINE void *blocks_allocate(const void *source, size_t size, size_t alignment,
                                     enum blocks_object_kind kind)
 {
     (void)source, (void)kind;
-    struct pool_cache *cache = blocks_borrow_cache();
-    void *object = blocks_likely(cache) ? pool_try_take(cache, size, alignment) : NULL;
-    blocks_return_cache(cache);
+    void *object = blocks_try_allocate(size, alignment);
     return blocks_likely(object) ? object : blocks_allocate_slowly(size, alignment);
 }
 
