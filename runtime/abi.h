@@ -15,7 +15,19 @@ enum {
     BLOCKS_FLAG_REFERENCED = 2,
     BLOCKS_FLAG_CELL_CLAIMED = 1, /* on a stack cell: some thread is running its keep helper */
     BLOCKS_MIN_ALIGNMENT = 16,
+    BLOCKS_LEAST_OVER_ALIGNED_SIZE = 4 * BLOCKS_MIN_ALIGNMENT,
 };
+
+static inline bool blocks_is_cell_kind(int kind)
+{
+    return (kind & ~BLOCK_FIELD_IS_WEAK) == BLOCK_FIELD_IS_BYREF;
+}
+
+/* The classes that the compiler gives a literal. */
+static inline bool blocks_is_literal_class(const void *isa)
+{
+    return isa == _NSConcreteStackBlock || isa == _NSConcreteGlobalBlock;
+}
 
 static inline int32_t blocks_flags(const struct Block_layout *block)
 {
@@ -25,6 +37,12 @@ static inline int32_t blocks_flags(const struct Block_layout *block)
 static inline int32_t blocks_cell_flags(const struct Block_byref *cell)
 {
     return __atomic_load_n(&cell->flags, __ATOMIC_RELAXED);
+}
+
+/* For a block or a cell whose last reference is gone. `flags` is what `place` holds. */
+BLOCKS_INLINE void blocks_mark_dying(int32_t *place, int32_t flags)
+{
+    __atomic_store_n(place, (flags & ~BLOCK_REFCOUNT_MASK) | BLOCK_DEALLOCATING, __ATOMIC_RELAXED);
 }
 
 static inline blocks_word *blocks_cell_counter(struct Block_byref *heap)
@@ -59,7 +77,7 @@ static inline size_t blocks_cell_header_size(int32_t flags)
  * half the size: an aligned capture follows a header padded to that alignment. */
 static inline size_t blocks_alignment(const void *source, size_t size)
 {
-    if (blocks_likely(size < (size_t)4 * BLOCKS_MIN_ALIGNMENT))
+    if (blocks_likely(size < BLOCKS_LEAST_OVER_ALIGNED_SIZE))
         return BLOCKS_MIN_ALIGNMENT;
     size_t half = (size_t)1 << (62 - __builtin_clzl(size));
     size_t bounds = (uintptr_t)source | half;

@@ -11,11 +11,6 @@ enum { FORK_PATIENCE_NS = 20000000 };
 struct bp_fork_page bp_fork_page;
 static _Alignas(64) char own_stack[512 * 1024];
 
-struct job {
-    void (*work)(void *);
-    void *argument;
-};
-
 bool bp_is_exclusive(void)
 {
     return bp_peek(bp_fork_page.owner) == __builtin_thread_pointer();
@@ -85,7 +80,7 @@ static void lock_between_forks(void)
 
 static void run_unnoticed(void *argument)
 {
-    const struct job *job = argument;
+    const struct bp_job *job = argument;
     int host_errno = errno, host_cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &host_cancel_state);
     job->work(job->argument);
@@ -99,7 +94,7 @@ void bp_exclusively(void (*work)(void *), void *argument)
         work(argument);
         return;
     }
-    struct job job = {work, argument};
+    struct bp_job job = {work, argument};
     uint64_t host_mask;
     block_signals(&host_mask);
     lock_between_forks();

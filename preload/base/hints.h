@@ -24,6 +24,11 @@
     __atomic_compare_exchange_n(&(place), &(expected), value, false, __ATOMIC_ACQ_REL,             \
                                 __ATOMIC_ACQUIRE)
 
+struct bp_job {
+    void (*work)(void *);
+    void *argument;
+};
+
 struct bp_range {
     uintptr_t start, end;
 };

@@ -15,17 +15,12 @@ struct check {
     struct bp_misuse_record *record;
 };
 
-static bool has_literal_class(const struct Block_layout *block)
-{
-    return block->isa == _NSConcreteStackBlock || block->isa == _NSConcreteGlobalBlock;
-}
-
 /* Blocks built by hand may be moved from frame to frame. Clang's never are, and have a signature.
  */
 static bool stays_in_its_frame(const struct Block_layout *block, const struct bp_guard *guard)
 {
     return guard && guard->is_placed &&
-           (block->flags & BLOCK_HAS_SIGNATURE || !has_literal_class(block));
+           (block->flags & BLOCK_HAS_SIGNATURE || !blocks_is_literal_class(block->isa));
 }
 
 static bool builds(const struct bp_guard *guard, uintptr_t pc)
@@ -40,7 +35,7 @@ static bool builds(const struct bp_guard *guard, uintptr_t pc)
 static bool is_plainly_alive(const struct Block_layout *block, struct bp_call call)
 {
     const struct bp_guard *guard = bp_guard_for((uintptr_t)block->invoke);
-    if (!has_literal_class(block))
+    if (!blocks_is_literal_class(block->isa))
         return false;
     if (!stays_in_its_frame(block, guard))
         return true;
@@ -131,7 +126,7 @@ static void judge_block(void *argument)
         return;
     const struct bp_guard *guard = bp_guard_for(check->invoke);
     misuse.literal =
-        guard || has_literal_class(check->block) ? bp_catalog_literal(check->block) : 0;
+        guard || blocks_is_literal_class(check->block->isa) ? bp_catalog_literal(check->block) : 0;
     misuse.ended = guard && guard->builders ? bp_catalog_frame(guard->builders->pc) : 0;
     check->record = bp_misuse_add(&misuse, &caller);
 }

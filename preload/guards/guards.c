@@ -26,7 +26,7 @@ static struct bp_builder *spare_builders;
 
 static bool is_literal_class(uintptr_t word)
 {
-    return word == (uintptr_t)_NSConcreteStackBlock || word == (uintptr_t)_NSConcreteGlobalBlock;
+    return blocks_is_literal_class((const void *)word);
 }
 
 /* NULL unless `address` starts a function of the module. */

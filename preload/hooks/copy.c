@@ -166,7 +166,7 @@ BP_INLINE bool is_our_heap_cell(const struct Block_byref *cell, struct bp_call c
 void bp_hook_assign(void **field, const void *object, int kind, uintptr_t sp, uintptr_t fp)
 {
     struct bp_call call = {sp, fp};
-    bool is_cell = object && bp_is_cell_kind(kind);
+    bool is_cell = object && blocks_is_cell_kind(kind);
     if (object && kind == BLOCK_FIELD_IS_BLOCK)
         assign_block(field, object, call);
     else if (is_cell && !is_our_heap_cell(object, call))

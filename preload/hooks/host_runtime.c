@@ -132,7 +132,7 @@ void bp_host_assign(void **field, const void *object, int kind)
 {
     enum { SCOPE_AND_BLOCK = 2 };
     struct bp_tally *tally = bp_doing.event;
-    const void *before = object && bp_is_cell_kind(kind) ? blocks_cell_current(object) : NULL;
+    const void *before = object && blocks_is_cell_kind(kind) ? blocks_cell_current(object) : NULL;
     *field = (void *)object;
     if (host.assign)
         host.assign(field, object, kind);
@@ -144,7 +144,7 @@ void bp_host_assign(void **field, const void *object, int kind)
 
 void bp_host_dispose(const void *object, int kind)
 {
-    if (object && bp_is_cell_kind(kind) &&
+    if (object && blocks_is_cell_kind(kind) &&
         !bp_within(&bp_own_stack.range, (uintptr_t)blocks_cell_current(object)))
         count_reference(blocks_cell_current(object), -1);
     if (host.dispose)

@@ -24,11 +24,6 @@ BP_INLINE bool bp_host_is_heap(const struct Block_layout *block)
     return block->flags & BLOCK_NEEDS_FREE || block->isa == _NSConcreteMallocBlock;
 }
 
-BP_INLINE bool bp_is_cell_kind(int kind)
-{
-    return (kind & ~BLOCK_FIELD_IS_WEAK) == BLOCK_FIELD_IS_BYREF;
-}
-
 /* Each does what the ABI's call does, and counts a new object in bp_doing.event. */
 void *bp_host_copy(const struct Block_layout *block);
 void bp_host_release(const struct Block_layout *block);

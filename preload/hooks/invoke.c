@@ -11,8 +11,7 @@ enum { PROBED_ATTEMPTS = 64 };
 
 static bool has_block_class(const struct Block_layout *block)
 {
-    return block->isa == _NSConcreteStackBlock || block->isa == _NSConcreteGlobalBlock ||
-           block->isa == _NSConcreteMallocBlock;
+    return blocks_is_literal_class(block->isa) || block->isa == _NSConcreteMallocBlock;
 }
 
 static bool names(const struct Block_layout *block, const struct bp_guard *guard,
@@ -75,6 +74,12 @@ BP_INLINE void invoke_heap(struct bp_context *context, const struct Block_layout
         bp_check_captures(context, tally, block, note, call);
 }
 
+/* A stack block that was alive at this distance in this stack will be next time too. */
+BP_INLINE uint64_t live_call_key(const struct bp_guard *guard, uintptr_t reach)
+{
+    return (uintptr_t)guard ^ reach << 48;
+}
+
 static struct bp_tally *tally_for(struct bp_context *context, const struct Block_layout *block,
                                   const struct bp_guard *guard, struct bp_call call)
 {
@@ -108,8 +113,7 @@ __attribute__((noinline)) static void invoke_elsewhere(struct bp_context *contex
         !tally->site)
         return;
     uintptr_t reach = (uintptr_t)block - call.sp;
-    bp_stack_walk_and_memorize(&context->stacks, call, reach, (uintptr_t)guard ^ reach << 48,
-                               tally);
+    bp_stack_walk_and_memorize(&context->stacks, call, reach, live_call_key(guard, reach), tally);
 }
 
 __attribute__((noinline)) static void invoke_any(const struct Block_layout *first,
@@ -126,7 +130,7 @@ __attribute__((noinline)) static void invoke_any(const struct Block_layout *firs
     struct bp_tally *tally = NULL;
     struct bp_note *note;
     if (bp_is_above_call(block, call))
-        tally = bp_stack_recall(&context->stacks, call, reach, (uintptr_t)guard ^ reach << 48);
+        tally = bp_stack_recall(&context->stacks, call, reach, live_call_key(guard, reach));
     if (tally)
         tally->count++;
     else if ((note = note_if_named(block, guard)))

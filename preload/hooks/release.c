@@ -55,7 +55,7 @@ void bp_hook_release(const struct Block_layout *block, uintptr_t sp, uintptr_t f
     const struct bp_tally *tally =
         bp_count_reference(context, block, note, origin, BP_SITE_RELEASE, call, NULL);
     if (blocks_drop_reference(heap, flags)) {
-        bp_poke(heap->flags, (flags & ~BLOCK_REFCOUNT_MASK) | BLOCK_DEALLOCATING);
+        blocks_mark_dying(&heap->flags, flags);
         bp_object_free(context, heap, note, origin, tally->site);
     }
     bp_context_leave(context);
@@ -71,8 +71,8 @@ void bp_hook_dispose(const void *object, int kind, uintptr_t sp, uintptr_t fp)
 {
     if (object && kind == BLOCK_FIELD_IS_BLOCK)
         dispose_block(object, (struct bp_call){sp, fp});
-    else if (bp_unlikely(object && bp_is_cell_kind(kind) ? bp_is_host_cell(object)
-                                                         : bp_host_makes_objects))
+    else if (bp_unlikely(object && blocks_is_cell_kind(kind) ? bp_is_host_cell(object)
+                                                             : bp_host_makes_objects))
         bp_host_dispose(object, kind);
     else
         blocks_dispose(object, kind);

@@ -16,11 +16,6 @@
 
 enum { BUFFER_SIZE = 16 * 1024, SPARE_STACK = 384 * 1024 };
 
-struct job {
-    void (*work)(void *);
-    void *argument;
-};
-
 static struct stat first_stderr;
 
 static bool has_free_descriptor(void)
@@ -31,14 +26,14 @@ static bool has_free_descriptor(void)
 
 static int run_with_copied_descriptors(void *argument)
 {
-    const struct job *job = argument;
+    const struct bp_job *job = argument;
     close(STDIN_FILENO);
     job->work(job->argument);
     return 0;
 }
 
 /* A thread made without CLONE_FILES has its own copy of the table, and may close what it likes. */
-static void borrow_descriptor(struct job *job)
+static void borrow_descriptor(struct bp_job *job)
 {
     char *stack = bp_memory_map(SPARE_STACK);
     int flags = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK;
@@ -61,7 +56,7 @@ void bp_with_files(void (*work)(void *), void *argument)
     if (has_free_descriptor())
         work(argument);
     else
-        borrow_descriptor(&(struct job){work, argument});
+        borrow_descriptor(&(struct bp_job){work, argument});
     discard_if_new(SIGPIPE, &pending);
     discard_if_new(SIGXFSZ, &pending);
 }

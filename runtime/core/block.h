@@ -102,8 +102,7 @@ BLOCKS_INLINE void blocks_release(const void *block)
     if ((flags & (BLOCK_NEEDS_FREE | BLOCK_DEALLOCATING)) != BLOCK_NEEDS_FREE ||
         !blocks_drop_reference(heap, flags))
         return;
-    __atomic_store_n(&heap->flags, (flags & ~BLOCK_REFCOUNT_MASK) | BLOCK_DEALLOCATING,
-                     __ATOMIC_RELAXED);
+    blocks_mark_dying(&heap->flags, flags);
     if (flags & BLOCK_HAS_COPY_DISPOSE || blocks_weak_references_exist())
         blocks_tear_down_block(heap);
     else

@@ -133,7 +133,7 @@ __attribute__((noinline)) static void assign_block(void **field, const void *blo
 __attribute__((noinline)) static void assign_other(void **field, const void *object, int kind)
 {
     void *held = (void *)object;
-    if ((kind & ~BLOCK_FIELD_IS_WEAK) == BLOCK_FIELD_IS_BYREF)
+    if (blocks_is_cell_kind(kind))
         held = object ? blocks_cell_share(object) : NULL;
     else if (kind == BLOCK_FIELD_IS_OBJECT)
         blocks_notify(&blocks_callbacks.retain, object);

@@ -16,7 +16,7 @@ void blocks_assign(void *field, const void *object, int kind);
 BLOCKS_INLINE void blocks_dispose(const void *object, int kind)
 {
     blocks_helper_skips_cleanup = false;
-    if ((kind & ~BLOCK_FIELD_IS_WEAK) == BLOCK_FIELD_IS_BYREF)
+    if (blocks_is_cell_kind(kind))
         blocks_cell_release(object);
     else if (kind == BLOCK_FIELD_IS_BLOCK)
         blocks_release(object);

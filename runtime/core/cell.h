@@ -43,8 +43,7 @@ BLOCKS_INLINE void blocks_cell_release(const void *cell)
         __atomic_store_n(counter, 0, __ATOMIC_RELAXED);
     else if (blocks_atomic_add(counter, -1) != 0)
         return;
-    __atomic_store_n(&heap->flags, (flags & ~BLOCK_REFCOUNT_MASK) | BLOCK_DEALLOCATING,
-                     __ATOMIC_RELAXED);
+    blocks_mark_dying(&heap->flags, flags);
     if (flags & BLOCK_BYREF_HAS_COPY_DISPOSE)
         blocks_tear_down_cell(heap);
     else

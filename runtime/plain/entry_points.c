@@ -16,7 +16,7 @@ void *_Block_copy(const void *block)
     if (flags & (BLOCK_NEEDS_FREE | BLOCK_IS_GLOBAL))
         return flags & BLOCK_NEEDS_FREE ? blocks_retain(block) : (void *)block;
     size_t size = source->descriptor->size;
-    bool is_small = size > sizeof *source && size < (size_t)4 * BLOCKS_MIN_ALIGNMENT;
+    bool is_small = size > sizeof *source && size < BLOCKS_LEAST_OVER_ALIGNED_SIZE;
     struct Block_layout *heap =
         blocks_likely(is_small) ? blocks_try_allocate(size, BLOCKS_MIN_ALIGNMENT) : NULL;
     return blocks_likely(heap) ? blocks_fill(heap, source, flags, size) : copy_from_stack(block);
