@@ -9,9 +9,9 @@ PRELOAD_CFLAGS := $(RUNTIME_CFLAGS) $(PRELOAD_DEFINES) -O2 -fno-tree-slp-vectori
 
 # This code runs between a call and the first instruction of a guarded function.
 PRELOAD_KEEPS_VECTORS := $(addprefix $(BUILD)/obj/observed/preload/,base/% stacks/% tallies/context.% \
-	tallies/events.% escapes/% hooks/invoke.%)
+	tallies/events.% host/classes.% escapes/% hooks/invoke.%)
 $(filter $(PRELOAD_KEEPS_VECTORS),$(PRELOAD_OBJECTS)): PRELOAD_CFLAGS += -mgeneral-regs-only
-$(filter %/constants.c.o,$(PRELOAD_OBJECTS)): PRELOAD_CFLAGS += -O3
+$(filter %/operands.c.o,$(PRELOAD_OBJECTS)): PRELOAD_CFLAGS += -O3
 
 all: $(BUILD)/lib/libblockprof.so
 

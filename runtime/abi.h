@@ -1,8 +1,5 @@
-/* runtime/abi.h: how this runtime uses the fields that the ABI leaves to it.
- * Heap block: `reserved` is the reference count. The low flag bits read as one reference until the
- *             last release, for code that tests them.
- * Heap cell:  `isa` is the reference count.
- * A count is zero from the last release on. */
+/* runtime/abi.h: reading the fields of blocks and cells. Of a heap object's header the runtime uses
+ * only the flags: Swift counts in a block's `reserved`, as if it were one of its own objects. */
 #pragma once
 
 #include "runtime/compiler.h"
@@ -12,7 +9,6 @@ enum blocks_object_kind { BLOCKS_BLOCK, BLOCKS_CELL };
 
 enum {
     BLOCKS_RUNTIME_FLAGS = BLOCK_REFCOUNT_MASK | BLOCK_DEALLOCATING,
-    BLOCKS_FLAG_REFERENCED = 2,
     BLOCKS_FLAG_CELL_CLAIMED = 1, /* on a stack cell: some thread is running its keep helper */
     BLOCKS_MIN_ALIGNMENT = 16,
     BLOCKS_LEAST_OVER_ALIGNED_SIZE = 4 * BLOCKS_MIN_ALIGNMENT,
@@ -21,12 +17,6 @@ enum {
 static inline bool blocks_is_cell_kind(int kind)
 {
     return (kind & ~BLOCK_FIELD_IS_WEAK) == BLOCK_FIELD_IS_BYREF;
-}
-
-/* The classes that the compiler gives a literal. */
-static inline bool blocks_is_literal_class(const void *isa)
-{
-    return isa == _NSConcreteStackBlock || isa == _NSConcreteGlobalBlock;
 }
 
 static inline int32_t blocks_flags(const struct Block_layout *block)
@@ -39,15 +29,15 @@ static inline int32_t blocks_cell_flags(const struct Block_byref *cell)
     return __atomic_load_n(&cell->flags, __ATOMIC_RELAXED);
 }
 
-/* For a block or a cell whose last reference is gone. `flags` is what `place` holds. */
-BLOCKS_INLINE void blocks_mark_dying(int32_t *place, int32_t flags)
+/* For NULL or any block. NULL if its descriptor has no signature and no layout. */
+static inline const struct Block_descriptor_3 *blocks_types(const struct Block_layout *block)
 {
-    __atomic_store_n(place, (flags & ~BLOCK_REFCOUNT_MASK) | BLOCK_DEALLOCATING, __ATOMIC_RELAXED);
-}
-
-static inline blocks_word *blocks_cell_counter(struct Block_byref *heap)
-{
-    return (blocks_word *)&heap->isa;
+    if (!block || !(blocks_flags(block) & BLOCK_HAS_SIGNATURE))
+        return NULL;
+    size_t offset = sizeof(struct Block_descriptor_1);
+    if (blocks_flags(block) & BLOCK_HAS_COPY_DISPOSE)
+        offset += sizeof(struct Block_descriptor_2);
+    return (const struct Block_descriptor_3 *)((const char *)block->descriptor + offset);
 }
 
 /* Where the variable lives now: `cell` itself, or its heap copy. */

@@ -13,9 +13,8 @@ struct remark {
 static const struct remark caveat_remarks[BP_CAVEAT_COUNT] = {
     [BP_CAVEAT_HOST_RUNTIME] = {.fact = "calls were forwarded to the program's own Blocks runtime, "
                                         "so leaks and late uses were not checked"},
-    [BP_CAVEAT_OWN_RUNTIME] = {.fact = "a Blocks runtime is linked into the program, and calls to "
-                                       "it cannot be seen",
-                               .mend = "Link to the shared libBlocksRuntime."},
+    [BP_CAVEAT_OWN_RUNTIME] = {.fact = "a linked-in Blocks runtime could not be found or patched, so calls to it were not seen",
+                               .mend = "Do not strip it, and leave guards on."},
     [BP_CAVEAT_OPAQUE_HEAP] = {.fact = "the allocator's live chunks are unknown, so all its memory "
                                        "counted as reachable and leaks may be missed"},
     [BP_CAVEAT_UNSTOPPED_THREAD] = {.fact = "a thread could not be paused, so its whole stack "
@@ -28,6 +27,7 @@ static const struct remark caveat_remarks[BP_CAVEAT_COUNT] = {
     [BP_CAVEAT_NO_GUARDS] = {.fact = "no code was patched, so invocations were neither counted nor "
                                      "checked",
                              .mend = "Leave guards on, and install Zydis (Debian: libzydis4.0)."},
+    [BP_CAVEAT_SANDBOXED] = {.fact = "its seccomp filter forbids the leak scan"},
 };
 
 static const struct remark no_verdict_remarks[BP_ENDING_COUNT] = {
@@ -107,6 +107,26 @@ static bool lacks_verdict(const struct bp_profile *profile, const struct bp_proc
     return any_live || process->ending != BP_ENDING_EXEC;
 }
 
+static void note_unguarded(struct bp_profile *profile, struct bp_notes *notes,
+                           const struct subjects *processes)
+{
+    enum { MOST_NAMED = 10 };
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GString) fact = g_string_new(NULL);
+    g_string_printf(fact, "%s unguarded, and so neither counted nor checked when invoked",
+                    bp_counted(processes->sum, "block").text);
+    for (size_t i = 0; i < profile->literal_count; i++) {
+        const struct bp_literal *literal = &profile->literals[i];
+        if (literal->guarded || !g_hash_table_add(named, (char *)literal->name))
+            continue;
+        size_t count = g_hash_table_size(named);
+        if (count <= MOST_NAMED + 1)
+            g_string_append_printf(fact, "%s %s", count > 1 ? ";" : ":",
+                                   count > MOST_NAMED ? "and more" : literal->name);
+    }
+    note_processes(profile, notes, processes, (struct remark){"unguarded", fact->str, NULL});
+}
+
 static void note_gaps(struct bp_profile *profile, struct bp_notes *notes)
 {
     struct subjects caveats[BP_CAVEAT_COUNT] = {0}, endings[BP_ENDING_COUNT] = {0};
@@ -131,11 +151,7 @@ static void note_gaps(struct bp_profile *profile, struct bp_notes *notes)
     note_processes(
         profile, notes, &dropped,
         (struct remark){"dropped", lost, "Make room on the disk that holds the profile."});
-    g_autofree char *unseen =
-        g_strdup_printf("%s unguarded: code that cannot be patched is neither counted nor checked "
-                        "when it is invoked",
-                        bp_counted(unguarded.sum, "block").text);
-    note_processes(profile, notes, &unguarded, (struct remark){"unguarded", unseen, NULL});
+    note_unguarded(profile, notes, &unguarded);
 }
 
 /* Only modules with blocks of their own are expected to have lines. */

@@ -1,34 +1,27 @@
 #include "analyzer/gate/blocks_use.h"
 
 #include "analyzer/symbols/elf_file.h"
+#include "preload/format/block_signature.h"
 
-#include <glib.h>
 #include <string.h>
 
-static void note_symbol(const char *name, const GElf_Sym *symbol, void *context)
+static void note_symbol(const char *name, const GElf_Sym *symbol, void *uses_blocks)
 {
-    enum bp_blocks_use *use = context;
-    /* A copy relocation defines a class in the program, so only functions show a runtime. */
-    bool is_function = !strcmp(name, "_Block_copy") || !strcmp(name, "_Block_object_assign");
-    if (is_function && symbol->st_shndx != SHN_UNDEF)
-        *use = BP_BLOCKS_LINKED_IN;
-    else if (is_function || !strcmp(name, "_NSConcreteStackBlock") ||
-             !strcmp(name, "_NSConcreteGlobalBlock"))
-        *use = MAX(*use, BP_BLOCKS_IMPORTED);
+    (void)symbol;
+    *(bool *)uses_blocks |= !strcmp(name, "_Block_copy") || !strcmp(name, "_NSConcreteStackBlock") ||
+                            !strcmp(name, "_NSConcreteGlobalBlock");
 }
 
-/* Clang gives each literal a signature: a return type, a size, then "@?0" for the block itself. */
 static bool holds_signature(const Elf_Data *data)
 {
-    static const char self[] = "@?0";
     const char *start = data->d_buf, *end = start + data->d_size;
-    for (const char *at = start; (at = memmem(at, (size_t)(end - at), self, strlen(self))); at++) {
-        const char *size = at;
-        while (size > start && g_ascii_isdigit(size[-1]))
-            size--;
-        if (size < at && size - start >= 2 && !size[-2] && size[-1] &&
-            strchr("vcCsSiIlLqQfdB*", size[-1]))
+    for (const char *at = start;
+         (at = memmem(at, (size_t)(end - at), BP_BLOCK_ARGUMENT, strlen(BP_BLOCK_ARGUMENT))); at++) {
+        const char *before = memrchr(start, '\0', (size_t)(at - start));
+        const char *text = before ? before + 1 : start;
+        if (bp_is_block_signature(text, (size_t)(at - text) + strlen(BP_BLOCK_ARGUMENT)))
             return true;
+        start = at;
     }
     return false;
 }
@@ -47,16 +40,15 @@ static bool has_literals(Elf *elf)
     return false;
 }
 
-enum bp_blocks_use bp_blocks_use_of(const char *path)
+bool bp_file_uses_blocks(const char *path)
 {
     struct stat status;
     Elf *elf = bp_elf_open(path, &status);
-    enum bp_blocks_use use = BP_BLOCKS_UNUSED;
-    bp_elf_visit_symbols(elf, SHT_DYNSYM, note_symbol, &use);
-    bp_elf_visit_symbols(elf, SHT_SYMTAB, note_symbol, &use);
+    bool uses_blocks = false;
+    bp_elf_visit_symbols(elf, SHT_DYNSYM, note_symbol, &uses_blocks);
+    bp_elf_visit_symbols(elf, SHT_SYMTAB, note_symbol, &uses_blocks);
     bool stripped = elf && !bp_elf_section_of_type(elf, SHT_SYMTAB);
-    if (use == BP_BLOCKS_UNUSED && stripped && has_literals(elf))
-        use = BP_BLOCKS_LINKED_IN;
+    uses_blocks = uses_blocks || (stripped && has_literals(elf));
     elf_end(elf);
-    return use;
+    return uses_blocks;
 }

@@ -1,10 +1,6 @@
-/* analyzer/gate/blocks_use.h: how a program uses Blocks, judged by its file alone. */
+/* analyzer/gate/blocks_use.h: whether a program that left no profile should have. */
 #pragma once
+#include <stdbool.h>
 
-enum bp_blocks_use {
-    BP_BLOCKS_UNUSED,    /* or not ELF, or unreadable; its libraries may still use them */
-    BP_BLOCKS_IMPORTED,  /* from a shared runtime, which the preload can stand in for */
-    BP_BLOCKS_LINKED_IN, /* it holds a runtime of its own */
-};
-
-enum bp_blocks_use bp_blocks_use_of(const char *path);
+/* False for a file that cannot be read, or is no ELF file. */
+bool bp_file_uses_blocks(const char *path);

@@ -11,8 +11,8 @@ enum cause { OWN_RUNTIME, HOST_RUNTIME, DROPPED, KILLED, RUNNING, UNSCANNED, CAU
 static const struct {
     const char *cause, *mend;
 } wording[CAUSE_COUNT] = {
-    [OWN_RUNTIME] = {"has a Blocks runtime linked in statically, whose calls cannot be seen",
-                     "link it to the shared libBlocksRuntime"},
+    [OWN_RUNTIME] = {"has a Blocks runtime linked in statically that could not be found or patched",
+                     "test a build that is not stripped, and leave guards on"},
     [HOST_RUNTIME] = {"ran on its own Blocks runtime, so leaks and late uses were not checked",
                       "use --runtime own, or ask only for --fail-on stack-escape"},
     [DROPPED] = {"dropped events that there was no room to record",

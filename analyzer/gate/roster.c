@@ -79,16 +79,12 @@ static void inspect(const struct inspection *inspection, const char *name)
     if (!path || g_str_has_prefix(name, "/proc/") || bp_policy_ignores(inspection->policy, path) ||
         g_hash_table_contains(inspection->settled, path))
         return;
-    enum bp_blocks_use use = bp_blocks_use_of(path);
-    if (use == BP_BLOCKS_UNUSED)
+    if (!bp_file_uses_blocks(path))
         return;
     struct bp_program_file file = bp_inspect_program(path);
     bool has_profile = g_hash_table_contains(inspection->profiled, path);
     if (file.is_static)
         add_gap(inspection, path, "it is statically linked", "link it without -static");
-    else if (use == BP_BLOCKS_LINKED_IN)
-        add_gap(inspection, path, "its Blocks runtime is linked in statically",
-                "link it to the shared libBlocksRuntime");
     else if (file.is_privileged && !has_profile)
         add_gap(inspection, path, "it is setuid, setgid or has capabilities",
                 "test a copy without those privileges");

@@ -1,8 +1,10 @@
 #include "analyzer/launch/child.h"
 
+#include "analyzer/launch/witness.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,16 +26,20 @@ static sigset_t watched_signals(void)
 }
 
 /* posix_spawn() would be shorter, but cannot hand on an ignored SIGCHLD, nor run a script that has
- * no #! line. A failure to exec comes back through a pipe that success closes. */
-static int start(struct bp_launch *launch, char *const *argv, char *const *environment)
+ * no #! line. A failure to exec comes back through a socket that success closes. The
+ * command waits there for the witness, since a signal that comes before that may come twice. */
+static int start(struct bp_launch *launch, struct bp_witness *witness, char *const *argv,
+                 char *const *environment)
 {
     int report[2], cause = 0;
-    if (pipe2(report, O_CLOEXEC) != 0)
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, report) != 0)
         return errno;
     struct sigaction on_child, by_default = {.sa_handler = SIG_DFL};
     sigaction(SIGCHLD, &by_default, &on_child);
     launch->pid = fork();
     if (launch->pid == 0) {
+        close(report[0]);
+        recv(report[1], &cause, sizeof cause, 0);
         sigaction(SIGCHLD, &on_child, NULL);
         sigprocmask(SIG_SETMASK, &original_mask, NULL);
         execvpe(argv[0], argv, environment);
@@ -42,21 +48,20 @@ static int start(struct bp_launch *launch, char *const *argv, char *const *envir
     if (launch->pid < 0)
         cause = errno;
     close(report[1]);
+    *witness = bp_witness_start(argv);
+    shutdown(report[0], SHUT_WR);
     if (launch->pid > 0 && read(report[0], &cause, sizeof cause) > 0)
         waitpid(launch->pid, NULL, 0);
     close(report[0]);
     return cause;
 }
 
-/* The terminal sends Ctrl-C to the whole foreground group, so the command has it already. A
- * hang-up goes to the session's leader alone. */
-static bool command_has_it(const struct bp_launch *launch, const siginfo_t *signal)
+/* A terminal's Ctrl-C and a shell's `kill %1` go to the whole group. */
+static bool command_has_it(const struct bp_launch *launch, const struct bp_witness *witness,
+                           const siginfo_t *signal)
 {
-    bool from_terminal = signal->si_code == SI_KERNEL && signal->si_signo != SIGALRM &&
-                         (signal->si_signo != SIGHUP || getsid(0) != getpid());
-    if (from_terminal)
-        return getpgid(launch->pid) == getpgrp();
-    return signal->si_pid == launch->pid; /* it signalled its own group, or its parent */
+    bool was_for_group = bp_witness_also_got(witness, signal->si_signo);
+    return (was_for_group && getpgid(launch->pid) == getpgrp()) || signal->si_pid == launch->pid;
 }
 
 int bp_child_run(struct bp_launch *launch, char *const *argv, char *const *environment)
@@ -64,7 +69,8 @@ int bp_child_run(struct bp_launch *launch, char *const *argv, char *const *envir
     sigset_t watched = watched_signals();
     sigprocmask(SIG_BLOCK, &watched, &original_mask);
     signals_blocked = true;
-    int cause = start(launch, argv, environment);
+    struct bp_witness witness = {0, -1};
+    int cause = start(launch, &witness, argv, environment);
     while (!cause && waitpid(launch->pid, &launch->wait_status, WNOHANG) == 0) {
         siginfo_t signal;
         int number = sigwaitinfo(&watched, &signal);
@@ -73,9 +79,10 @@ int bp_child_run(struct bp_launch *launch, char *const *argv, char *const *envir
         launch->interrupted |=
             signal.si_pid != launch->pid &&
             (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT);
-        if (!command_has_it(launch, &signal))
+        if (!command_has_it(launch, &witness, &signal))
             kill(launch->pid, number);
     }
+    bp_witness_end(&witness);
     /* A closed stderr must not end us before the profile is saved and the folder removed. */
     sigaddset(&watched, SIGPIPE);
     sigprocmask(SIG_BLOCK, &watched, NULL);

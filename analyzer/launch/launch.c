@@ -51,14 +51,15 @@ bool bp_launch(char *const *command, const struct bp_launch_options *options,
     return access(command[0], X_OK) == 0 && bp_error_mend(err, "did you mean ./%s?", command[0]);
 }
 
-/* A process cannot record a signal that it cannot handle, but its parent sees it. */
-static void record_fatal_signal(const struct bp_launch *launch, struct bp_profile *profile)
+/* A process cannot record every ending, but its parent sees it. */
+static void record_ending(const struct bp_launch *launch, struct bp_profile *profile)
 {
-    for (size_t i = 0; i < profile->process_count && WIFSIGNALED(launch->wait_status); i++) {
+    int status = launch->wait_status;
+    for (size_t i = 0; i < profile->process_count; i++) {
         struct bp_process *process = &profile->processes[i];
         if (process->pid == launch->pid && process->ending == BP_ENDING_UNKNOWN) {
-            process->ending = BP_ENDING_SIGNAL;
-            process->status = WTERMSIG(launch->wait_status);
+            process->ending = WIFSIGNALED(status) ? BP_ENDING_SIGNAL : BP_ENDING_EXIT;
+            process->status = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
         }
     }
 }
@@ -69,7 +70,7 @@ struct bp_profile *bp_launch_collect(const struct bp_launch *launch, struct bp_e
     g_autoptr(bp_profile) profile = bp_profile_new();
     if (!files || !bp_profile_load(profile, (char **)files->pdata, files->len, err))
         return NULL;
-    record_fatal_signal(launch, profile);
+    record_ending(launch, profile);
     return g_steal_pointer(&profile);
 }
 
@@ -86,16 +87,10 @@ void bp_launch_explain_silence(const struct bp_launch *launch, struct bp_error *
                 "LD_PRELOAD",
                 launch->program);
         bp_error_mend(err, "profile a copy without those privileges");
-    } else if (file.has_own_runtime) {
-        bp_fail(err,
-                "nothing was profiled: %s has a Blocks runtime linked in statically, so its "
-                "calls cannot be seen",
-                launch->program);
-        bp_error_mend(err, "link it to the shared libBlocksRuntime");
     } else {
         bp_fail(err, "nothing was profiled: no process used Blocks");
-        bp_error_mend(err, "run a program that is built with -fblocks and linked to the shared "
-                           "libBlocksRuntime, and keep LD_PRELOAD in its environment");
+        bp_error_mend(err, "run a program that is built with -fblocks or uses Dispatch, "
+                           "and keep LD_PRELOAD in its environment");
     }
 }
 

@@ -39,8 +39,8 @@ bool bp_launch(char *const *command, const struct bp_launch_options *options,
 /* Loads what was recorded, not yet symbolized. The profile has no process if none used Blocks. */
 struct bp_profile *bp_launch_collect(const struct bp_launch *launch, struct bp_error *err);
 
-/* For a launch that recorded no process: sets the likeliest cause (the program is static, setuid
- * or has its runtime linked in, or nothing used Blocks) and its mend. */
+/* For a launch that recorded no process: sets the likeliest cause (the program is static or setuid,
+ * or nothing used Blocks) and its mend. */
 void bp_launch_explain_silence(const struct bp_launch *launch, struct bp_error *err);
 
 /* Call one of these last, whether or not the launch worked. The first removes the raw profiles.

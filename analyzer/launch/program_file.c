@@ -2,14 +2,8 @@
 
 #include "analyzer/symbols/elf_file.h"
 
-#include <glib.h>
 #include <sys/xattr.h>
 #include <unistd.h>
-
-static void look_for_runtime(const char *name, const GElf_Sym *symbol, void *found)
-{
-    *(bool *)found |= symbol->st_shndx != SHN_UNDEF && strcmp(name, "_Block_copy") == 0;
-}
 
 struct bp_program_file bp_inspect_program(const char *path)
 {
@@ -22,8 +16,6 @@ struct bp_program_file bp_inspect_program(const char *path)
     file.is_privileged = (status.st_mode & S_ISUID && status.st_uid != getuid()) ||
                          (status.st_mode & S_ISGID && status.st_gid != getgid()) ||
                          (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
-    bp_elf_visit_symbols(elf, SHT_SYMTAB, look_for_runtime, &file.has_own_runtime);
-    bp_elf_visit_symbols(elf, SHT_DYNSYM, look_for_runtime, &file.has_own_runtime);
     elf_end(elf);
     return file;
 }

@@ -10,9 +10,36 @@ bool bp_decoder_is_loaded(void);
 void bp_code_each_reference(struct bp_range code, uintptr_t target,
                             void (*visit)(uintptr_t place, void *), void *argument);
 
-/* A place in a function's own frame. */
+/* The function around an address, or an empty range. */
+typedef struct bp_range bp_function_finder(uintptr_t address);
+
+/* Where an instruction holds an address, other than as the target of a branch. */
+struct bp_operand {
+    uintptr_t place, value;
+    enum {
+        BP_OPERAND_RELATIVE,
+        BP_OPERAND_ABSOLUTE, /* or it is a number that looks like one */
+        BP_OPERAND_UNREAD,   /* or it is no operand: the code around it cannot be read */
+    } kind;
+};
+
+struct bp_operand_search {
+    struct bp_range values;
+    bool (*is_wanted)(uintptr_t value);
+    bp_function_finder *function_at;
+    void (*visit)(const struct bp_operand *operand, void *argument);
+    void *argument;
+};
+
+void bp_code_each_operand(struct bp_range code, const struct bp_operand_search *wanted);
+
+/* The code must be writable, and `value` within a jump of it. */
+void bp_operand_set(const struct bp_operand *operand, uintptr_t value);
+
+/* A place in a function's own frame, or else behind a pointer that is known only by its number. */
+enum { BP_SLOT_NONE, BP_SLOT_SP, BP_SLOT_FP, BP_SLOT_OTHER, BP_SLOT_ELSEWHERE };
 struct bp_frame_slot {
-    enum { BP_SLOT_NONE, BP_SLOT_SP, BP_SLOT_FP, BP_SLOT_OTHER } base;
+    uint32_t base;
     int32_t offset;
 };
 
@@ -20,7 +47,7 @@ struct bp_code_visitor {
     /* The function puts `value`, an address in its module or a word loaded from one, in a register
      * or in memory. */
     void (*constant)(uintptr_t value, uintptr_t pc, void *argument);
-    /* It stores such a value in its own frame. */
+    /* It stores such a value. */
     void (*store)(struct bp_frame_slot slot, uintptr_t value, uintptr_t pc, void *argument);
     /* It takes the address of a part of its frame. */
     void (*address)(struct bp_frame_slot slot, void *argument);
@@ -41,15 +68,14 @@ struct bp_frame_layout bp_code_frame_layout(struct bp_range function);
 
 struct bp_detour {
     struct bp_range function;
-    void *guard;               /* bp_hook_invoke gets this, and then the function runs */
-    void (*replacement)(void); /* without a guard, this runs instead */
+    void (*replacement)(void);
     uintptr_t *resume; /* set to code that does what the function did, or stays 0 if unsafe */
 };
 
-/* The function around an address, or an empty range. */
-typedef struct bp_range bp_function_finder(uintptr_t address);
-
-/* Diverts each function at its entry. No thread may be running in the module.
+/* Diverts each function that the module has, at its entry. No thread may be running in them.
  * Returns the mapping that holds the stubs. */
 struct bp_range bp_code_detour(const struct bp_module *module, const struct bp_detour *detours,
                                size_t count, bp_function_finder *function_at);
+
+/* Leads the module's own exit_group system calls to `replacement`. */
+void bp_code_divert_exits(const struct bp_module *module, void (*replacement)(int status));

@@ -1,4 +1,5 @@
 #include "preload/base/exclusive.h"
+#include "preload/base/liberty.h"
 #include <errno.h>
 #include <linux/futex.h>
 #include <pthread.h>
@@ -9,6 +10,7 @@ enum { UNLOCKED, LOCKED, AWAITED };
 enum { FORK_PATIENCE_NS = 20000000 };
 
 struct bp_fork_page bp_fork_page;
+enum bp_liberty bp_liberty;
 static _Alignas(64) char own_stack[512 * 1024];
 
 bool bp_is_exclusive(void)
@@ -16,12 +18,19 @@ bool bp_is_exclusive(void)
     return bp_peek(bp_fork_page.owner) == __builtin_thread_pointer();
 }
 
-/* glibc's two signals stay open: setuid, and our own leak scan, wait for every thread to answer. */
-static void block_signals(uint64_t *previous)
+/* Where no system call is allowed, signals stay open and a wait for the lock is a spin. */
+static long call_if_allowed(long number, long a, long b, long c, long d)
 {
-    uint64_t all_but_glibc = ~(UINT64_C(3) << (__SIGRTMIN - 1));
-    bp_syscall(SYS_rt_sigprocmask, SIG_BLOCK, (long)&all_but_glibc, (long)previous,
-               sizeof *previous);
+    return bp_may_count() ? bp_syscall(number, a, b, c, d) : -ENOSYS;
+}
+
+/* glibc's two signals stay open: setuid, and our own leak scan, wait for every thread to answer. So
+ * does SIGBUS, which comes if the state file is cut short. */
+static bool block_signals(uint64_t *previous)
+{
+    uint64_t most = ~(UINT64_C(3) << (__SIGRTMIN - 1) | UINT64_C(1) << (SIGBUS - 1));
+    return call_if_allowed(SYS_rt_sigprocmask, SIG_SETMASK, (long)&most, (long)previous,
+                           sizeof *previous) == 0;
 }
 
 static void restore_signals(const uint64_t *previous)
@@ -34,13 +43,13 @@ static void lock(void)
     uint32_t expected = UNLOCKED;
     if (!bp_replace(bp_fork_page.lock, expected, LOCKED))
         while (__atomic_exchange_n(&bp_fork_page.lock, AWAITED, __ATOMIC_ACQUIRE) != UNLOCKED)
-            bp_syscall(SYS_futex, (long)&bp_fork_page.lock, FUTEX_WAIT_PRIVATE, AWAITED, 0);
+            call_if_allowed(SYS_futex, (long)&bp_fork_page.lock, FUTEX_WAIT_PRIVATE, AWAITED, 0);
 }
 
 static void unlock(void)
 {
     if (__atomic_exchange_n(&bp_fork_page.lock, UNLOCKED, __ATOMIC_RELEASE) == AWAITED)
-        bp_syscall(SYS_futex, (long)&bp_fork_page.lock, FUTEX_WAKE_PRIVATE, 1, 0);
+        call_if_allowed(SYS_futex, (long)&bp_fork_page.lock, FUTEX_WAKE_PRIVATE, 1, 0);
 }
 
 int64_t bp_processor_time(pid_t thread)
@@ -96,13 +105,14 @@ void bp_exclusively(void (*work)(void *), void *argument)
     }
     struct bp_job job = {work, argument};
     uint64_t host_mask;
-    block_signals(&host_mask);
+    bool has_blocked = block_signals(&host_mask);
     lock_between_forks();
     bp_poke(bp_fork_page.owner, __builtin_thread_pointer());
     bp_call_on_stack(run_unnoticed, &job, own_stack + sizeof own_stack);
     bp_poke(bp_fork_page.owner, NULL);
     unlock();
-    restore_signals(&host_mask);
+    if (has_blocked)
+        restore_signals(&host_mask);
 }
 
 static void announce_fork(void *unused)
@@ -113,11 +123,12 @@ static void announce_fork(void *unused)
 
 void bp_exclusive_hold(void)
 {
-    bp_exclusively(announce_fork, NULL);
+    if (bp_may_count())
+        bp_exclusively(announce_fork, NULL);
 }
 
 void bp_exclusive_let_go(void)
 {
     bp_store(bp_fork_page.forker, 0);
-    bp_syscall(SYS_futex, (long)&bp_fork_page.forker, FUTEX_WAKE_PRIVATE, INT32_MAX, 0);
+    call_if_allowed(SYS_futex, (long)&bp_fork_page.forker, FUTEX_WAKE_PRIVATE, INT32_MAX, 0);
 }

@@ -1,5 +1,6 @@
 #include "preload/base/memory.h"
 #include "preload/arch/cpu.h"
+#include "preload/base/liberty.h"
 #include <string.h>
 #include <sys/mman.h>
 
@@ -25,8 +26,9 @@ static void *link_in(struct mapping *mapping, size_t size)
 void *bp_memory_map(size_t size)
 {
     size = bp_round_up(size + sizeof(struct mapping), BP_PAGE);
-    struct mapping *mapping =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct mapping *mapping = bp_may_count() ? mmap(NULL, size, PROT_READ | PROT_WRITE,
+                                                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                                             : MAP_FAILED;
     if (mapping == MAP_FAILED)
         return NULL;
     mapping->previous = &mappings;
@@ -44,7 +46,7 @@ static void *remap(void *memory, size_t size)
 
 void bp_memory_unmap(void *memory)
 {
-    if (!memory)
+    if (!memory || !bp_may_count())
         return;
     struct mapping *mapping = (struct mapping *)memory - 1;
     mapping->previous->next = mapping->next;

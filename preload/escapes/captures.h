@@ -4,8 +4,9 @@
 #pragma once
 #include "preload/objects/note.h"
 
-/* Call when a copy is complete and its tally's `next_look` has come, which this moves on. */
-void bp_watch_captures(struct bp_tally *tally, const void *heap, struct bp_call call);
+/* Call when a copy is complete and its tally's `next_look` has come, which this moves on. Returns
+ * false if it only had to confirm what it knew. */
+bool bp_watch_captures(struct bp_tally *tally, const void *heap, struct bp_call call);
 
-void bp_check_captures(struct bp_context *context, const struct bp_tally *tally, const void *heap,
+void bp_check_captures(struct bp_context *context, struct bp_tally *tally, const void *heap,
                        const struct bp_note *note, struct bp_call call);

@@ -30,9 +30,6 @@ static void record(void *argument)
     static const struct bp_misuse_record *latest;
     struct late_use *late = argument;
     struct bp_position caller = bp_caller_of(late->call);
-    if (late->use == BP_USE_INVOKE &&
-        bp_follows_direct_call(caller.pc + 1, (uintptr_t)late->block->invoke))
-        return;
     struct bp_misuse_record misuse = {
         .kind = late->use == BP_USE_RELEASE ? BP_MISUSE_OVER_RELEASE : BP_MISUSE_USE_AFTER_RELEASE,
         .use = late->use,

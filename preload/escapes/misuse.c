@@ -2,8 +2,6 @@
 #include "preload/base/readable.h"
 #include "preload/tallies/catalog.h"
 
-enum { CHECK_CYCLES = 1 << 22, FREE_CHECKS = 32, SKIPS_PER_CLOCK_READ = 7 };
-
 static BP_THREAD_LOCAL struct {
     struct bp_misuse_record *record;
     uintptr_t pc, sp;
@@ -54,20 +52,4 @@ bool bp_misuse_repeats(struct bp_context *context, struct bp_call call, uint64_t
     if (record)
         bp_add(record->count, 1);
     return record != NULL;
-}
-
-bool bp_throttle_allows(struct bp_context *context, uint64_t key)
-{
-    struct bp_throttle *throttle = &context->throttles[bp_map_home(key) % BP_THROTTLES];
-    if (throttle->skips) {
-        throttle->skips--;
-        return false;
-    }
-    uint64_t now = bp_cycles();
-    if (throttle->paid_until > now + (uint64_t)FREE_CHECKS * CHECK_CYCLES) {
-        throttle->skips = SKIPS_PER_CLOCK_READ;
-        return false;
-    }
-    throttle->paid_until = (throttle->paid_until > now ? throttle->paid_until : now) + CHECK_CYCLES;
-    return true;
 }

@@ -1,6 +1,6 @@
 /* preload/escapes/misuse.h: records a misuse once for each stack, and counts its repeats. */
 #pragma once
-#include "preload/tallies/context.h"
+#include "preload/escapes/throttle.h"
 
 /* Call exclusively. Fills in the stack. Returns the record, or NULL if there is no room. */
 struct bp_misuse_record *bp_misuse_add(struct bp_misuse_record *misuse,
@@ -14,7 +14,3 @@ void bp_misuse_blame_crash(const struct bp_position *crash);
 void bp_misuse_memorize(struct bp_context *context, struct bp_call call, uint64_t key,
                         struct bp_misuse_record *record);
 bool bp_misuse_repeats(struct bp_context *context, struct bp_call call, uint64_t key);
-
-/* Limits a check that needs system calls. Each key gets its first few, then one about every
- * millisecond, so that correct programs pay little for it. */
-bool bp_throttle_allows(struct bp_context *context, uint64_t key);

@@ -1,12 +1,9 @@
 #include "preload/escapes/place.h"
 #include "preload/arch/code.h"
 #include "preload/base/exclusive.h"
-#include "preload/host/files.h"
+#include "preload/base/liberty.h"
 #include "preload/host/symbols.h"
 #include "preload/stacks/unwinder.h"
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 enum { MOST_WAITS = 32, NAP_NS = 50000, MOST_NAPS = 400, SETTLING_NS = 300000 };
@@ -19,24 +16,11 @@ static void locate_from(struct bp_walk *walk, uintptr_t address, struct bp_place
         place->evidence = below ? BP_EVIDENCE_BELOW_STACK : BP_EVIDENCE_UNDER_FRAME;
 }
 
-/* The line ends with the stack pointer and the program counter, or says "running". */
-static void parse_position(char *line, void *argument)
-{
-    struct bp_position *position = argument;
-    char *pc = strrchr(line, ' ');
-    const char *sp = pc ? memrchr(line, ' ', (size_t)(pc - line)) : NULL;
-    if (sp && line[0] != '-')
-        *position = (struct bp_position){strtoul(pc, NULL, 16) - 1, strtoul(sp, NULL, 16), 0};
-}
-
 /* All zero unless the thread is asleep in a system call. */
 static struct bp_position resting_position(pid_t thread)
 {
-    char path[64];
-    struct bp_position position = {0};
-    (void)snprintf(path, sizeof path, "/proc/self/task/%d/syscall", thread);
-    bp_each_line(path, parse_position, &position);
-    return position;
+    struct bp_sleep sleep = bp_thread_sleep(thread);
+    return (struct bp_position){sleep.sp ? sleep.pc - 1 : 0, sleep.sp, 0};
 }
 
 static bool may_wait_for(uint64_t subject)
@@ -95,7 +79,7 @@ static void locate_in_other(uintptr_t address, uint64_t subject, struct bp_place
 {
     pid_t thread = place->thread->id;
     struct bp_position position = resting_position(thread);
-    if (!position.sp && may_wait_for(subject))
+    if (!position.sp && bp_may_do_anything() && may_wait_for(subject))
         position = await_rest(thread);
     if (!position.sp)
         return;

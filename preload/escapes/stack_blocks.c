@@ -2,6 +2,7 @@
 #include "preload/base/readable.h"
 #include "preload/escapes/place.h"
 #include "preload/guards/guards.h"
+#include "preload/host/classes.h"
 #include "preload/stacks/unwinder.h"
 #include "preload/tallies/catalog.h"
 
@@ -20,22 +21,14 @@ struct check {
 static bool stays_in_its_frame(const struct Block_layout *block, const struct bp_guard *guard)
 {
     return guard && guard->is_placed &&
-           (block->flags & BLOCK_HAS_SIGNATURE || !blocks_is_literal_class(block->isa));
-}
-
-static bool builds(const struct bp_guard *guard, uintptr_t pc)
-{
-    for (const struct bp_builder *builder = guard->builders; builder; builder = builder->next)
-        if (bp_within(&builder->function, pc))
-            return true;
-    return false;
+           (block->flags & BLOCK_HAS_SIGNATURE || !bp_is_literal_class(block->isa));
 }
 
 /* Settles the usual case without the lock. */
 static bool is_plainly_alive(const struct Block_layout *block, struct bp_call call)
 {
     const struct bp_guard *guard = bp_guard_for((uintptr_t)block->invoke);
-    if (!blocks_is_literal_class(block->isa))
+    if (!bp_is_literal_class(block->isa))
         return false;
     if (!stays_in_its_frame(block, guard))
         return true;
@@ -43,7 +36,8 @@ static bool is_plainly_alive(const struct Block_layout *block, struct bp_call ca
     struct bp_walk walk;
     struct bp_frame frame;
     bp_walk_start(&walk, &caller, &bp_own_stack.range);
-    return !bp_walk_to_frame_holding(&walk, (uintptr_t)block, &frame) || builds(guard, frame.pc);
+    return !bp_walk_to_frame_holding(&walk, (uintptr_t)block, &frame) ||
+           bp_is_built_at(guard, frame.pc);
 }
 
 static bool all_builders_are_whole(const struct bp_guard *guard)
@@ -82,7 +76,7 @@ static bool lies_dead_under(const struct bp_place *place, uintptr_t block,
 {
     const struct bp_range *extent = &place->frame.extent;
     struct bp_range function = bp_function_at(place->frame.pc);
-    if (builds(guard, place->frame.pc) || !bp_is_whole_function(function) ||
+    if (bp_is_built_at(guard, place->frame.pc) || !bp_is_whole_function(function) ||
         !all_builders_are_whole(guard))
         return false;
     if (extent->end - extent->start < SMALLEST_COROUTINE_STACK)
@@ -99,11 +93,9 @@ static enum bp_evidence weigh(const struct check *check, const struct bp_place *
 {
     const struct Block_layout *block = check->block;
     const struct bp_guard *guard = bp_guard_for(check->invoke);
-    if (check->use == BP_USE_INVOKE &&
-        ((uintptr_t)block->invoke != check->invoke ||
-         bp_follows_direct_call(bp_word_at(check->call.sp), check->invoke)))
-        return BP_EVIDENCE_NONE; /* the optimiser knew the function, and need not have passed a
-                                    block */
+    if (check->use == BP_USE_INVOKE && (uintptr_t)block->invoke != check->invoke)
+        return BP_EVIDENCE_NONE; /* the caller knew the function, and need not have passed a block
+                                  */
     if (place->evidence != BP_EVIDENCE_UNDER_FRAME)
         return place->evidence;
     if (!bp_header_is_plausible(block))
@@ -126,7 +118,7 @@ static void judge_block(void *argument)
         return;
     const struct bp_guard *guard = bp_guard_for(check->invoke);
     misuse.literal =
-        guard || blocks_is_literal_class(check->block->isa) ? bp_catalog_literal(check->block) : 0;
+        guard || bp_is_literal_class(check->block->isa) ? bp_catalog_literal(check->block) : 0;
     misuse.ended = guard && guard->builders ? bp_catalog_frame(guard->builders->pc) : 0;
     check->record = bp_misuse_add(&misuse, &caller);
 }

@@ -14,7 +14,7 @@ BP_INLINE bool bp_is_above_call(const void *address, struct bp_call call)
            call.sp < bp_own_stack.range.end;
 }
 
-/* `invoke` is the function that the block is known to name; `block` may be unmapped. */
+/* `invoke` is what the block is known to hold there; `block` may be unmapped. */
 bool bp_check_stack_block(struct bp_context *context, const struct Block_layout *block,
                           uintptr_t invoke, struct bp_call call, enum bp_use use);
 bool bp_check_stack_cell(struct bp_context *context, const void *cell, struct bp_call call);

@@ -49,7 +49,8 @@ enum { BP_FORMAT_VERSION = 1, BP_NONE = -1 };
     X(BP_CAVEAT_UNSTOPPED_THREAD, "unstopped-thread")  \
     X(BP_CAVEAT_SCAN_FAILED, "scan-failed")            \
     X(BP_CAVEAT_NO_UNWINDER, "no-unwinder")            \
-    X(BP_CAVEAT_NO_GUARDS, "no-guards")
+    X(BP_CAVEAT_NO_GUARDS, "no-guards")                \
+    X(BP_CAVEAT_SANDBOXED, "sandboxed")
 
 #define BP_MISUSE_KINDS(X)                               \
     X(BP_MISUSE_STACK_ESCAPE, "stack-escape")            \

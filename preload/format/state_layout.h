@@ -148,7 +148,7 @@ struct bp_tally {
     uint8_t blocks;   /* with `bytes`, what one object adds to the process's balance */
     uint32_t bytes;
     uint32_t next_look; /* the low half of the `count` at which captures are next looked at */
-    struct bp_site_record *shared;
+    uint64_t unused;
     struct bp_answer usual_release; /* where its objects were last released */
 };
 

@@ -1,5 +1,4 @@
-/* preload/guards/guards.h: finds a module's invoke functions without symbols, and hooks their
- * entry. A literal's `invoke` pointer keeps its value, since libdispatch compares such pointers. */
+/* preload/guards/guards.h: the invoke functions of each module, and the stubs that guard them. */
 #pragma once
 #include "preload/arch/code.h"
 #include "preload/base/map.h"
@@ -13,31 +12,51 @@ struct bp_builder {
 };
 
 struct bp_guard {
-    uintptr_t resume; /* 0 if the function could not be hooked */
+    uintptr_t invoke; /* what its blocks hold: a stub, or `function` if it is unguarded */
     uintptr_t function;
     uintptr_t global_literal;
-    bool confirmed;      /* it has been called with a block whose `invoke` it is */
-    bool returns_struct; /* so the block is its second argument */
-    bool is_placed;      /* every builder puts the literal in its own frame */
-    bool is_certain;     /* some literal is known to name it */
-    uint32_t attempts;   /* to confirm it */
+    uintptr_t descriptor; /* 0 if it was not seen */
+    bool confirmed;       /* it has been called with a block whose `invoke` it is */
+    bool returns_struct;  /* so the block is its second argument */
+    bool is_placed;       /* every builder puts the literal in its own frame */
+    bool is_shared;       /* its address is also in a place that cannot be changed */
+    uint32_t attempts;    /* to confirm it */
     struct bp_builder *builders;
     struct bp_guard *next;
 };
 
 extern BP_HIDDEN struct bp_map bp_guards;
 
-/* Any thread may call this, without a lock. */
-BP_INLINE struct bp_guard *bp_guard_for(uintptr_t function)
+/* By `invoke` or by `function`. Any thread may call this, without a lock. */
+BP_INLINE struct bp_guard *bp_guard_for(uintptr_t address)
 {
-    return function ? bp_map_pointer(&bp_guards, function) : NULL;
+    return address ? bp_map_pointer(&bp_guards, address) : NULL;
 }
 
-struct bp_guard_counts {
-    uint32_t guarded, unguarded;
-};
+/* The function that a block's `invoke` leads to. */
+BP_INLINE uintptr_t bp_function_behind(uintptr_t invoke)
+{
+    const struct bp_guard *guard = bp_guard_for(invoke);
+    return guard ? guard->function : invoke;
+}
 
-/* Call exclusively, before the module's code runs. Adds to `counts`; without it, only reads the
- * code. */
-void bp_guards_install(struct bp_module *module, struct bp_guard_counts *counts);
+BP_INLINE bool bp_is_built_at(const struct bp_guard *guard, uintptr_t pc)
+{
+    for (const struct bp_builder *builder = guard->builders; builder; builder = builder->next)
+        if (bp_within(&builder->function, pc))
+            return true;
+    return false;
+}
+
+/* Call these exclusively, the first two before the module's code runs. */
+
+/* Fills in `module->guards`, without symbols. Returns how many more literals are built in code
+ * that has no unwind table, and so cannot be read. */
+uint32_t bp_guards_find(struct bp_module *module);
+
+/* Points the module's literals at stubs. The functions themselves stay as they are, for their other
+ * callers and for debuggers. Every use of a function's address changes alike, since programs
+ * compare them; where that cannot be done, it is left unguarded. */
+void bp_guards_install(struct bp_module *module);
+
 void bp_guards_forget(const struct bp_module *unloaded);

@@ -26,8 +26,8 @@ static void *look_at_copy(struct bp_tally *tally, void *copy, struct bp_call cal
 {
     struct bp_context *context = bp_context_enter();
     if (context) {
-        bp_watch_captures(tally, copy, call);
-        bp_balance_tick(&context->balance);
+        if (bp_watch_captures(tally, copy, call))
+            bp_balance_tick(&context->balance);
         bp_context_leave(context);
     }
     return copy;
@@ -59,6 +59,8 @@ __attribute__((noinline)) static void *copy_any(const struct Block_layout *block
     bp_doing = (struct bp_doing){seen.tally, seen.tally};
     void *copy = bp_likely(seen.route == BP_ROUTE_OURS) ? blocks_copy(block)
                                                         : copy_unusually(block, seen.route);
+    if (bp_unlikely(!copy) && seen.route != BP_ROUTE_HOST && bp_host_runtime_take_over())
+        copy = bp_host_copy(block);
     bp_doing = before;
     return copy && copy != block && seen.tally ? finish_copy(seen.tally, copy, call) : copy;
 }
@@ -88,7 +90,7 @@ __attribute__((noinline)) static void *copy_without_helper(const struct Block_la
         context, tally, size, blocks_alignment(block, size), BP_NOTE_BLOCK, false);
     bp_context_leave(context);
     if (bp_unlikely(!heap))
-        return NULL;
+        return copy_any(block, call, NULL);
     blocks_fill(heap, block, blocks_flags(block) & ~BLOCK_HAS_COPY_DISPOSE, size);
     return finish_copy(tally, heap, call);
 }
@@ -150,7 +152,7 @@ __attribute__((noinline)) static void assign_unmoved_cell(void **field, const vo
         blocks_assign(field, cell, kind);
         /* The scope that would give its reference back has ended. That is no second bug. */
         if (bp_unlikely(seen.is_dead) && seen.move && pool_owns(*field))
-            bp_add(*blocks_cell_counter(*field), (uintptr_t)-1);
+            blocks_count_down(&((struct Block_byref *)*field)->flags, true);
     }
     bp_doing.event = before;
 }

@@ -10,7 +10,12 @@ void bp_hook_release(const struct Block_layout *block, uintptr_t sp, uintptr_t f
 void bp_hook_assign(void **field, const void *object, int kind, uintptr_t sp, uintptr_t fp);
 void bp_hook_dispose(const void *object, int kind, uintptr_t sp, uintptr_t fp);
 
-/* Runs before a guarded function's first instruction, so it must leave the vector registers alone.
- */
+/* These run before a guarded function's first instruction, so they leave the vector registers
+ * alone. The first two deal with what is routine, and return false for the rest. A guard keeps only
+ * a little of the stack around them: the first has no frame, and the second makes no call. */
+bool bp_hook_invoke_heap(const struct Block_layout *first, const struct Block_layout *second,
+                         const struct bp_guard *guard);
+bool bp_hook_invoke_again(const struct Block_layout *first, const struct Block_layout *second,
+                          const struct bp_guard *guard, uintptr_t sp, uintptr_t fp);
 void bp_hook_invoke(const struct Block_layout *first, const struct Block_layout *second,
                     struct bp_guard *guard, uintptr_t sp, uintptr_t fp);

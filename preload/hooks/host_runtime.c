@@ -1,8 +1,11 @@
 #include "preload/hooks/host_runtime.h"
+#include "preload/base/liberty.h"
 #include "preload/base/memory.h"
+#include "preload/hooks/runtimes.h"
 #include "preload/host/settings.h"
 #include "preload/host/symbols.h"
 #include "preload/objects/life.h"
+#include "runtime/arch/valgrind.h"
 #include "runtime/core.h"
 
 bool bp_host_makes_objects;
@@ -14,7 +17,9 @@ static struct {
     __typeof__(_Block_object_dispose) *dispose;
     __typeof__(_Block_tryRetain) *try_retain;
     __typeof__(_Block_isDeallocating) *is_deallocating;
+    __typeof__(_Block_use_RR2) *use_callbacks;
 } host;
+static bool ran_out_of_memory;
 
 struct bp_map bp_host_notes = {.shared = true};
 
@@ -23,34 +28,44 @@ struct lookup {
     struct bp_note *note;
 };
 
-static const struct link_map *find_runtime(void)
-{
-    const struct link_map *first = bp_definer_of("_Block_copy", bp_own_link_map()->l_next);
-    for (const struct link_map *other = first; other;
-         other = bp_definer_of("_Block_copy", other->l_next))
-        if (bp_symbol_in(other, "objc_msgSend").start)
-            return other;
-    return first;
-}
-
 void bp_host_runtime_choose(void)
 {
-    const struct link_map *runtime = find_runtime();
-#define FIND(member, name) host.member = (__typeof__(host.member))bp_symbol_in(runtime, #name).start
+    const struct bp_runtime *runtime = bp_runtimes_best();
+#define FIND(member, name)                                                                         \
+    bp_poke(host.member, (__typeof__(host.member))runtime->originals[BP_ENTRY##name])
     FIND(copy, _Block_copy);
     FIND(release, _Block_release);
     FIND(assign, _Block_object_assign);
     FIND(dispose, _Block_object_dispose);
     FIND(try_retain, _Block_tryRetain);
     FIND(is_deallocating, _Block_isDeallocating);
-    bool is_needed = bp_symbol_in(runtime, "objc_msgSend").start || bp_has_sanitizer();
+    FIND(use_callbacks, _Block_use_RR2);
+    bool is_better = bp_has_sanitizer() || blocks_running_on_valgrind();
     bool is_wanted =
-        bp_settings.runtime == BP_RUNTIME_AUTO ? is_needed : bp_settings.runtime == BP_RUNTIME_HOST;
-    bp_host_makes_objects = is_wanted && host.copy && host.release && host.assign && host.dispose;
+        bp_settings.runtime == BP_RUNTIME_AUTO ? is_better : bp_settings.runtime == BP_RUNTIME_HOST;
+    bool is_needed =
+        runtime->is_objective_c || bp_runtimes_any_unseen() || ran_out_of_memory || !bp_may_count();
+    bool was_hosted = bp_host_makes_objects;
+    bp_poke(bp_host_makes_objects, (is_wanted || is_needed) && host.copy);
+    if (bp_runtimes_any_unseen())
+        bp_state_caveat(BP_CAVEAT_OWN_RUNTIME);
     if (bp_host_makes_objects)
         bp_state_caveat(BP_CAVEAT_HOST_RUNTIME);
-    if (bp_definer_of("_Block_copy", _r_debug.r_map) != bp_own_link_map())
-        bp_state_caveat(BP_CAVEAT_OWN_RUNTIME);
+    if (was_hosted != bp_host_makes_objects && bp_fork_page.epoch)
+        bp_contexts_forget_addresses();
+}
+
+static void take_over(void *unused)
+{
+    (void)unused;
+    ran_out_of_memory = true;
+    bp_host_runtime_choose();
+}
+
+bool bp_host_runtime_take_over(void)
+{
+    bp_exclusively(take_over, NULL);
+    return bp_host_makes_objects;
 }
 
 /* Without the lock, a table that is growing may seem to lack a key. */
@@ -65,7 +80,7 @@ static void find_surely(void *argument)
 static struct bp_note *note_for(const void *object)
 {
     struct lookup lookup = {object, bp_host_note(object)};
-    if (!lookup.note && bp_host_makes_objects)
+    if (!lookup.note && bp_host_makes_objects && bp_may_count())
         bp_exclusively(find_surely, &lookup);
     return lookup.note;
 }
@@ -157,12 +172,10 @@ BP_EXPORT bool _Block_isDeallocating(const void *block)
                                                      : host.is_deallocating(block);
 }
 
-/* This may come before the runtime is chosen, so both are told. */
+/* Either runtime may come to make objects, so both are told. */
 BP_EXPORT void _Block_use_RR2(const Block_callbacks_RR *callbacks)
 {
-    __typeof__(_Block_use_RR2) *next =
-        (__typeof__(next))bp_symbol_in(find_runtime(), "_Block_use_RR2").start;
     blocks_set_callbacks(callbacks);
-    if (next)
-        next(callbacks);
+    if (host.use_callbacks)
+        host.use_callbacks(callbacks);
 }

@@ -1,14 +1,19 @@
 /* preload/hooks/host_runtime.h: forwards to the program's own Blocks runtime.
- * That is needed for libobjc2, whose blocks are Objective-C objects, and under a sanitizer, which
- * must see blocks come from malloc. Notes then live in a table, and references are counted there.
- * It also takes any heap object that our runtime did not make. */
+ * That is needed for Objective-C, whose blocks are objects; under a sanitizer or Valgrind, which
+ * must see blocks come from malloc; beside a runtime that we cannot see, which would free ours
+ * wrongly; and without memory. Notes then live in a table, and references are counted there. It
+ * also takes any heap object that our runtime did not make. */
 #pragma once
+#include "preload/host/classes.h"
 #include "preload/objects/note.h"
 
 extern BP_HIDDEN bool bp_host_makes_objects;
 
-/* Call exclusively, at the start and whenever a module arrives. */
+/* Call exclusively, at the start and whenever a module comes or goes. */
 void bp_host_runtime_choose(void);
+
+/* For when we have no memory for an object. Returns false if there is no runtime to take over. */
+bool bp_host_runtime_take_over(void);
 
 /* By address. malloc reuses addresses, and their notes are reused with them. */
 extern BP_HIDDEN struct bp_map bp_host_notes;
@@ -18,10 +23,16 @@ BP_INLINE struct bp_note *bp_host_note(const void *object)
     return object ? bp_map_pointer(&bp_host_notes, (uintptr_t)object) : NULL;
 }
 
+BP_INLINE struct bp_note *bp_live_host_note(const void *block)
+{
+    struct bp_note *note = bp_host_note(block);
+    return note && bp_note_state(note) == BP_NOTE_BLOCK ? note : NULL;
+}
+
 /* libobjc2 marks a heap block by its class alone. */
 BP_INLINE bool bp_host_is_heap(const struct Block_layout *block)
 {
-    return block->flags & BLOCK_NEEDS_FREE || block->isa == _NSConcreteMallocBlock;
+    return block->flags & BLOCK_NEEDS_FREE || bp_class_of(block->isa) == BP_CLASS_HEAP;
 }
 
 /* Each does what the ABI's call does, and counts a new object in bp_doing.event. */

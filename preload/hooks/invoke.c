@@ -1,5 +1,5 @@
-/* Counts and checks each call of a block. A guarded function may turn out to be an ordinary one,
- * and an optimised call may pass it anything, so an argument is read only where memory is known. */
+/* Counts and checks each call of a block. Which argument is the block is learnt from the calls, and
+ * a function written by hand may have other callers, so one is read only where memory is known. */
 #include "preload/base/readable.h"
 #include "preload/escapes/captures.h"
 #include "preload/escapes/late_uses.h"
@@ -9,11 +9,6 @@
 
 enum { PROBED_ATTEMPTS = 64 };
 
-static bool has_block_class(const struct Block_layout *block)
-{
-    return blocks_is_literal_class(block->isa) || block->isa == _NSConcreteMallocBlock;
-}
-
 static bool names(const struct Block_layout *block, const struct bp_guard *guard,
                   struct bp_call call, bool may_probe)
 {
@@ -21,14 +16,13 @@ static bool names(const struct Block_layout *block, const struct bp_guard *guard
                     (bp_is_above_call(block, call) ||
                      (may_probe && bp_is_readable((uintptr_t)block, sizeof *block)) ||
                      (pool_owns(block) && pool_owns(block + 1)));
-    return readable && (uintptr_t)block->invoke == guard->function &&
-           (guard->is_certain || has_block_class(block));
+    return readable && (uintptr_t)block->invoke == guard->invoke;
 }
 
 static bool returns_struct(const struct Block_layout *block)
 {
     const int32_t both = BLOCK_USE_STRET | BLOCK_HAS_SIGNATURE;
-    return has_block_class(block) && (block->flags & both) == both;
+    return bp_class_of(block->isa) != BP_CLASS_NONE && (block->flags & both) == both;
 }
 
 BP_COLD static bool confirm(struct bp_guard *guard, const struct Block_layout *first,
@@ -49,7 +43,7 @@ BP_INLINE struct bp_note *note_if_named(const struct Block_layout *block,
                                         const struct bp_guard *guard)
 {
     struct bp_note *note = bp_note_if_ours(block);
-    return note && (uintptr_t)block->invoke == guard->function && block->flags & BLOCK_NEEDS_FREE
+    return note && (uintptr_t)block->invoke == guard->invoke && block->flags & BLOCK_NEEDS_FREE
                ? note
                : NULL;
 }
@@ -70,7 +64,7 @@ BP_INLINE void invoke_heap(struct bp_context *context, const struct Block_layout
     }
     struct bp_tally *tally = bp_note_tally(context, note);
     count_invocation(tally, note);
-    if (bp_unlikely(bp_peek(tally->shared->watched_count)))
+    if (bp_unlikely(bp_peek(bp_site_of(tally)->watched_count)))
         bp_check_captures(context, tally, block, note, call);
 }
 
@@ -80,10 +74,16 @@ BP_INLINE uint64_t live_call_key(const struct bp_guard *guard, uintptr_t reach)
     return (uintptr_t)guard ^ reach << 48;
 }
 
+BP_INLINE struct bp_tally *known_tally(const struct bp_context *context,
+                                       const struct bp_guard *guard)
+{
+    return bp_map_pointer(&context->stacks.values, (uintptr_t)guard);
+}
+
 static struct bp_tally *tally_for(struct bp_context *context, const struct Block_layout *block,
                                   const struct bp_guard *guard, struct bp_call call)
 {
-    struct bp_tally *tally = bp_map_pointer(&context->stacks.values, (uintptr_t)guard);
+    struct bp_tally *tally = known_tally(context, guard);
     if (tally || !names(block, guard, call,
                         bp_throttle_allows(context, ~guard->function) ||
                             block == (const void *)guard->global_literal))
@@ -94,67 +94,93 @@ static struct bp_tally *tally_for(struct bp_context *context, const struct Block
     return tally;
 }
 
-__attribute__((noinline)) static void invoke_elsewhere(struct bp_context *context,
-                                                       const struct Block_layout *block,
-                                                       const struct bp_guard *guard,
-                                                       struct bp_call call)
+static void invoke_uncopied(struct bp_context *context, const struct Block_layout *block,
+                            const struct bp_guard *guard, struct bp_call call)
 {
     bool is_above = bp_is_above_call(block, call);
-    struct bp_note *note = is_above ? NULL : bp_host_note(block);
-    if (note && bp_note_state(note) == BP_NOTE_BLOCK) {
-        invoke_heap(context, block, note, call);
-        return;
-    }
     struct bp_tally *tally = tally_for(context, block, guard, call);
     tally->count++;
     if ((uintptr_t)block == guard->global_literal ||
-        (is_above && (uintptr_t)block->invoke != guard->function) ||
-        bp_check_stack_block(context, block, guard->function, call, BP_USE_INVOKE) || !is_above ||
+        (is_above && (uintptr_t)block->invoke != guard->invoke) ||
+        bp_check_stack_block(context, block, guard->invoke, call, BP_USE_INVOKE) || !is_above ||
         !tally->site)
         return;
     uintptr_t reach = (uintptr_t)block - call.sp;
     bp_stack_walk_and_memorize(&context->stacks, call, reach, live_call_key(guard, reach), tally);
 }
 
-__attribute__((noinline)) static void invoke_any(const struct Block_layout *first,
-                                                 const struct Block_layout *second,
-                                                 struct bp_guard *guard, struct bp_call call)
-{
-    if (bp_unlikely(!bp_load(guard->confirmed)) && !confirm(guard, first, second, call))
-        return;
-    const struct Block_layout *block = guard->returns_struct ? second : first;
-    struct bp_context *context = bp_context_enter();
-    if (bp_unlikely(!context))
-        return;
-    uintptr_t reach = (uintptr_t)block - call.sp;
-    struct bp_tally *tally = NULL;
-    struct bp_note *note;
-    if (bp_is_above_call(block, call))
-        tally = bp_stack_recall(&context->stacks, call, reach, live_call_key(guard, reach));
-    if (tally)
-        tally->count++;
-    else if ((note = note_if_named(block, guard)))
-        invoke_heap(context, block, note, call);
-    else
-        invoke_elsewhere(context, block, guard, call);
-    bp_context_leave(context);
-}
-
-/* A live heap block that this thread made, with nothing to check, needs no call and no frame. Nor
- * does it need to enter the context, since a signal cannot split its one count. */
 void bp_hook_invoke(const struct Block_layout *first, const struct Block_layout *second,
                     struct bp_guard *guard, uintptr_t sp, uintptr_t fp)
 {
-    struct bp_note *note = note_if_named(first, guard);
-    const struct bp_context *context = bp_own_context;
-    if (bp_likely(note) && bp_likely(bp_context_is_ready(context)) &&
-        bp_likely(note->maker == context->id)) {
-        struct bp_tally *tally = bp_record_at(note->origin);
-        if (bp_likely(bp_note_state(note) == BP_NOTE_BLOCK) &&
-            bp_likely(!(tally->is_watched | guard->returns_struct))) {
-            count_invocation(tally, note);
-            return;
-        }
+    struct bp_call call = {sp, fp};
+    struct bp_context *context = bp_context_enter();
+    if (bp_unlikely(!context))
+        return;
+    if (bp_likely(bp_load(guard->confirmed)) || confirm(guard, first, second, call)) {
+        const struct Block_layout *block = guard->returns_struct ? second : first;
+        struct bp_note *note = note_if_named(block, guard);
+        if (!note && !bp_is_above_call(block, call))
+            note = bp_live_host_note(block);
+        if (note)
+            invoke_heap(context, block, note, call);
+        else
+            invoke_uncopied(context, block, guard, call);
     }
-    invoke_any(first, second, guard, (struct bp_call){sp, fp});
+    bp_context_leave(context);
+}
+
+/* NULL if a check is due. */
+BP_INLINE struct bp_tally *recall_uncopied(struct bp_context *context,
+                                           const struct Block_layout *block,
+                                           const struct bp_guard *guard, struct bp_call call)
+{
+    uintptr_t reach = (uintptr_t)block - call.sp;
+    if (bp_likely(bp_is_above_call(block, call)))
+        return bp_stack_recall(&context->stacks, call, reach, live_call_key(guard, reach));
+    bool needs_no_check = (uintptr_t)block == guard->global_literal ||
+                          !(bp_within(&bp_own_stack.range, (uintptr_t)block) || pool_owns(block) ||
+                            bp_host_notes.count || context->has_misused ||
+                            bp_throttle_is_due(context, guard->invoke));
+    return needs_no_check ? known_tally(context, guard) : NULL;
+}
+
+bool bp_hook_invoke_again(const struct Block_layout *first, const struct Block_layout *second,
+                          const struct bp_guard *guard, uintptr_t sp, uintptr_t fp)
+{
+    struct bp_context *context = bp_context_try_enter();
+    if (bp_unlikely(!context))
+        return false;
+    struct bp_tally *tally = recall_uncopied(context, guard->returns_struct ? second : first, guard,
+                                             (struct bp_call){sp, fp});
+    if (bp_likely(tally))
+        tally->count++;
+    bp_context_leave(context);
+    return tally != NULL;
+}
+
+/* It need not enter the context for a block that this thread made: a signal cannot split a count.
+ */
+bool bp_hook_invoke_heap(const struct Block_layout *first, const struct Block_layout *second,
+                         const struct bp_guard *guard)
+{
+    struct bp_note *note = note_if_named(guard->returns_struct ? second : first, guard);
+    struct bp_context *context = bp_own_context;
+    if (!note || bp_unlikely(!bp_context_is_ready(context)) ||
+        bp_unlikely(bp_note_state(note) != BP_NOTE_BLOCK))
+        return false;
+    struct bp_tally *tally;
+    if (bp_likely(note->maker == context->id)) {
+        tally = bp_record_at(note->origin);
+        if (bp_unlikely(tally->is_watched))
+            return false;
+    } else {
+        if (!bp_context_try(context))
+            return false;
+        tally = bp_tally_known_twin(context, note->origin);
+        bp_context_leave(context);
+        if (bp_unlikely(!tally || bp_peek(bp_site_of(tally)->watched_count)))
+            return false;
+    }
+    count_invocation(tally, note);
+    return true;
 }

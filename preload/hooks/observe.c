@@ -16,7 +16,7 @@ static bool is_being_destroyed(const struct Block_layout *block)
 
 static bool is_static(const struct Block_layout *block)
 {
-    return block->isa == _NSConcreteGlobalBlock &&
+    return bp_class_of(block->isa) == BP_CLASS_GLOBAL &&
            (block->flags & (BLOCK_IS_GLOBAL | BLOCK_IS_NOESCAPE)) == BLOCK_IS_GLOBAL;
 }
 
@@ -40,7 +40,7 @@ static struct bp_observation copy_released(struct bp_context *context,
     if (!is_being_destroyed(block))
         bp_report_late_use(context, block, bp_note_of(block), call, use);
     if (block->flags & BLOCK_DEALLOCATING)
-        bp_add(((struct Block_layout *)block)->reserved, 1);
+        blocks_retain(block);
     return (struct bp_observation){NULL, BP_ROUTE_NONE};
 }
 
@@ -84,7 +84,7 @@ struct bp_observation bp_observe_release(struct bp_context *context,
 {
     if (was_ours(block)) {
         if (block->flags & BLOCK_DEALLOCATING && blocks_reference_count(block))
-            bp_add(((struct Block_layout *)block)->reserved, -1);
+            blocks_count_down(&((struct Block_layout *)block)->flags, true);
         else
             bp_report_late_use(context, block, bp_note_of(block), call, BP_USE_RELEASE);
         return (struct bp_observation){NULL, BP_ROUTE_NONE};

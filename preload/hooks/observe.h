@@ -39,20 +39,19 @@ struct bp_cell_observation bp_observe_cell(struct bp_context *context,
                                            const struct Block_byref *cell, struct bp_call call,
                                            const struct bp_tally *cause);
 
-/* For a thread that has no context. */
+/* For a thread that has no context, and so no memory of ours. */
 BP_INLINE struct bp_observation bp_unobserved(const struct Block_layout *block)
 {
-    bool is_ours = pool_owns(block) || !(bp_host_makes_objects || bp_host_is_heap(block));
-    return (struct bp_observation){NULL, is_ours ? BP_ROUTE_OURS : BP_ROUTE_HOST};
+    if (!bp_host_makes_objects)
+        bp_host_runtime_take_over();
+    return (struct bp_observation){NULL, pool_owns(block) ? BP_ROUTE_OURS : BP_ROUTE_HOST};
 }
 
-/* The stock runtimes leave empty the word in which ours counts a heap cell's references. */
 BP_INLINE bool bp_is_host_cell(const void *cell)
 {
     const struct Block_byref *current = blocks_cell_current(cell);
-    bool may_be = bp_host_makes_objects || (blocks_cell_flags(current) & BLOCK_BYREF_NEEDS_FREE &&
-                                            !blocks_cell_reference_count(current));
-    return bp_unlikely(may_be) && !pool_owns(current);
+    return (bp_host_makes_objects || blocks_cell_flags(current) & BLOCK_BYREF_NEEDS_FREE) &&
+           bp_unlikely(!pool_owns(current));
 }
 
 /* NULL unless this is a block of ours with a reference left. */
@@ -81,7 +80,7 @@ BP_INLINE struct bp_tally *bp_count_reference(struct bp_context *context,
         tally = bp_tally_of_call(context, call, event,
                                  kind == BP_SITE_RELEASE ? &origin->usual_release : NULL);
     tally->count++;
-    if (kind == BP_SITE_RETAIN || blocks_reference_count(block) != 1)
+    if (kind == BP_SITE_RETAIN || !blocks_has_one_reference(blocks_flags(block)))
         bp_ledger_add(context, note, tally->site);
     return tally;
 }

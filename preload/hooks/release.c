@@ -54,10 +54,8 @@ void bp_hook_release(const struct Block_layout *block, uintptr_t sp, uintptr_t f
     struct bp_tally *origin = bp_note_tally(context, note);
     const struct bp_tally *tally =
         bp_count_reference(context, block, note, origin, BP_SITE_RELEASE, call, NULL);
-    if (blocks_drop_reference(heap, flags)) {
-        blocks_mark_dying(&heap->flags, flags);
+    if (blocks_count_down(&heap->flags, false))
         bp_object_free(context, heap, note, origin, tally->site);
-    }
     bp_context_leave(context);
 }
 

@@ -1,5 +1,6 @@
 #include "preload/host/files.h"
 #include "preload/arch/cpu.h"
+#include "preload/base/liberty.h"
 #include "preload/base/memory.h"
 #include <dirent.h>
 #include <errno.h>
@@ -52,6 +53,8 @@ static void discard_if_new(int signal, const sigset_t *pending_before)
 void bp_with_files(void (*work)(void *), void *argument)
 {
     sigset_t pending;
+    if (!bp_may_do_anything())
+        return;
     sigpending(&pending);
     if (has_free_descriptor())
         work(argument);

@@ -3,7 +3,8 @@
 #include "preload/base/hints.h"
 
 /* Runs `work`, which must close what it opens, with a free descriptor even if the program has used
- * them all. A SIGPIPE or SIGXFSZ that it raises never reaches the program. */
+ * them all. A SIGPIPE or SIGXFSZ that it raises never reaches the program. In a sandbox that
+ * forbids files it runs nothing. */
 void bp_with_files(void (*work)(void *), void *argument);
 
 /* Calls `visit` with each line, without its newline. Returns false if the file cannot be read. */

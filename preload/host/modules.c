@@ -1,4 +1,5 @@
 #include "preload/host/modules.h"
+#include "preload/base/liberty.h"
 #include "preload/base/memory.h"
 #include "preload/host/symbols.h"
 #include <dlfcn.h>
@@ -15,12 +16,13 @@ static void find_path(struct bp_module *module)
     const char *name = module->link_map->l_name;
     char *path = module->path;
     size_t size = sizeof module->path;
-    if (!*name && getauxval(AT_BASE) && readlink("/proc/thread-self/exe", path, size - 1) > 0)
+    if (!*name && getauxval(AT_BASE) && bp_may_do_anything() &&
+        readlink("/proc/thread-self/exe", path, size - 1) > 0)
         return;
     if (!*name)
         name = (const char *)getauxval(AT_EXECFN);
     bool relative = name[0] != '/' && module->extent.start != getauxval(AT_SYSINFO_EHDR);
-    size_t used = relative && getcwd(path, size) ? strlen(path) : 0;
+    size_t used = relative && bp_may_do_anything() && getcwd(path, size) ? strlen(path) : 0;
     (void)snprintf(path + used, size - used, "%s%s", used ? "/" : "", name);
 }
 
@@ -47,6 +49,13 @@ static void find_segments(struct bp_module *module)
     }
 }
 
+void bp_module_describe(const struct link_map *link_map, struct bp_module *module)
+{
+    *module = (struct bp_module){.link_map = link_map, .bias = link_map->l_addr};
+    find_segments(module);
+    find_path(module);
+}
+
 struct bp_module *bp_module_of(const struct link_map *link_map)
 {
     if (!link_map)
@@ -58,9 +67,8 @@ struct bp_module *bp_module_of(const struct link_map *link_map)
     if (!module)
         return NULL;
     spare = module->next;
-    *module = (struct bp_module){.link_map = link_map, .bias = link_map->l_addr, .next = known};
-    find_segments(module);
-    find_path(module);
+    bp_module_describe(link_map, module);
+    module->next = known;
     return known = module;
 }
 
@@ -97,14 +105,28 @@ struct bp_range bp_segment_contents(const struct bp_module *module, size_t index
     return (struct bp_range){start, start + (wanted ? segment->p_filesz : 0)};
 }
 
-bool bp_module_holds(const struct bp_module *module, uintptr_t address, unsigned flags)
+/* Only where addresses are fixed can one be stored without a relocation, in read-only data. That
+ * has a segment to itself, unless an old linker put it with the code. */
+struct bp_range bp_segment_addresses(const struct bp_module *module, size_t index)
+{
+    const ElfW(Phdr) *segment = &module->segments[index];
+    bool is_only_code = segment->p_flags & PF_X && segment->p_offset;
+    return bp_segment_contents(module, index, module->bias || is_only_code ? PF_R | PF_W : PF_R);
+}
+
+struct bp_range bp_segment_around(const struct bp_module *module, uintptr_t address, unsigned flags)
 {
     for (size_t i = 0; module && i < module->segment_count; i++) {
         struct bp_range contents = bp_segment_contents(module, i, flags);
         if (bp_within(&contents, address))
-            return true;
+            return contents;
     }
-    return false;
+    return (struct bp_range){0};
+}
+
+bool bp_module_holds(const struct bp_module *module, uintptr_t address, unsigned flags)
+{
+    return bp_segment_around(module, address, flags).start != 0;
 }
 
 struct bp_range bp_module_build_id(const struct bp_module *module)

@@ -2,10 +2,13 @@
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 extern BP_HIDDEN const char __ehdr_start[], __etext[];
 
 enum { VERSION_HIDDEN = 0x8000 };
+
+static const struct link_map *last_at_start;
 
 struct tables {
     const ElfW(Sym) * symbols;
@@ -44,6 +47,12 @@ bool bp_is_in_libc(uintptr_t address)
     return bp_link_map_at(address) == bp_libc();
 }
 
+bool bp_is_system_module(const struct link_map *module)
+{
+    return module == bp_libc() || module == bp_link_map_at(_r_debug.r_brk) ||
+           module == bp_link_map_at(getauxval(AT_SYSINFO_EHDR));
+}
+
 static struct tables tables_of(const struct link_map *module)
 {
     struct tables tables = {0};
@@ -78,15 +87,19 @@ static bool matches(const struct tables *tables, uint32_t index, const char *nam
     return strcmp(tables->names + symbol->st_name, name) == 0;
 }
 
+static const uint32_t *buckets_of(const struct tables *tables)
+{
+    uint32_t bloom_words = tables->gnu_hash[2];
+    return (const void *)((const uintptr_t *)(tables->gnu_hash + 4) + bloom_words);
+}
+
 static uint32_t find_hashed(const struct tables *tables, const char *name, bool defined)
 {
     uint32_t hash = 5381;
     for (const char *letter = name; *letter; letter++)
         hash = hash * 33 + (unsigned char)*letter;
-    uint32_t bucket_count = tables->gnu_hash[0], bloom_words = tables->gnu_hash[2];
-    const uint32_t *buckets =
-        (const void *)((const uintptr_t *)(tables->gnu_hash + 4) + bloom_words);
-    const uint32_t *chains = buckets + bucket_count;
+    uint32_t bucket_count = tables->gnu_hash[0];
+    const uint32_t *buckets = buckets_of(tables), *chains = buckets + bucket_count;
     for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
         uint32_t chained = chains[index - tables->unhashed];
         if ((chained | 1) == (hash | 1) && matches(tables, index, name, defined))
@@ -119,10 +132,52 @@ bool bp_module_imports(const struct link_map *module, const char *name)
     return find(module, name, false) != NULL;
 }
 
+/* The symbols end with the chain that starts last. */
+static uint32_t count_symbols(const struct tables *tables)
+{
+    if (!tables->gnu_hash || !tables->unhashed)
+        return tables->unhashed;
+    const uint32_t *buckets = buckets_of(tables), *chains = buckets + tables->gnu_hash[0];
+    uint32_t last = 0;
+    for (const uint32_t *bucket = buckets; bucket < chains; bucket++)
+        last = *bucket > last ? *bucket : last;
+    while (last && !(chains[last - tables->unhashed] & 1))
+        last++;
+    return last ? last + 1 : tables->unhashed;
+}
+
+void bp_each_export(const struct link_map *module, void (*visit)(uintptr_t address, void *),
+                    void *argument)
+{
+    struct tables tables = tables_of(module);
+    for (uint32_t index = count_symbols(&tables); index--;)
+        if (tables.symbols[index].st_shndx != SHN_UNDEF)
+            visit(module->l_addr + tables.symbols[index].st_value, argument);
+}
+
+void bp_note_first_modules(void)
+{
+    for (last_at_start = _r_debug.r_map; last_at_start->l_next;)
+        last_at_start = last_at_start->l_next;
+}
+
+const struct link_map *bp_next_first_module(const struct link_map *module)
+{
+    return module == last_at_start ? NULL : module->l_next;
+}
+
+bool bp_is_first_module(const struct link_map *module)
+{
+    const struct link_map *first = _r_debug.r_map;
+    while (first && first != module)
+        first = bp_next_first_module(first);
+    return first != NULL;
+}
+
 const struct link_map *bp_definer_of(const char *name, const struct link_map *first)
 {
     while (first && !find(first, name, true))
-        first = first->l_next;
+        first = bp_next_first_module(first);
     return first;
 }
 

@@ -9,12 +9,21 @@ const struct link_map *bp_link_map_at(uintptr_t address);
 bool bp_is_own_code(uintptr_t address);
 const struct link_map *bp_libc(void);
 bool bp_is_in_libc(uintptr_t address);
+bool bp_is_system_module(const struct link_map *module); /* libc, the loader or the vDSO */
 
 /* Where `module` defines `name`; empty at 0 if it does not. */
 struct bp_range bp_symbol_in(const struct link_map *module, const char *name);
 bool bp_module_imports(const struct link_map *module, const char *name);
 
-/* The first module from `first` on that defines `name`, or NULL. */
+void bp_each_export(const struct link_map *module, void (*visit)(uintptr_t address, void *),
+                    void *argument);
+
+/* Call before the first dlopen. Later modules may be unloaded at any moment, by another thread. */
+void bp_note_first_modules(void);
+const struct link_map *bp_next_first_module(const struct link_map *module);
+bool bp_is_first_module(const struct link_map *module);
+
+/* Of the modules that the process started with, the first from `first` on that defines `name`. */
 const struct link_map *bp_definer_of(const char *name, const struct link_map *first);
 
 bool bp_has_sanitizer(void);

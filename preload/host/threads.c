@@ -1,9 +1,16 @@
 #include "preload/host/threads.h"
+#include "preload/arch/guard_stub.h"
 #include "preload/base/exclusive.h"
+#include "preload/base/liberty.h"
 #include "preload/base/memory.h"
 #include "preload/base/readable.h"
+#include "preload/host/files.h"
 #include "preload/host/launch.h"
+#include "runtime/core/thread_stack.h"
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -11,13 +18,15 @@ enum {
     MAIN_STACK_GAP = 128 << 20, /* the kernel maps nothing else this near the main stack */
     ENTRY_FRAME = 256,          /* covers what _start pushes */
     DESCRIPTOR_SEARCH = 1024,
-    FIRST_KEYS = 32, /* glibc allocates for later ones */
+    DESCRIPTOR_SIZE = 2048, /* at least */
+    FIRST_KEYS = 32,        /* glibc allocates for later ones */
 };
 
 BP_THREAD_LOCAL struct bp_stack_bounds bp_own_stack;
 static BP_THREAD_LOCAL struct bp_thread *self;
 
 static struct bp_thread *threads, *spare;
+static pthread_t main_handle;
 static pthread_key_t leave_key;
 static void (*leave_callback)(void);
 static size_t id_offset; /* in glibc's thread descriptor, which a pthread_t points at */
@@ -64,7 +73,8 @@ static bool is_other(const struct bp_thread *thread, const struct bp_thread *ref
 
 static bool had_stack_of(const struct bp_thread *thread, const struct bp_thread *heir)
 {
-    return thread->is_leaving && thread->stack.range.start < heir->stack.range.end &&
+    return thread != heir && thread->may_have_ended &&
+           thread->stack.range.start < heir->stack.range.end &&
            heir->stack.range.start < thread->stack.range.end;
 }
 
@@ -83,20 +93,57 @@ static size_t find_id_offset(void)
     return 0;
 }
 
-/* The descriptor is at the top of the stack, which spans at least the size asked for from the end
- * of the page that the descriptor ends in. It is smaller than a page. */
-void bp_threads_enter(void *argument)
+static void find_main_stack(struct bp_stack_bounds *stack)
 {
-    self = argument;
-    self->id = gettid();
-    self->handle = pthread_self();
-    self->stack.range.end = self->handle;
-    if (self->owns_stack)
-        self->stack.range.start = bp_round_up(self->handle, BP_PAGE) + BP_PAGE - self->stack_size;
+    struct rlimit limit = {0};
+    if (bp_may_do_anything())
+        getrlimit(RLIMIT_STACK, &limit);
+    uintptr_t top = bp_launch_stack();
+    size_t size = limit.rlim_cur < MAIN_STACK_GAP / 2 ? limit.rlim_cur : MAIN_STACK_GAP / 2;
+    *stack = (struct bp_stack_bounds){{top - size, top}, top - ENTRY_FRAME};
+}
+
+static void identify(struct bp_thread *thread, pthread_t handle, pid_t id)
+{
+    struct blocks_thread_stack stack = blocks_stack_of(handle);
+    thread->id = id;
+    thread->handle = handle;
+    thread->is_main = handle == main_handle;
+    thread->stack.range = (struct bp_range){stack.low, stack.high};
+    if (thread->is_main)
+        find_main_stack(&thread->stack);
+    thread->owns_stack |= stack.has_guard || thread->is_main;
     if (!id_offset)
         id_offset = find_id_offset();
+    remove_threads(had_stack_of, thread);
+}
+
+void bp_threads_enter(void *thread)
+{
+    if (!(self = thread))
+        return;
+    if (!self->id)
+        identify(self, pthread_self(), gettid());
     bp_own_stack = self->stack;
-    remove_threads(had_stack_of, self);
+    bp_guard_lend_memory(self->kept_stack);
+}
+
+void bp_threads_note_main(void)
+{
+    main_handle = pthread_self();
+}
+
+struct bp_thread *bp_threads_meet(pthread_t handle, pid_t id, uintptr_t base)
+{
+    struct bp_thread *thread = threads;
+    while (thread && (thread->handle != handle || thread->id != id))
+        thread = thread->next;
+    if (thread || (!base && handle != main_handle) || !(thread = bp_threads_add()))
+        return thread;
+    thread->stack.base = base;
+    thread->may_have_ended = true;
+    identify(thread, handle, id);
+    return thread;
 }
 
 struct bp_thread *bp_threads_self(void)
@@ -106,14 +153,14 @@ struct bp_thread *bp_threads_self(void)
 
 bool bp_threads_are_tracked(void)
 {
-    return bp_load(leave_callback) != NULL;
+    return bp_load(leave_callback) != NULL && bp_may_count();
 }
 
 static void leave(void *unused)
 {
     (void)unused;
     if (self)
-        bp_store(self->is_leaving, true);
+        bp_store(self->may_have_ended, true);
     leave_callback();
 }
 
@@ -127,29 +174,6 @@ void bp_threads_expect_leave(void)
 {
     if (bp_threads_are_tracked() && (leave_key < FIRST_KEYS || !bp_is_exclusive()))
         pthread_setspecific(leave_key, &leave_key);
-}
-
-void bp_threads_adopt_main(void)
-{
-    if (self || gettid() != getpid())
-        return;
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_STACK, &limit);
-    uintptr_t top = bp_launch_stack();
-    struct bp_range range = {
-        top - (limit.rlim_cur < MAIN_STACK_GAP / 2 ? limit.rlim_cur : MAIN_STACK_GAP / 2), top};
-    /* After a fork from a thread that we never met, the only thread is not on the main stack. */
-    static pid_t first_process;
-    if (first_process && first_process != getpid())
-        return;
-    first_process = getpid();
-    self = bp_threads_add();
-    if (!self)
-        return;
-    self->stack = bp_own_stack = (struct bp_stack_bounds){range, top - ENTRY_FRAME};
-    self->id = gettid();
-    self->handle = pthread_self();
-    self->is_main = true;
 }
 
 void bp_threads_keep_only_self(void)
@@ -169,16 +193,40 @@ struct bp_thread *bp_thread_holding(uintptr_t address)
 
 bool bp_thread_id_exists(pid_t id)
 {
-    return tgkill(getpid(), id, 0) == 0;
+    return !bp_may_do_anything() || tgkill(getpid(), id, 0) == 0;
 }
 
+/* The line has the call's number, its arguments, sp and pc; or -1, sp and pc; or says "running". */
+static void parse_sleep(char *line, void *sleep)
+{
+    char *pc = strrchr(line, ' ');
+    const char *sp = pc ? memrchr(line, ' ', (size_t)(pc - line)) : NULL;
+    if (sp && line[0] != '-')
+        *(struct bp_sleep *)sleep =
+            (struct bp_sleep){strtol(line, NULL, 10), strtoul(sp, NULL, 16), strtoul(pc, NULL, 16)};
+}
+
+struct bp_sleep bp_thread_sleep(pid_t id)
+{
+    char path[64];
+    struct bp_sleep sleep = {0};
+    (void)snprintf(path, sizeof path, "/proc/self/task/%d/syscall", id);
+    bp_each_line(path, parse_sleep, &sleep);
+    return sleep;
+}
+
+/* A descriptor starts with its own address. */
+bool bp_is_descriptor(pthread_t handle)
+{
+    return bp_is_readable(handle, DESCRIPTOR_SIZE) && bp_word_at(handle) == handle;
+}
+
+/* The kernel clears the id in the descriptor, and a join negates it. */
 enum bp_thread_state bp_thread_state(const struct bp_thread *thread)
 {
-    if (!bp_load(thread->is_leaving))
+    if (!bp_load(thread->may_have_ended) || thread == self)
         return BP_THREAD_ALIVE;
-    /* A descriptor starts with its own address. The kernel clears the id, and a join negates it. */
-    if (thread->is_main || !id_offset || !bp_is_readable(thread->handle, DESCRIPTOR_SEARCH) ||
-        bp_word_at(thread->handle) != thread->handle)
+    if (!id_offset || !bp_is_descriptor(thread->handle))
         return BP_THREAD_GONE;
     pid_t id = bp_peek(*(const pid_t *)(thread->handle + id_offset));
     if (id == thread->id)

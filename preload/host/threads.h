@@ -1,8 +1,7 @@
 /* preload/host/threads.h: which threads there are, and where their stacks lie.
- * It knows the main thread and those started after bp_threads_start. Others have empty bounds, and
- * nothing is ever concluded about their stacks. */
+ * One that it has not met has empty bounds, and nothing is ever concluded about its stack. */
 #pragma once
-#include "preload/base/hints.h"
+#include "preload/arch/cpu.h"
 #include <pthread.h>
 
 struct bp_stack_bounds {
@@ -17,11 +16,12 @@ struct bp_thread {
     struct bp_stack_bounds stack;
     pthread_t handle;
     pid_t id; /* 0 until it runs */
-    bool is_main, owns_stack, is_leaving;
-    size_t stack_size;
+    bool is_main, owns_stack;
+    bool may_have_ended; /* it is on its way out, or would not tell us */
     void *(*routine)(void *);
     void *argument;
     struct bp_thread *next;
+    char kept_stack[BP_DEEPEST_HOOK]; /* lent to its guards */
 };
 
 enum bp_thread_state {
@@ -30,6 +30,9 @@ enum bp_thread_state {
     BP_THREAD_JOINED, /* the same, and its result has been taken */
     BP_THREAD_GONE,   /* that memory may be anything now */
 };
+
+/* Call at the start, on the main thread. */
+void bp_threads_note_main(void);
 
 /* `on_leave` runs among a thread's destructors, if it has called bp_threads_expect_leave. */
 void bp_threads_start(void (*on_leave)(void));
@@ -41,9 +44,19 @@ struct bp_thread *bp_threads_self(void);
 struct bp_thread *bp_threads_add(void);
 void bp_threads_enter(void *thread);
 void bp_threads_remove(void *thread);
-void bp_threads_adopt_main(void);
+/* For one that is running already. NULL if nothing can be known of it. */
+struct bp_thread *bp_threads_meet(pthread_t handle, pid_t id, uintptr_t base);
 void bp_threads_keep_only_self(void);
 struct bp_thread *bp_threads(void);
 struct bp_thread *bp_thread_holding(uintptr_t address);
 enum bp_thread_state bp_thread_state(const struct bp_thread *thread);
 bool bp_thread_id_exists(pid_t id);
+
+/* A thread in a system call. All zero for one that is not. */
+struct bp_sleep {
+    long call;
+    uintptr_t sp, pc;
+};
+struct bp_sleep bp_thread_sleep(pid_t id);
+
+bool bp_is_descriptor(pthread_t handle);

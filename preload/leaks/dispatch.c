@@ -1,10 +1,10 @@
 #include "preload/leaks/dispatch.h"
 #include "preload/base/readable.h"
+#include "preload/host/modules.h"
 #include "preload/host/symbols.h"
 #include "preload/leaks/roots.h"
 #include "preload/leaks/world.h"
 #include "preload/objects/ledger.h"
-#include "preload/tallies/catalog.h"
 #include <sys/auxv.h>
 
 /* The layouts are those of src/queue_internal.h and src/shims/tsd.h. */
@@ -71,8 +71,7 @@ static const struct continuation *find_cache(const struct bp_thread *thread)
 static void drop_cache(pid_t id, bool is_busy)
 {
     const struct bp_thread *thread = bp_threads();
-    while (thread &&
-           (thread->id != id || (!thread->is_main && bp_thread_state(thread) != BP_THREAD_ALIVE)))
+    while (thread && (thread->id != id || bp_thread_state(thread) != BP_THREAD_ALIVE))
         thread = thread->next;
     const struct continuation *entry = thread ? find_cache(thread) : NULL;
     for (entry = entry && is_busy ? entry->next : entry; entry; entry = entry->next) {
@@ -98,12 +97,14 @@ static void note_if_settling(const struct bp_stopped_thread *stopped)
 
 bool bp_dispatch_is_settling(void)
 {
-    struct bp_module *module = bp_module_of(bp_definer_of("dispatch_async", _r_debug.r_map));
+    const struct bp_module *module = bp_modules();
+    while (module && !module->has_dispatch)
+        module = module->next;
     /* Linked into the program, its calls cannot be told from the program's own. */
     bool is_apart = module && module->link_map != _r_debug.r_map;
     is_loaded = module != NULL;
     code = is_apart ? module->extent : (struct bp_range){0};
-    module_record = is_apart ? bp_catalog_module(module) : 0;
+    module_record = is_apart ? module->record : 0;
     is_settling = false;
     bp_world_each(note_if_settling);
     return is_settling;

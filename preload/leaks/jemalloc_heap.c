@@ -20,7 +20,7 @@ struct region {
     uint64_t chunk_starts[REGION / GRAIN / WORD_BITS];
 };
 
-static struct region *regions[REGION_COUNT];
+static struct region **regions; /* REGION_COUNT of them, once there is an allocator */
 static const struct link_map *allocator;
 static bool is_tracked, is_incomplete;
 static uint32_t moves_under_way;
@@ -110,14 +110,20 @@ static bool is_allocator_code(const void *address)
     return first_malloc != bp_libc() && first_malloc == bp_link_map_at((uintptr_t)address);
 }
 
+static void *map_sparse(size_t size)
+{
+    void *memory = BP_NEXT(mmap)(NULL, size, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
 static struct region *make_region(uintptr_t address)
 {
     struct region **place = &regions[address >> REGION_BITS], *winner = NULL;
     if (bp_load(*place))
         return *place;
-    struct region *region = BP_NEXT(mmap)(NULL, sizeof *region, PROT_READ | PROT_WRITE,
-                                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (region == MAP_FAILED)
+    struct region *region = map_sparse(sizeof *region);
+    if (!region)
         return NULL;
     if (bp_replace(*place, winner, region))
         return region;
@@ -158,28 +164,24 @@ void bp_jemalloc_heap_prepare(void)
 {
     const struct link_map *first = bp_definer_of("malloc", _r_debug.r_map);
     /* In the executable, the program's calls may have been inlined past the entry points. */
-    if (!is_incomplete && first != _r_debug.r_map && bp_symbol_in(first, "mallctl").start)
-        allocator = first;
+    if (is_incomplete || first == _r_debug.r_map || !bp_symbol_in(first, "mallctl").start)
+        return;
+    regions = map_sparse(REGION_COUNT * sizeof(struct region *));
+    allocator = regions ? first : NULL;
 }
 
 void bp_jemalloc_heap_track(void)
 {
     struct bp_module *module = bp_module_of(allocator);
     struct bp_detour detours[BP_LENGTH(trackers)];
-    size_t count = 0;
-    for (const struct tracker *tracker = trackers;
-         module && tracker < trackers + BP_LENGTH(trackers); tracker++) {
-        struct bp_range function = bp_symbol_in(allocator, tracker->name);
-        bool is_alias = false;
-        for (size_t i = 0; i < count; i++)
-            is_alias |= detours[i].function.start == function.start;
-        if (function.start && !is_alias)
-            detours[count++] = (struct bp_detour){function, NULL, (void (*)(void))tracker->handler,
-                                                  tracker->original};
-    }
-    is_tracked = module && bp_code_detour(module, detours, count, bp_function_at).start;
-    for (size_t i = 0; i < count; i++)
-        is_tracked &= *detours[i].resume != 0;
+    if (!module)
+        return;
+    for (size_t i = 0; i < BP_LENGTH(trackers); i++)
+        detours[i] = (struct bp_detour){bp_symbol_in(allocator, trackers[i].name),
+                                        (void (*)(void))trackers[i].handler, trackers[i].original};
+    is_tracked = bp_code_detour(module, detours, BP_LENGTH(detours), bp_function_at).start;
+    for (size_t i = 0; i < BP_LENGTH(detours); i++)
+        is_tracked &= !detours[i].function.start || *detours[i].resume;
 }
 
 bool bp_jemalloc_heap_is_busy(void)

@@ -1,4 +1,5 @@
 #include "preload/leaks/mark.h"
+#include "preload/arch/guard_stub.h"
 #include "preload/host/symbols.h"
 #include "preload/leaks/dispatch.h"
 #include "preload/leaks/roots.h"
@@ -87,7 +88,9 @@ static void account_for_known_threads(void)
         dead.end += state == BP_THREAD_JOINED ? DESCRIPTOR_SIZE : 0;
         if (!thread->id)
             reach_word((uintptr_t)thread->argument);
-        else if (state == BP_THREAD_ENDED || state == BP_THREAD_JOINED)
+        else if (state == BP_THREAD_ALIVE || thread->is_main)
+            bp_roots_exclude(bp_guard_leftovers(thread->handle));
+        else if (state != BP_THREAD_GONE)
             bp_roots_exclude(dead);
     }
 }

@@ -1,4 +1,5 @@
 #include "preload/leaks/verdict.h"
+#include "preload/base/liberty.h"
 #include "preload/host/files.h"
 #include "preload/host/symbols.h"
 #include "preload/leaks/dispatch.h"
@@ -92,9 +93,9 @@ static void try_scan(void *argument)
     bp_roots_close();
 }
 
-static bool scan_memory(const struct bp_registers *captured, uint32_t number)
+static bool scan_memory(const struct bp_registers *captured, uint32_t number, bool may_go_on)
 {
-    struct scan scan = {*captured, number, false, bp_world_stop(), false};
+    struct scan scan = {*captured, number, false, bp_world_stop(may_go_on), false};
     bp_unwinder_return_past(&scan.registers, is_part_of_exit);
     for (int stirs = 0; scan.must_stir; stirs++) {
         if (stirs)
@@ -109,22 +110,18 @@ static bool scan_memory(const struct bp_registers *captured, uint32_t number)
     return scan.succeeded;
 }
 
-void bp_verdict_reach(const struct bp_registers *captured)
+void bp_verdict_reach(const struct bp_registers *captured, bool may_go_on)
 {
     static uint32_t scans;
     if (bp_header->caveats & 1U << BP_CAVEAT_HOST_RUNTIME)
         return;
     scans++;
     /* A sanitizer maps terabytes, and keeps the program's variables where we cannot tell them. */
-    if (!has_live_objects() || (!bp_has_sanitizer() && scan_memory(captured, scans)))
+    bool may_scan = bp_may_do_anything() && !bp_has_sanitizer();
+    if (!has_live_objects() || (may_scan && scan_memory(captured, scans, may_go_on)))
         bp_header->verdict = scans;
     else
-        bp_state_caveat(BP_CAVEAT_SCAN_FAILED);
-}
-
-void bp_verdict_let_threads_run(void)
-{
-    bp_world_resume();
+        bp_state_caveat(bp_may_do_anything() ? BP_CAVEAT_SCAN_FAILED : BP_CAVEAT_SANDBOXED);
 }
 
 static void clear_reachable(void *site, void *unused)
@@ -137,5 +134,4 @@ void bp_verdict_withdraw(void)
 {
     bp_header->verdict = 0;
     bp_state_each(BP_RECORD_SITE, clear_reachable, NULL);
-    bp_world_wake();
 }

@@ -30,6 +30,7 @@ struct kernel_action {
 };
 
 static struct kernel_action glibc_action;
+static bool process_may_go_on;
 static struct bp_stopped_thread *threads; /* never freed: an answer may come late */
 
 static void set_state(struct bp_stopped_thread *thread, enum state state)
@@ -56,7 +57,11 @@ static void on_stop_signal(int signal, siginfo_t *info, void *context)
     bp_registers_from_signal(context, &thread->registers);
     thread->vector_registers = bp_vector_registers_in(context);
     thread->is_asleep = was_interrupted || bp_call_will_restart(context);
-    thread->must_park = was_interrupted;
+    bool is_same_sleep = thread->sleep.sp == thread->registers.value[BP_REGISTER_SP] &&
+                         thread->sleep.pc == thread->registers.value[BP_REGISTER_PC];
+    if (was_interrupted && is_same_sleep)
+        bp_call_again(context, thread->sleep.call);
+    thread->must_park = was_interrupted && !is_same_sleep;
     if (!bp_replace(thread->state, asked, STOPPED))
         return;
     bp_syscall(SYS_futex, (long)&thread->state, FUTEX_WAKE_PRIVATE, INT32_MAX, 0);
@@ -85,6 +90,8 @@ static void ask(struct bp_stopped_thread *thread)
 {
     siginfo_t info = {.si_signo = STOP_SIGNAL, .si_code = SI_QUEUE};
     info.si_value.sival_ptr = thread;
+    if (process_may_go_on)
+        thread->sleep = bp_thread_sleep(thread->id);
     bp_store(thread->state, ASKED);
     if (!take_over_signal() ||
         bp_syscall(SYS_rt_tgsigqueueinfo, getpid(), thread->id, STOP_SIGNAL, (long)&info))
@@ -161,8 +168,9 @@ static bool stop_the_rest(void)
     return !round.failed;
 }
 
-bool bp_world_stop(void)
+bool bp_world_stop(bool may_go_on)
 {
+    process_may_go_on = may_go_on;
     threads = NULL;
     return stop_the_rest();
 }

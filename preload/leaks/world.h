@@ -2,21 +2,23 @@
  * It uses the signal with which glibc carries out setuid, since no thread can block that one.
  * Call exclusively. */
 #pragma once
-#include "preload/arch/cpu.h"
+#include "preload/host/threads.h"
 #include <sys/types.h>
 
 struct bp_stopped_thread {
     pid_t id;
     uint32_t state;
-    bool is_asleep; /* in a system call */
-    bool must_park; /* that call was cut short */
+    bool is_asleep;        /* in a system call */
+    bool must_park;        /* that call was cut short */
+    struct bp_sleep sleep; /* just before the signal */
     struct bp_registers registers;
     struct bp_range vector_registers;
     struct bp_stopped_thread *next;
 };
 
-/* False if the threads cannot be listed. A thread that does not answer is noted as a caveat. */
-bool bp_world_stop(void);
+/* False if the threads cannot be listed. A thread that does not answer is noted as a caveat.
+ * If the process `may_go_on`, the calls that the signal cuts short are made again afterwards. */
+bool bp_world_stop(bool may_go_on);
 void bp_world_each(void (*visit)(const struct bp_stopped_thread *));
 
 bool bp_world_is_busy(void);

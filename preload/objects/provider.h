@@ -1,9 +1,15 @@
 /* preload/objects/provider.h: the runtime's memory, as runtime/core/memory.h asks for it. This is
  * how the profiler learns that an object was really made or really freed. */
 #pragma once
+#include "preload/host/classes.h"
 #include "preload/objects/ledger.h"
 #include "preload/objects/life.h"
 #include "preload/objects/quarantine.h"
+
+BP_INLINE void *blocks_heap_class(void)
+{
+    return bp_peek(bp_heap_class);
+}
 
 /* NULL when memory has run out. */
 BP_INLINE void *bp_object_allocate(struct bp_context *context, struct bp_tally *tally, size_t size,

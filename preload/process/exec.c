@@ -1,5 +1,6 @@
 /* Completes the profile before the process becomes another program. libc's forms of exec call one
  * another directly, so each is wrapped. */
+#include "preload/base/liberty.h"
 #include "preload/host/symbols.h"
 #include "preload/process/finish.h"
 #include "preload/process/roster.h"
@@ -44,7 +45,8 @@ static bool is_on_path(const char *name)
 
 /* An exec that is sure to fail, as when a program tries each folder in turn, finishes nothing. */
 #define EXEC(may_succeed, call)                                                                    \
-    bool finished = bp_process_is_recording() && (may_succeed) && bp_finish(BP_ENDING_EXEC, 0);    \
+    bool finished = bp_process_is_recording() && (!bp_may_do_anything() || (may_succeed)) &&       \
+                    bp_finish(BP_ENDING_EXEC, 0);                                                  \
     int result = (call);                                                                           \
     if (finished)                                                                                  \
         bp_finish_undo();                                                                          \

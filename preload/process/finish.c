@@ -1,7 +1,11 @@
 #include "preload/process/finish.h"
+#include "preload/arch/code.h"
+#include "preload/base/liberty.h"
+#include "preload/host/files.h"
 #include "preload/host/settings.h"
 #include "preload/host/symbols.h"
 #include "preload/leaks/verdict.h"
+#include "preload/leaks/world.h"
 #include "preload/process/start.h"
 #include "preload/tallies/balance.h"
 #include "preload/tallies/output.h"
@@ -26,16 +30,18 @@ static void finish(void *argument)
         return;
     end->was_first = true;
     bp_header->now_us = bp_clock_now();
-    if (end->ending != BP_ENDING_SIGNAL)
-        bp_verdict_reach(&end->registers);
+    if (end->ending != BP_ENDING_SIGNAL && !bp_state_is_lost())
+        bp_verdict_reach(&end->registers, end->ending == BP_ENDING_EXEC);
     bp_header->status = end->status;
     bp_header->ending = end->ending;
-    if (bp_settings.json || !bp_state_is_all_in_file())
+    if (bp_state_is_lost())
+        bp_notice("the profile is lost: something cut %s short", bp_output_state_path());
+    else if (bp_settings.json || !bp_state_is_all_in_file() || !bp_state_confirm_file())
         is_saved_as_json = bp_profile_save();
-    else
+    else if (bp_may_do_anything())
         bp_state_trim_file();
     if (end->ending != BP_ENDING_SIGNAL)
-        bp_verdict_let_threads_run();
+        bp_world_resume();
 }
 
 bool bp_finish(enum bp_ending ending, int status)
@@ -51,11 +57,17 @@ static void undo(void *unused)
 {
     (void)unused;
     bp_header->ending = BP_ENDING_UNKNOWN;
-    bp_state_restore_file();
-    if (is_saved_as_json)
-        unlink(bp_output_profile_path());
-    is_saved_as_json = false;
     bp_verdict_withdraw();
+    bp_world_wake();
+    if (!is_saved_as_json) {
+        bp_state_confirm_file();
+        return;
+    }
+    bp_world_stop(true); /* or what the others count during the copy would be lost */
+    bp_state_restore_file();
+    bp_world_wake();
+    unlink(bp_output_profile_path());
+    is_saved_as_json = false;
 }
 
 void bp_finish_undo(void)
@@ -80,8 +92,7 @@ static void look_for_errors(void *found)
     bp_state_each(BP_RECORD_LEAK, note_leak, found);
 }
 
-/* Returns the status to exit with. */
-static int finish_exit(int status)
+int bp_finish_exit(int status)
 {
     bool has_errors = false;
     if (bp_finish(BP_ENDING_EXIT, status & UINT8_MAX) && bp_settings.exit_code)
@@ -93,7 +104,7 @@ static int finish_exit(int status)
 static void after_exit_handlers(int status, void *unused)
 {
     (void)unused;
-    int final_status = finish_exit(status);
+    int final_status = bp_finish_exit(status);
     if (final_status != status)
         exit(final_status);
 }
@@ -110,6 +121,13 @@ void bp_finish_expect(void)
     __cxa_at_quick_exit(after_quick_exit_handlers, NULL);
 }
 
+void bp_finish_expect_raw_exit(void)
+{
+    const struct bp_module *program = bp_module_of(_r_debug.r_map);
+    if (program)
+        bp_code_divert_exits(program, _exit);
+}
+
 BP_EXPORT void quick_exit(int status)
 {
     quick_status = status;
@@ -119,7 +137,7 @@ BP_EXPORT void quick_exit(int status)
 
 BP_EXPORT void _exit(int status)
 {
-    BP_NEXT(_exit)(finish_exit(status));
+    BP_NEXT(_exit)(bp_finish_exit(status));
     __builtin_unreachable();
 }
 

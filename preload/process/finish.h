@@ -7,6 +7,12 @@
 /* Call as early as possible, so that our exit handlers run after all others. */
 void bp_finish_expect(void);
 
+/* For a program that makes the exit system call itself, as Go's runtime does. Call exclusively. */
+void bp_finish_expect_raw_exit(void);
+
+/* Returns the status to exit with. */
+int bp_finish_exit(int status);
+
 /* Returns whether this call was the one that finished the profile. */
 bool bp_finish(enum bp_ending ending, int status);
 

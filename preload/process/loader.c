@@ -1,8 +1,11 @@
 /* Notices modules as they come and go.
  * Wrapping dlopen would break its search relative to the caller, and would come after the module's
- * constructors. But each module's _init calls __gmon_start__ if anything defines it. */
+ * constructors. But each module's _init calls __gmon_start__ if anything defines it, and the loader
+ * holds its lock meanwhile. At any other time a module may vanish, so what is needed is kept. */
+#include "preload/base/liberty.h"
 #include "preload/guards/guards.h"
 #include "preload/hooks/host_runtime.h"
+#include "preload/hooks/runtimes.h"
 #include "preload/host/launch.h"
 #include "preload/host/symbols.h"
 #include "preload/process/finish.h"
@@ -15,73 +18,75 @@
 void __gmon_start__(void);
 const char *__asan_default_options(void);
 
-/* An executable may hold its own copy of a class, and then defines the name. */
-static bool has_blocks(const struct link_map *module)
-{
-    static const char *const names[] = {"_NSConcreteStackBlock", "_NSConcreteGlobalBlock",
-                                        "_Block_copy"};
-    for (size_t i = 0; module != bp_own_link_map() && i < BP_LENGTH(names); i++)
-        if (bp_module_imports(module, names[i]) || bp_symbol_in(module, names[i]).start)
-            return true;
-    return false;
-}
-
 static void forget(struct bp_module *module)
 {
     bp_map_forget(&bp_rules, module->extent);
     bp_catalog_forget_addresses(module->extent);
+    bp_classes_forget(module->extent);
     bp_guards_forget(module);
     bp_module_forget(module);
     if (bp_fork_page.epoch)
         bp_contexts_forget_addresses();
 }
 
-static void forget_unloaded(void *unused)
+/* `replaced` is being loaded. If it is known already, another thread's dlclose has yet to tell us.
+ */
+static void forget_unloaded(void *replaced)
 {
-    (void)unused;
-    bool any_had_blocks = false;
     for (struct bp_module *module = bp_modules(), *next; module; module = next) {
         next = module->next;
-        if (!bp_module_is_loaded(module)) {
-            any_had_blocks |= module->searched;
+        if (module->link_map == replaced || !bp_module_is_loaded(module))
             forget(module);
-        }
     }
-    if (any_had_blocks && bp_fork_page.epoch)
-        bp_host_runtime_choose();
-}
-
-static void search(struct bp_module *module)
-{
-    struct bp_guard_counts counts = {0};
-    bool was_hosted = bp_host_makes_objects;
-    module->searched = true;
-    bp_process_ensure_recording();
-    bp_guards_install(module, bp_process_may_patch() ? &counts : NULL);
-    bp_header->guarded += counts.guarded;
-    bp_header->unguarded += counts.unguarded;
+    bp_runtimes_forget(replaced);
     bp_host_runtime_choose();
-    if (was_hosted != bp_host_makes_objects)
-        bp_contexts_forget_addresses();
 }
 
-static void admit(void *link_map)
+static void admit_runtime(void *argument)
 {
-    struct bp_module *module = bp_module_of(link_map);
-    if (module && !module->searched && has_blocks(link_map))
-        search(module);
+    const struct bp_survey *survey = argument;
+    struct bp_module *module = bp_module_of(survey->link_map);
+    if (module) {
+        module->has_blocks = true;
+        module->has_dispatch = survey->has_dispatch;
+    }
+    for (enum bp_class kind = 0; kind < BP_CLASS_NONE; kind++)
+        bp_class_add(survey->classes[kind], kind);
+    bp_process_ensure_recording();
+    if (survey->has_runtime || survey->hides_runtime)
+        bp_runtimes_add(survey, bp_process_may_patch() ? module : NULL);
+    bp_host_runtime_choose();
 }
 
-/* A second _init at the same place means that another thread's dlclose has yet to tell us. */
-static void announce(void *link_map)
+static void guard_literals(struct bp_module *module)
 {
-    forget_unloaded(NULL);
-    struct bp_module *module = bp_module_of(link_map);
-    if (module && module->announced)
-        forget(module);
-    admit(link_map);
-    if ((module = bp_module_of(link_map)))
-        module->announced = true;
+    if (!module || !module->has_blocks || !bp_may_count())
+        return;
+    uint32_t unread = bp_guards_find(module);
+    if (!bp_process_may_patch())
+        return;
+    bp_guards_install(module);
+    bp_header->unguarded += unread;
+    for (const struct bp_guard *guard = module->guards; guard; guard = guard->next) {
+        bool is_guarded = guard->invoke != guard->function;
+        bp_header->guarded += is_guarded;
+        bp_header->unguarded += !is_guarded;
+        if (!is_guarded)
+            bp_catalog_unguarded(guard);
+    }
+}
+
+static void admit(void *survey)
+{
+    admit_runtime(survey);
+    guard_literals(bp_module_of(((const struct bp_survey *)survey)->link_map));
+}
+
+static void guard_first_modules(void *unused)
+{
+    (void)unused;
+    for (struct bp_module *module = bp_modules(); module; module = module->next)
+        guard_literals(module);
 }
 
 static void read_settings(void *unused)
@@ -97,25 +102,36 @@ static void start_once(void)
     if (has_started)
         return;
     has_started = true;
+    bp_note_first_modules();
+    bp_threads_note_main();
     bp_finish_expect();
     bp_exclusively(read_settings, NULL);
     bp_roster_add_self();
-    for (struct link_map *module = _r_debug.r_map; module; module = module->l_next) {
-        if (has_blocks(module)) {
+    for (const struct link_map *module = _r_debug.r_map; module;
+         module = bp_next_first_module(module)) {
+        struct bp_survey survey;
+        if (bp_survey_module(module, &survey)) {
             bp_process_activate();
-            bp_exclusively(admit, module);
+            bp_exclusively(admit_runtime, &survey);
         }
     }
+    if (bp_process_is_active())
+        bp_exclusively(guard_first_modules, NULL);
 }
 
 BP_EXPORT void __gmon_start__(void)
 {
     const struct link_map *module = bp_link_map_at((uintptr_t)__builtin_return_address(0));
+    struct bp_survey survey;
     start_once();
-    if (module && !bp_process_is_active() && has_blocks(module))
+    if (!module || bp_is_first_module(module))
+        return;
+    if (bp_process_is_active())
+        bp_exclusively(forget_unloaded, (void *)module);
+    if (bp_survey_module(module, &survey)) {
         bp_process_activate();
-    if (module && bp_process_is_active())
-        bp_exclusively(announce, (void *)module);
+        bp_exclusively(admit, &survey);
+    }
 }
 
 /* An executable built with -pg has a __gmon_start__ of its own. */
@@ -137,4 +153,16 @@ BP_EXPORT int dlclose(void *handle)
     if (bp_process_is_active())
         bp_exclusively(forget_unloaded, NULL);
     return result;
+}
+
+/* Programs ask these which function, or which plugin, a block belongs to. */
+BP_EXPORT int dladdr(const void *address, Dl_info *info)
+{
+    return BP_NEXT(dladdr)((const void *)bp_function_behind((uintptr_t)address), info);
+}
+
+BP_EXPORT int dladdr1(const void *address, Dl_info *info, void **more, int flags)
+{
+    return BP_NEXT(dladdr1)((const void *)bp_function_behind((uintptr_t)address), info, more,
+                            flags);
 }

@@ -1,4 +1,5 @@
 #include "preload/process/roster.h"
+#include "preload/base/liberty.h"
 #include "preload/base/readable.h"
 #include "preload/host/settings.h"
 #include <fcntl.h>
@@ -25,7 +26,7 @@ __attribute__((noinline)) static void append(const char *program, bool is_relati
 
 void bp_roster_add(const char *program)
 {
-    if (bp_settings.programs[0] && bp_is_readable((uintptr_t)program, 1))
+    if (bp_settings.programs[0] && bp_may_do_anything() && bp_is_readable((uintptr_t)program, 1))
         append(program, program[0] != '/' && strchr(program, '/'));
 }
 

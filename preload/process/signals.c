@@ -35,6 +35,8 @@ static void die_of(int number, siginfo_t *info)
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     const struct sigaction *action = &programs[number];
+    if (number == SIGBUS && info->si_code > 0 && bp_state_survive_fault((uintptr_t)info->si_addr))
+        return;
     if (info->si_code > 0 && bp_fork_page.pid == getpid())
         bp_exclusively(explain, context);
     if (action->sa_handler == SIG_DFL)
@@ -64,6 +66,17 @@ void bp_signals_watch(void)
     for (int number = 1; number <= SIGSYS; number++)
         if (is_watched(number))
             stand_in_front(number);
+}
+
+bool bp_signals_stop_watching(void)
+{
+    for (int number = 1; number <= SIGSYS; number++) {
+        struct sigaction action;
+        if (is_watched(number) && BP_NEXT(sigaction)(number, NULL, &action) == 0 &&
+            action.sa_sigaction == on_signal)
+            BP_NEXT(sigaction)(number, &programs[number], NULL);
+    }
+    return __atomic_exchange_n(&is_watching, false, __ATOMIC_ACQ_REL);
 }
 
 BP_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)

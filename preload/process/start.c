@@ -1,10 +1,14 @@
 #include "preload/process/start.h"
 #include "preload/arch/code.h"
+#include "preload/base/liberty.h"
 #include "preload/hooks/host_runtime.h"
 #include "preload/host/files.h"
 #include "preload/host/launch.h"
 #include "preload/host/settings.h"
 #include "preload/leaks/jemalloc_heap.h"
+#include "preload/process/finish.h"
+#include "preload/process/other_threads.h"
+#include "preload/process/sandbox.h"
 #include "preload/process/signals.h"
 #include "preload/stacks/unwinder.h"
 #include "preload/tallies/catalog.h"
@@ -22,7 +26,6 @@ static void start_first(void)
     madvise(&bp_fork_page, sizeof bp_fork_page, MADV_WIPEONFORK);
     bp_launch_read_settings();
     bp_output_anchor();
-    bp_threads_adopt_main();
     bp_state_open(true);
 }
 
@@ -40,10 +43,13 @@ static void start_in_child(void)
     bp_header->unguarded = unguarded;
 }
 
-void bp_process_ensure_recording(void)
+bool bp_process_may_record(void)
 {
-    if (bp_fork_page.epoch)
-        return;
+    return bp_fork_page.epoch ? bp_may_count() : bp_may_do_anything();
+}
+
+static void start_recording(void)
+{
     if (has_recorded)
         start_in_child();
     else
@@ -55,9 +61,18 @@ void bp_process_ensure_recording(void)
     bp_contexts_forget_addresses();
 }
 
+void bp_process_ensure_recording(void)
+{
+    if (!bp_process_may_record())
+        return;
+    if (!bp_fork_page.epoch)
+        start_recording();
+    bp_threads_meet_self();
+}
+
 bool bp_process_is_recording(void)
 {
-    return bp_load(bp_fork_page.epoch) && bp_fork_page.pid == getpid();
+    return bp_load(bp_fork_page.epoch) && bp_may_count() && bp_fork_page.pid == getpid();
 }
 
 bool bp_process_is_active(void)
@@ -67,7 +82,8 @@ bool bp_process_is_active(void)
 
 bool bp_process_may_patch(void)
 {
-    return bp_settings.guards && bp_decoder_is_loaded() && bp_unwinder_is_loaded();
+    return bp_settings.guards && bp_may_do_anything() && bp_decoder_is_loaded() &&
+           bp_unwinder_is_loaded();
 }
 
 /* The pool comes first: its lock also lets only one thread fork at a time. */
@@ -85,7 +101,10 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
-    if (bp_fork_page.pid != getpid()) /* an earlier handler may have started the child's profile */
+    if (!bp_may_count())
+        bp_fork_page = (struct bp_fork_page){0};
+    else if (bp_fork_page.pid !=
+             getpid()) /* an earlier handler may have started the child's profile */
         bp_fork_page = (struct bp_fork_page){.pid = getpid()};
     pool_after_fork();
 }
@@ -102,11 +121,25 @@ static void note_libraries(void *loader_error)
         bp_notice("%s; stacks or escape checks will be missing", (const char *)loader_error);
     if (!bp_unwinder_is_loaded())
         bp_state_caveat(BP_CAVEAT_NO_UNWINDER);
-    if (bp_process_may_patch())
+    if (bp_process_may_patch()) {
         bp_jemalloc_heap_track();
-    else
+        bp_finish_expect_raw_exit();
+    } else {
         bp_state_caveat(BP_CAVEAT_NO_GUARDS);
+    }
+    bp_threads_meet_all();
     bp_contexts_forget_addresses(); /* what was walked without the unwinder stops short */
+}
+
+static void take_our_place(void)
+{
+    bp_exclusively(begin, NULL);
+    bp_jemalloc_heap_prepare();
+    bool loaded = bp_unwinder_load() && bp_decoder_load();
+    bp_threads_start(bp_context_expect_end);
+    bp_exclusively(note_libraries, loaded ? NULL : dlerror());
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    bp_signals_watch();
 }
 
 void bp_process_activate(void)
@@ -114,12 +147,8 @@ void bp_process_activate(void)
     if (__atomic_exchange_n(&is_active, true, __ATOMIC_ACQ_REL))
         return;
     int host_errno = errno;
-    bp_exclusively(begin, NULL);
-    bp_jemalloc_heap_prepare();
-    bool loaded = bp_unwinder_load() && bp_decoder_load();
-    bp_exclusively(note_libraries, loaded ? NULL : dlerror());
-    bp_threads_start(bp_context_expect_end);
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    bp_signals_watch();
+    bp_sandbox_check_limits();
+    if (bp_may_do_anything())
+        take_our_place();
     errno = host_errno;
 }

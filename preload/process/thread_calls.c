@@ -1,5 +1,6 @@
 /* Wraps the calls that start and end threads, to learn where each thread's stack lies. */
 #include "preload/base/exclusive.h"
+#include "preload/base/liberty.h"
 #include "preload/host/symbols.h"
 #include "preload/host/threads.h"
 #include <string.h>
@@ -27,17 +28,12 @@ static struct bp_thread *prepare(const pthread_attr_t *attributes, void *routine
         bp_exclusively(add_thread, &thread);
     if (!thread)
         return NULL;
-    pthread_attr_t standard;
-    pthread_attr_init(&standard);
-    void *given_stack;
-    size_t given_size;
-    pthread_attr_getstack(attributes ? attributes : &standard, &given_stack, &given_size);
-    pthread_attr_getstacksize(attributes ? attributes : &standard, &thread->stack_size);
-    pthread_attr_destroy(&standard);
+    void *given_stack = NULL;
+    size_t given_size = 0;
+    if (attributes)
+        pthread_attr_getstack(attributes, &given_stack, &given_size);
     /* glibc keeps the stack's top, which is null when it is to make the stack itself. */
     thread->owns_stack = (uintptr_t)given_stack + given_size == 0;
-    if (!thread->owns_stack)
-        thread->stack.range.start = thread->stack.range.end = (uintptr_t)given_stack;
     thread->routine = routine;
     thread->argument = argument;
     return thread;
@@ -83,11 +79,10 @@ static void keep_main_frames(void *argument)
 BP_EXPORT void pthread_exit(void *result)
 {
     struct bp_thread *self = bp_threads_self();
-    if (self && self->is_main) {
+    if (self && self->is_main && bp_may_count()) {
         struct bp_registers registers = {0};
         bp_capture_registers(&registers);
         bp_exclusively(keep_main_frames, &registers);
-        bp_store(self->is_leaving, true);
     }
     BP_NEXT(pthread_exit)(result);
     __builtin_unreachable();

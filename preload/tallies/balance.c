@@ -56,9 +56,10 @@ static void take_sample(struct bp_state_header *header)
         return;
     struct bp_sample sample = {bp_clock_now(), bp_peek(header->live_blocks),
                                bp_peek(header->live_bytes)};
-    while (sample.us / header->sample_us >= BP_TIMELINE_SAMPLES)
+    uint64_t period; /* 0 if the state was lost */
+    while ((period = bp_peek(header->sample_us)) && sample.us / period >= BP_TIMELINE_SAMPLES)
         halve_timeline(header);
-    keep_higher(&header->timeline[sample.us / header->sample_us], &sample);
+    keep_higher(&header->timeline[period ? sample.us / period : 0], &sample);
     bp_poke(header->now_us, sample.us);
     bp_store(header->sampling, false);
 }
@@ -112,7 +113,7 @@ static int64_t at_most(int64_t value, int64_t limit)
 void bp_balance_settle(struct bp_balance *balance, struct bp_tally *tally)
 {
     struct bp_state_header *header = bp_header;
-    struct bp_site_record *site = tally->shared;
+    struct bp_site_record *site = bp_site_of(tally);
     int32_t tolerance = -balance->floor;
     bool has_risen, site_is_due = abs(tally->unshared) > tolerance;
     if (site_is_due) {

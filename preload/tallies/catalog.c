@@ -1,4 +1,5 @@
 #include "preload/tallies/catalog.h"
+#include "preload/base/liberty.h"
 #include "preload/base/readable.h"
 #include "preload/guards/guards.h"
 #include "preload/host/symbols.h"
@@ -41,7 +42,7 @@ bp_ref bp_catalog_module(struct bp_module *module)
         record.build_id_size = (uint32_t)(build_id.end - build_id.start);
         memcpy(record.build_id, (const void *)build_id.start, record.build_id_size);
     }
-    if (stat(module->path, &file) == 0) {
+    if (bp_may_do_anything() && stat(module->path, &file) == 0) {
         record.size = (uint64_t)file.st_size;
         record.mtime = (uint64_t)file.st_mtime;
     }
@@ -104,7 +105,7 @@ bool bp_header_is_plausible(const void *block)
 /* The flags of a dead block may promise a signature that its descriptor does not have. */
 static const char *signature_of(const struct Block_layout *header)
 {
-    const char *signature = _Block_signature((void *)header);
+    const char *signature = blocks_types(header) ? blocks_types(header)->signature : NULL;
     return bp_module_holds(bp_module_at((uintptr_t)signature), (uintptr_t)signature, PF_R)
                ? signature
                : "";
@@ -116,18 +117,31 @@ bp_ref bp_catalog_literal(const void *block)
     const struct Block_layout *header = block;
     if (!bp_header_is_plausible(block))
         return 0;
-    struct bp_literal_record literal = {.invoke = bp_catalog_frame((uintptr_t)header->invoke),
-                                        .flags = (uint32_t)header->flags & ~runtime_flags,
-                                        .size = header->descriptor->size};
+    struct bp_literal_record literal = {
+        .invoke = bp_catalog_frame(bp_function_behind((uintptr_t)header->invoke)),
+        .flags = (uint32_t)header->flags & ~runtime_flags,
+        .size = header->descriptor->size};
     uint64_t key = bp_mix(literal.invoke, literal.size);
     if (!literal.invoke || find(BP_RECORD_LITERAL, key))
         return find(BP_RECORD_LITERAL, key);
     const struct bp_guard *guard = bp_guard_for((uintptr_t)header->invoke);
-    literal.guarded = guard && guard->resume;
+    literal.guarded = guard && guard->invoke != guard->function;
     literal.builder = guard && guard->builders ? bp_catalog_frame(guard->builders->pc) : 0;
     bp_header->unguarded += !guard;
     return bp_catalog_record(BP_RECORD_LITERAL, key, &literal,
                              offsetof(struct bp_literal_record, signature), signature_of(header));
+}
+
+/* Its flags are not known until a block is seen, so this record is apart from that one's. */
+void bp_catalog_unguarded(const struct bp_guard *guard)
+{
+    struct bp_literal_record literal = {.invoke = bp_catalog_frame(guard->function)};
+    literal.builder = guard->builders ? bp_catalog_frame(guard->builders->pc) : 0;
+    if (bp_is_readable(guard->descriptor, sizeof(struct Block_descriptor_1)))
+        literal.size = ((const struct Block_descriptor_1 *)guard->descriptor)->size & UINT32_MAX;
+    if (literal.invoke)
+        bp_catalog_record(BP_RECORD_LITERAL, literal.invoke, &literal,
+                          offsetof(struct bp_literal_record, signature), "");
 }
 
 bp_ref bp_catalog_site(const struct bp_site_key *key)

@@ -23,6 +23,7 @@ bp_ref bp_catalog_stack(const struct bp_trace *trace);
 
 /* Also 0 when the block's header makes no sense. */
 bp_ref bp_catalog_literal(const void *block);
+void bp_catalog_unguarded(const struct bp_guard *guard);
 bool bp_header_is_plausible(const void *block);
 bp_ref bp_catalog_site(const struct bp_site_key *key);
 

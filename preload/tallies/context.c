@@ -1,4 +1,5 @@
 #include "preload/tallies/context.h"
+#include "preload/base/liberty.h"
 #include "preload/base/memory.h"
 #include "preload/tallies/balance.h"
 #include <string.h>
@@ -61,11 +62,9 @@ static struct bp_context *adopt_context(void)
 /* After a fork every record is the parent's. A new id marks its objects as another's, too. */
 static void join_state(struct bp_context *context)
 {
-    static struct bp_site_record nowhere;
     context->state = bp_header;
     context->id = ++last_id;
     context->balance = (struct bp_balance){0};
-    context->sink.shared = &nowhere;
 }
 
 static void prepare(void *result)
@@ -94,8 +93,13 @@ struct bp_context *bp_context_enter_slowly(void)
     struct bp_context *context = bp_own_context;
     while (context && context->ready == BP_BUSY)
         context = context->inner;
-    if (!bp_context_try(context))
-        bp_exclusively(prepare, &context);
+    if (bp_context_try(context))
+        return context;
+    if (!bp_process_may_record()) {
+        bp_poke(bp_header->dropped, bp_peek(bp_header->dropped) + 1);
+        return NULL;
+    }
+    bp_exclusively(prepare, &context);
     return context;
 }
 
@@ -114,7 +118,7 @@ static void mark_leaving(void *unused)
 
 void bp_context_expect_end(void)
 {
-    if (bp_own_context)
+    if (bp_own_context && bp_may_count())
         bp_exclusively(mark_leaving, NULL);
 }
 

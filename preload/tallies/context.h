@@ -80,7 +80,7 @@ BP_INLINE struct bp_context *bp_context_try_enter(void)
     return bp_context_try(context) ? context : NULL;
 }
 
-/* NULL only when there is no memory; the event then counts as dropped. */
+/* NULL without memory, or in a sandbox; the event then counts as dropped. */
 BP_INLINE struct bp_context *bp_context_enter(void)
 {
     struct bp_context *context = bp_context_try_enter();
@@ -102,4 +102,5 @@ void bp_contexts_keep_only_own(void);
 void bp_contexts_forget_addresses(void);
 
 /* Supplied by the room that runs the process: starts recording if that has not begun. */
+bool bp_process_may_record(void);
 void bp_process_ensure_recording(void);

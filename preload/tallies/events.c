@@ -18,12 +18,11 @@ static struct bp_tally *tally_for_site(struct bp_context *context, bp_ref site)
     struct bp_tally *tally = site ? bp_map_pointer(&tallies, key) : &context->sink;
     if (tally)
         return tally;
-    struct bp_site_record *shared = bp_record_at(site);
+    struct bp_site_record *record = bp_record_at(site);
     struct bp_tally fresh = {.site = site,
-                             .literal = shared->literal,
-                             .bytes = (uint32_t)shared->size,
-                             .blocks = shared->kind == BP_SITE_COPY,
-                             .shared = shared,
+                             .literal = record->literal,
+                             .bytes = (uint32_t)record->size,
+                             .blocks = record->kind == BP_SITE_COPY,
                              .maker = context->id <= UINT16_MAX ? (uint16_t)context->id : 0};
     bp_ref ref = bp_record_add(BP_RECORD_TALLY, &fresh, sizeof fresh, NULL);
     if (!ref)
@@ -49,7 +48,7 @@ static void find_tally(void *argument)
         key.stack = bp_catalog_stack(request->trace);
     if (request->cause && bp_record_is_own(request->cause->site)) {
         key.parent = request->cause->site;
-        key.stack = request->cause->shared->stack;
+        key.stack = bp_site_of(request->cause)->stack;
     }
     bool describable =
         (key.literal || key.kind == BP_SITE_CELL_MOVE) && (key.stack || key.kind == BP_SITE_INVOKE);

@@ -82,9 +82,14 @@ struct bp_tally *bp_tally_of_block(struct bp_context *context, struct bp_call ca
                                    const struct Block_layout *block);
 
 /* This thread's tally for the site of another's, found without touching the other's cache line. */
+BP_INLINE struct bp_tally *bp_tally_known_twin(const struct bp_context *context, bp_ref tally)
+{
+    return bp_map_pointer(&context->stacks.values, (uint64_t)tally + 1);
+}
+
 BP_INLINE struct bp_tally *bp_tally_twin(struct bp_context *context, bp_ref tally)
 {
-    struct bp_tally *twin = bp_map_pointer(&context->stacks.values, (uint64_t)tally + 1);
+    struct bp_tally *twin = bp_tally_known_twin(context, tally);
     return bp_likely(twin) ? twin : bp_tally_learn_twin(context, tally);
 }
 

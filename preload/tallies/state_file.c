@@ -5,6 +5,9 @@
 #include "preload/tallies/output.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -19,9 +22,11 @@ enum {
 static _Alignas(CACHE_LINE) struct bp_state_header no_state;
 struct bp_state_header *bp_header = &no_state;
 char *bp_chunks[BP_MOST_CHUNKS];
+struct bp_site_record bp_no_site;
 
 static size_t first_chunk, end_chunk;
 static ino_t file_inode;
+static bool was_cut;
 
 static size_t chunk_count(void)
 {
@@ -67,14 +72,25 @@ static void create_file(void *chunk)
     close(file);
 }
 
-static void extend_file(void *chunk)
+/* -1 unless it is still ours, and whole. */
+static int reopen_file(void)
 {
     struct stat status;
     int file = open(bp_output_state_path(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (file < 0 || (fstat(file, &status) == 0 && status.st_ino == file_inode &&
+                     (uint64_t)status.st_size >= bp_header->file_size))
+        return file;
+    close(file);
+    errno = ENOENT;
+    return -1;
+}
+
+static void extend_file(void *chunk)
+{
+    int file = reopen_file();
     if (file < 0)
         return;
-    if (fstat(file, &status) == 0 && status.st_ino == file_inode)
-        *(char **)chunk = grow_file(file, chunk_count());
+    *(char **)chunk = grow_file(file, chunk_count());
     close(file);
 }
 
@@ -100,6 +116,7 @@ void bp_state_open(bool saved)
 {
     bp_output_forget();
     first_chunk = end_chunk;
+    was_cut = false;
     bp_header = memset(&no_state, 0, sizeof no_state);
     add_chunk(saved ? create_file : NULL);
     bp_header->version = BP_STATE_VERSION;
@@ -149,7 +166,7 @@ bp_ref bp_record_add(enum bp_record_type type, const void *contents, size_t size
     size_t text_size = text ? strnlen(text, LONGEST_TEXT) : 0;
     bool is_hot = type == BP_RECORD_TALLY || type == BP_RECORD_SITE;
     size_t whole = bp_round_up(size + text_size + (text != NULL), BP_UNIT);
-    if (!make_room(whole, is_hot ? CACHE_LINE : BP_UNIT)) {
+    if (bp_state_is_lost() || !make_room(whole, is_hot ? CACHE_LINE : BP_UNIT)) {
         bp_add(bp_header->dropped, 1);
         return 0;
     }
@@ -166,7 +183,7 @@ void bp_state_each(enum bp_record_type type, void (*visit)(void *record, void *)
         struct bp_record *record = bp_record_at(ref);
         if (record->type == type)
             visit(record, argument);
-        ref += record->units;
+        ref += record->units ? record->units : 1;
     }
 }
 
@@ -202,6 +219,32 @@ void bp_state_trim_file(void)
         madvise(bp_chunks[end_chunk - 1] + kept, BP_CHUNK_SIZE - kept, MADV_REMOVE);
 }
 
+static bool can_reach_folder(void)
+{
+    char folder[PATH_MAX];
+    (void)snprintf(folder, sizeof folder, "%s", bp_output_state_path());
+    return stat(dirname(folder), &(struct stat){0}) == 0;
+}
+
+/* A process that has changed user or root cannot reach its file, which is none the worse. */
+static void confirm_file(void *is_there)
+{
+    int file = reopen_file();
+    *(bool *)is_there = file >= 0 || errno != ENOENT || !can_reach_folder();
+    if (file < 0)
+        return;
+    posix_fallocate(file, 0, (off_t)bp_header->file_size);
+    close(file);
+}
+
+bool bp_state_confirm_file(void)
+{
+    bool is_there = true;
+    if (bp_output_state_path())
+        bp_with_files(confirm_file, &is_there);
+    return is_there;
+}
+
 static void rewrite_file(void *unused)
 {
     (void)unused;
@@ -224,4 +267,22 @@ void bp_state_restore_file(void)
 {
     if (bp_output_state_path())
         bp_with_files(rewrite_file, NULL);
+}
+
+bool bp_state_survive_fault(uintptr_t address)
+{
+    for (size_t i = 0; i < bp_peek(end_chunk); i++) {
+        if (address - (uintptr_t)bp_chunks[i] < BP_CHUNK_SIZE) {
+            if (i >= first_chunk)
+                bp_poke(was_cut, true);
+            return map_chunk(-1, 0, bp_chunks[i]) != NULL;
+        }
+    }
+    return false;
+}
+
+/* A file that was cut and has grown again raises no fault, but reads as zero. */
+bool bp_state_is_lost(void)
+{
+    return bp_peek(bp_header->version) != BP_STATE_VERSION || bp_peek(was_cut);
 }

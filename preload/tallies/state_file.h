@@ -22,6 +22,16 @@ BP_INLINE void *bp_record_at(bp_ref ref)
     return bp_chunks[ref / BP_CHUNK_UNITS] + (size_t)(ref % BP_CHUNK_UNITS) * BP_UNIT;
 }
 
+extern BP_HIDDEN struct bp_site_record bp_no_site;
+
+/* Records hold no pointer that is followed unchecked, since they turn to zero if the file is cut.
+ */
+BP_INLINE struct bp_site_record *bp_site_of(const struct bp_tally *tally)
+{
+    bp_ref site = bp_peek(tally->site);
+    return bp_likely(site) ? bp_record_at(site) : &bp_no_site;
+}
+
 /* False for no record, and for one of the process that this one was forked from. */
 BP_INLINE bool bp_record_is_own(bp_ref ref)
 {
@@ -49,5 +59,13 @@ void *bp_state_copy(size_t *size);
 /* Gives back the disk space that was reserved and is unlikely to be needed now. */
 void bp_state_trim_file(void);
 
-/* Makes the state file again, with its space reserved, after it was removed or trimmed. */
+/* Reserves the file's space again. Returns false if the file was removed or replaced. */
+bool bp_state_confirm_file(void);
+
+/* Makes the file again. No other thread may be running. */
 void bp_state_restore_file(void);
+
+/* For a SIGBUS handler. If `address` is in a state file that was cut short, this gives the program
+ * blank memory there, and the profile is lost. */
+bool bp_state_survive_fault(uintptr_t address);
+bool bp_state_is_lost(void);

@@ -9,29 +9,21 @@
 #include <stdint.h>
 #include <sys/single_threaded.h>
 
-/* These two return the new value. */
-BLOCKS_INLINE int32_t blocks_atomic_add32(int32_t *counter, int32_t step)
+/* Stores `desired` if the word holds `*expected`. If not, leaves there what it held. */
+BLOCKS_INLINE bool blocks_atomic_replace32(int32_t *word, int32_t *expected, int32_t desired)
 {
 #if defined(__x86_64__)
     if (__libc_single_threaded) {
-        int32_t before = step;
-        __asm__ volatile("xaddl %0, %1" : "+r"(before), "+m"(*counter) : : "cc", "memory");
-        return (int32_t)((uint32_t)before + (uint32_t)step);
+        bool replaced;
+        __asm__ volatile("cmpxchgl %3, %2"
+                         : "=@ccz"(replaced), "+a"(*expected), "+m"(*word)
+                         : "r"(desired)
+                         : "memory");
+        return replaced;
     }
 #endif
-    return __atomic_add_fetch(counter, step, __ATOMIC_ACQ_REL);
-}
-
-BLOCKS_INLINE uintptr_t blocks_atomic_add(blocks_word *counter, intptr_t step)
-{
-#if defined(__x86_64__)
-    if (__libc_single_threaded) {
-        uintptr_t before = step;
-        __asm__ volatile("xaddq %0, %1" : "+r"(before), "+m"(*counter) : : "cc", "memory");
-        return before + step;
-    }
-#endif
-    return __atomic_add_fetch(counter, step, __ATOMIC_ACQ_REL);
+    return __atomic_compare_exchange_n(word, expected, desired, false, __ATOMIC_ACQ_REL,
+                                       __ATOMIC_ACQUIRE);
 }
 
 /* Stores `desired` if the word holds `expected`. Returns what it held. */

@@ -1,15 +1,11 @@
 /* runtime/core/block.h: copying blocks, and counting the references to heap blocks. */
 #pragma once
 
-#include "runtime/arch/atomics.h"
 #include "runtime/core/bytes.h"
 #include "runtime/core/callbacks.h"
+#include "runtime/core/count.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/teardown.h"
-
-/* A count that passes INT32_MAX turns negative and is held here, far from both ends, for good.
- * That many references can only have been leaked, and the block must not die under them. */
-enum { BLOCKS_PINNED_COUNT = INT32_MIN / 2 };
 
 /* Runs the copy helper. Returns `heap`, or NULL after undoing a copy that ran out of memory. */
 void *blocks_copy_captures(struct Block_layout *heap, const struct Block_layout *source);
@@ -17,9 +13,9 @@ void *blocks_copy_captures(struct Block_layout *heap, const struct Block_layout 
 BLOCKS_INLINE void blocks_fill_header(struct Block_layout *heap, const struct Block_layout *source,
                                       int32_t flags)
 {
-    heap->isa = _NSConcreteMallocBlock;
-    heap->flags = (flags & ~BLOCKS_RUNTIME_FLAGS) | BLOCK_NEEDS_FREE | BLOCKS_FLAG_REFERENCED;
-    heap->reserved = 1;
+    heap->isa = blocks_heap_class();
+    heap->flags = blocks_heap_flags(flags, 1);
+    heap->reserved = source->reserved;
     blocks_copy_piece((char *)&heap->invoke, (const char *)&source->invoke, sizeof heap->invoke);
     heap->descriptor = source->descriptor;
 }
@@ -47,24 +43,16 @@ BLOCKS_INLINE void *blocks_copy_from_stack(const void *block)
     return blocks_fill(heap, source, blocks_flags(source), size);
 }
 
-static inline uint32_t blocks_reference_count(const void *heap)
+static inline size_t blocks_reference_count(const void *heap)
 {
-    return __atomic_load_n(&((const struct Block_layout *)heap)->reserved, __ATOMIC_RELAXED);
-}
-
-static inline void blocks_pin(struct Block_layout *heap)
-{
-    __atomic_store_n(&heap->reserved, BLOCKS_PINNED_COUNT, __ATOMIC_RELAXED);
+    return blocks_count(&((const struct Block_layout *)heap)->flags);
 }
 
 /* Returns `heap`. */
 BLOCKS_INLINE void *blocks_retain(const void *heap)
 {
-    struct Block_layout *block = (struct Block_layout *)heap;
-    /* A block that had no count is dying, or was made by another runtime: never destroy it. */
-    if (blocks_unlikely(blocks_atomic_add32(&block->reserved, 1) <= 1))
-        blocks_pin(block);
-    return block;
+    blocks_count_up(&((struct Block_layout *)heap)->flags);
+    return (void *)heap;
 }
 
 /* For NULL or any block. */
@@ -78,19 +66,6 @@ BLOCKS_INLINE void *blocks_copy(const void *block)
     return flags & BLOCK_IS_GLOBAL ? (void *)block : blocks_copy_from_stack(block);
 }
 
-/* Returns true if that was the last reference. */
-BLOCKS_INLINE bool blocks_drop_reference(struct Block_layout *heap, int32_t flags)
-{
-    int32_t count = __atomic_load_n(&heap->reserved, __ATOMIC_ACQUIRE);
-    /* The only holder needs no atomic step, unless a weak reference can race with it. A dispose
-     * helper could be what clears one, even before the first _Block_tryRetain. */
-    if (count == 1 && !(flags & BLOCK_HAS_COPY_DISPOSE) && !blocks_weak_references_exist()) {
-        __atomic_store_n(&heap->reserved, 0, __ATOMIC_RELAXED);
-        return true;
-    }
-    return count > 0 && blocks_atomic_add32(&heap->reserved, -1) == 0;
-}
-
 /* For NULL or any block. */
 BLOCKS_INLINE void blocks_release(const void *block)
 {
@@ -98,23 +73,21 @@ BLOCKS_INLINE void blocks_release(const void *block)
     if (blocks_unlikely(!heap))
         return;
     int32_t flags = blocks_flags(heap);
-    /* A destructor may copy and release the very block that is dying. */
-    if ((flags & (BLOCK_NEEDS_FREE | BLOCK_DEALLOCATING)) != BLOCK_NEEDS_FREE ||
-        !blocks_drop_reference(heap, flags))
+    /* A dispose helper could be what clears a weak reference, even before the first tryRetain. */
+    bool is_plain = !(flags & BLOCK_HAS_COPY_DISPOSE) && !blocks_weak_references_exist();
+    if (!(flags & BLOCK_NEEDS_FREE) || !blocks_count_down(&heap->flags, !is_plain))
         return;
-    blocks_mark_dying(&heap->flags, flags);
-    if (flags & BLOCK_HAS_COPY_DISPOSE || blocks_weak_references_exist())
-        blocks_tear_down_block(heap);
-    else
+    if (is_plain)
         blocks_free(heap, BLOCKS_BLOCK);
+    else
+        blocks_tear_down_block(heap);
 }
 
 /* For NULL or any block. */
 static inline bool blocks_is_deallocating(const void *block)
 {
-    if (!block || !(blocks_flags(block) & BLOCK_NEEDS_FREE))
-        return false;
-    return blocks_reference_count(block) == 0 || blocks_flags(block) & BLOCK_DEALLOCATING;
+    const int32_t both = BLOCK_NEEDS_FREE | BLOCK_DEALLOCATING;
+    return block && (blocks_flags(block) & both) == both;
 }
 
 /* For NULL or any block. Stack and global blocks have no count, and always succeed. */
@@ -124,12 +97,5 @@ static inline bool blocks_try_retain(const void *block)
     if (!heap || !(blocks_flags(heap) & BLOCK_NEEDS_FREE))
         return heap != NULL;
     blocks_expect_weak_references();
-    int32_t count = __atomic_load_n(&heap->reserved, __ATOMIC_ACQUIRE), raised;
-    do {
-        if (count == 0 || blocks_flags(heap) & BLOCK_DEALLOCATING)
-            return false;
-        raised = count < 0 || count == INT32_MAX ? BLOCKS_PINNED_COUNT : count + 1;
-    } while (!__atomic_compare_exchange_n(&heap->reserved, &count, raised, true, __ATOMIC_ACQUIRE,
-                                          __ATOMIC_ACQUIRE));
-    return true;
+    return blocks_count_up_slowly(&heap->flags, true);
 }

@@ -20,9 +20,9 @@ BLOCKS_INLINE struct Block_byref *make_heap_cell(const struct Block_byref *stack
         blocks_allocate(stack, size, blocks_alignment(stack, size), BLOCKS_CELL);
     if (blocks_unlikely(!heap))
         return NULL;
-    *blocks_cell_counter(heap) = FIRST_REFERENCES;
+    heap->isa = NULL;
     heap->forwarding = heap;
-    heap->flags = (flags & ~BLOCKS_RUNTIME_FLAGS) | BLOCK_BYREF_NEEDS_FREE | BLOCKS_FLAG_REFERENCED;
+    heap->flags = blocks_heap_flags(flags, FIRST_REFERENCES);
     heap->size = size;
     blocks_copy_bytes(heap, stack, sizeof *stack, copied_size);
     return heap;
@@ -63,7 +63,8 @@ static void undo_move(struct blocks_helper_call *call)
      * to it, without the helpers: there is no variable to destroy. */
     if (blocks_cell_reference_count(move->heap) > FIRST_REFERENCES) {
         __atomic_fetch_and(&move->heap->flags, ~BLOCK_BYREF_HAS_COPY_DISPOSE, __ATOMIC_RELAXED);
-        if (blocks_atomic_add(blocks_cell_counter(move->heap), -FIRST_REFERENCES) != 0)
+        blocks_count_down(&move->heap->flags, false);
+        if (!blocks_count_down(&move->heap->flags, false))
             return;
     }
     blocks_abandon(move->heap, BLOCKS_CELL);

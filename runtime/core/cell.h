@@ -2,7 +2,7 @@
  * However many threads race to move a cell, they get one heap cell, and `keep` runs once. */
 #pragma once
 
-#include "runtime/arch/atomics.h"
+#include "runtime/core/count.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/teardown.h"
 
@@ -11,12 +11,12 @@ struct Block_byref *blocks_cell_move(struct Block_byref *stack);
 
 static inline size_t blocks_cell_reference_count(const void *heap)
 {
-    return __atomic_load_n(blocks_cell_counter((struct Block_byref *)heap), __ATOMIC_RELAXED);
+    return blocks_count(&((const struct Block_byref *)heap)->flags);
 }
 
 BLOCKS_INLINE struct Block_byref *blocks_cell_retain(struct Block_byref *heap)
 {
-    blocks_atomic_add(blocks_cell_counter(heap), 1);
+    blocks_count_up(&heap->flags);
     return heap;
 }
 
@@ -36,14 +36,8 @@ BLOCKS_INLINE void blocks_cell_release(const void *cell)
         return;
     struct Block_byref *heap = blocks_cell_current(cell);
     int32_t flags = blocks_cell_flags(heap);
-    if ((flags & (BLOCK_BYREF_NEEDS_FREE | BLOCK_DEALLOCATING)) != BLOCK_BYREF_NEEDS_FREE)
+    if (!(flags & BLOCK_BYREF_NEEDS_FREE) || !blocks_count_down(&heap->flags, false))
         return;
-    blocks_word *counter = blocks_cell_counter(heap);
-    if (__atomic_load_n(counter, __ATOMIC_ACQUIRE) == 1)
-        __atomic_store_n(counter, 0, __ATOMIC_RELAXED);
-    else if (blocks_atomic_add(counter, -1) != 0)
-        return;
-    blocks_mark_dying(&heap->flags, flags);
     if (flags & BLOCK_BYREF_HAS_COPY_DISPOSE)
         blocks_tear_down_cell(heap);
     else

@@ -1,6 +1,8 @@
 /* runtime/core/memory.h: where heap blocks and cells come from; the only points at which the
  * runtime can be observed. The header named by BLOCKS_MEMORY_HEADER supplies:
  *
+ *   void *blocks_heap_class(void);
+ *       The `isa` of a heap block.
  *   void *blocks_allocate(const void *source, size_t size, size_t alignment,
  *                         enum blocks_object_kind kind);
  *       Memory for a heap copy of `source`, or NULL.

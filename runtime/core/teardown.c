@@ -3,7 +3,7 @@
 #include "runtime/core/callbacks.h"
 #include "runtime/core/helper_call.h"
 #include "runtime/core/memory.h"
-#include "runtime/core/stack_room.h"
+#include "runtime/core/thread_stack.h"
 
 /* How many bytes of stack one release may use for nested teardowns. */
 enum {
@@ -99,7 +99,7 @@ static tagged_object dequeue(void)
     if (!__atomic_compare_exchange_n(&thread.last_queued, &expected, 0, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_ACQUIRE))
         thread.first_queued = *link_of(object);
-    void *borrowed = kind_of(object) == BLOCKS_CELL ? address_of(object) : _NSConcreteMallocBlock;
+    void *borrowed = kind_of(object) == BLOCKS_CELL ? address_of(object) : blocks_heap_class();
     *link_of(object) = (uintptr_t)borrowed;
     return object;
 }

@@ -12,7 +12,7 @@
 /* Block_layout.flags */
 enum {
     BLOCK_DEALLOCATING = 0x0001,
-    BLOCK_REFCOUNT_MASK = 0xfffe, /* not zero in a live heap block; the count is in `reserved` */
+    BLOCK_REFCOUNT_MASK = 0xfffe, /* counts in steps of two, and stays full once it has been */
     BLOCK_IS_NOESCAPE = 1 << 23,
     BLOCK_NEEDS_FREE = 1 << 24,
     BLOCK_HAS_COPY_DISPOSE = 1 << 25,

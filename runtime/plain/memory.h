@@ -13,6 +13,11 @@ extern BLOCKS_HIDDEN BLOCKS_THREAD_LOCAL struct pool_cache *blocks_ready_cache;
 void *blocks_allocate_slowly(size_t size, size_t alignment);
 void blocks_free_slowly(void *object);
 
+BLOCKS_INLINE void *blocks_heap_class(void)
+{
+    return _NSConcreteMallocBlock;
+}
+
 BLOCKS_INLINE struct pool_cache *blocks_borrow_cache(void)
 {
     struct pool_cache *cache = blocks_ready_cache;

@@ -123,16 +123,46 @@ Test(block, size_that_omits_the_header_still_gives_a_whole_block)
     cr_expect_geq(pool_slot_size(copy), sizeof source);
 }
 
-Test(block, count_that_would_overflow_keeps_the_block_for_good)
+Test(block, flags_count_as_in_swifts_runtime_and_reserved_is_left_to_others)
 {
     struct lifetime lifetime = {0};
-    struct made_block source = make_block(&lifetime), *heap = _Block_copy(&source);
-    heap->header.reserved = INT32_MAX;
+    struct made_block source = make_block(&lifetime);
+    source.header.reserved = 7;
+    struct made_block *heap = _Block_copy(&source);
+    cr_expect_eq(heap->header.flags & BLOCKS_RUNTIME_FLAGS, 2);
     _Block_copy(heap);
+    cr_expect_eq(heap->header.flags & BLOCKS_RUNTIME_FLAGS, 4);
+    cr_expect_eq(heap->header.reserved, 7);
+    heap->header.reserved += 2; /* as swift_retain does */
     _Block_release(heap);
-    cr_expect(_Block_tryRetain(heap));
-    cr_expect_eq(heap->header.reserved, BLOCKS_PINNED_COUNT);
-    cr_expect_eq(lifetime.disposals, 0);
+    cr_expect_eq(heap->header.reserved, 9);
+    _Block_release(heap);
+    cr_expect_eq(lifetime.disposals, 1);
+}
+
+/* More blocks than the first side table holds, twice, so that addresses come back. */
+Test(block, counts_stay_exact_past_the_flags)
+{
+    enum { BLOCKS = 1200, FULL = BLOCKS_FULL_COUNT / BLOCKS_ONE_REFERENCE };
+    static struct made_block *heaps[BLOCKS];
+    struct lifetime lifetime = {0};
+    struct made_block source = make_block(&lifetime);
+    for (int round = 0; round < 2; round++) {
+        for (size_t i = 0; i < BLOCKS; i++) {
+            heaps[i] = _Block_copy(&source);
+            heaps[i]->header.flags += (FULL - 2) * BLOCKS_ONE_REFERENCE;
+            for (size_t extra = 0; extra < i % 5 + 1; extra++)
+                cr_assert(extra % 2 ? _Block_tryRetain(heaps[i]) : _Block_copy(heaps[i]) != NULL);
+        }
+        for (size_t i = 0; i < BLOCKS; i++) {
+            cr_assert_eq(blocks_reference_count(heaps[i]), FULL + i % 5);
+            for (size_t left = FULL + i % 5; left > 1; left--)
+                _Block_release(heaps[i]);
+            cr_assert_eq(lifetime.disposals, round * BLOCKS + (int)i);
+            _Block_release(heaps[i]);
+        }
+    }
+    cr_expect_eq(lifetime.disposals, 2 * BLOCKS);
 }
 
 Test(block, dumps_describe_the_object)

@@ -118,7 +118,7 @@ static bool agrees_with_model(const struct node *node)
     if (node->lifetime.copies != 1 || node->lifetime.disposals != 0)
         return false;
     if (!node->is_cell)
-        return blocks_reference_count(node->heap) == (uint32_t)node->references &&
+        return blocks_reference_count(node->heap) == (size_t)node->references &&
                ((const struct made_block *)node->heap)->lifetime == &node->lifetime;
     const struct made_cell *heap = (struct made_cell *)node->stack_cell.header.forwarding;
     return blocks_cell_reference_count(heap) == (size_t)node->references &&

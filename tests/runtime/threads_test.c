@@ -8,9 +8,10 @@ SCENARIO_TEST(threads, "threads.cpp", try_retain_races_with_the_last_release)
 Test(threads, thread_sanitizer_finds_no_race_in_the_runtime_or_its_pool)
 {
     const char *flags = scratch_printf(
-        "-O1 -g -fsanitize=thread -D_GNU_SOURCE -I'%s/runtime/include' -x c %s '%s' '%s' '%s'",
+        "-O1 -g -fsanitize=thread -D_GNU_SOURCE -I'%s/runtime/include' -x c %s '%s' '%s' '%s' '%s'",
         SOURCE_ROOT, RUNTIME_SHARED_SOURCES, source_path("runtime/plain/entry_points.c"),
-        source_path("runtime/plain/memory.c"), source_path(PROGRAMS "unchecked.c"));
+        source_path("runtime/plain/memory.c"), source_path("runtime/plain/classes.c"),
+        source_path(PROGRAMS "unchecked.c"));
     const char *program = program_build((struct program){
         .source = PROGRAMS "threads.cpp", .flags = flags, .runtime = RUNTIME_NONE});
     expect_lacks(RUN_OK(program).err, "ThreadSanitizer");

@@ -1,7 +1,6 @@
-/* Follows the addresses that a function loads, and where in its frame it stores them. */
+/* Follows the addresses that a function loads, and where it stores them. */
 #include "preload/arch/code.h"
 #include "preload/arch/x86_64/decoder.h"
-#include <string.h>
 
 enum { GENERAL = 16, VECTOR = 16, SP = 4, FP = 5, NO_REGISTER = -1, REMEMBERED_STORES = 64 };
 
@@ -18,41 +17,8 @@ struct reader {
     struct value registers[GENERAL + VECTOR]; /* of a vector, the low word */
     struct value stores[REMEMBERED_STORES];   /* so that a spilled constant is known again */
     size_t store_count;
+    uint32_t unknown_pointers;
 };
-
-/* Written so that the compiler turns it into vector code. */
-static bool may_refer(const uint8_t *bytes, uint32_t relative, uint32_t absolute, uint32_t count)
-{
-    uint32_t found = 0;
-    for (uint32_t shift = 0; shift < sizeof(uint32_t) && shift < count; shift++) {
-        for (uint32_t i = 0; i < (count + 3) / 4; i++) {
-            uint32_t operand, offset = shift + 4 * i;
-            memcpy(&operand, bytes + shift + sizeof operand * i, sizeof operand);
-            found |= (operand + offset == relative) | (operand == absolute);
-        }
-    }
-    return found;
-}
-
-void bp_code_each_reference(struct bp_range code, uintptr_t target,
-                            void (*visit)(uintptr_t place, void *), void *argument)
-{
-    enum { STRETCH = 256, OPERAND = 4 };
-    for (uintptr_t at = code.start; at + OPERAND <= code.end;) {
-        uint32_t relative = (uint32_t)(target - at - OPERAND);
-        bool fits_operand = target <= INT32_MAX;
-        if (at % STRETCH == 0 && at + STRETCH + OPERAND <= code.end &&
-            !may_refer((const uint8_t *)at, relative, (uint32_t)target, STRETCH)) {
-            at += STRETCH;
-            continue;
-        }
-        uint32_t operand;
-        memcpy(&operand, (const void *)at, sizeof operand);
-        if (operand == relative || (fits_operand && operand == target))
-            visit(at, argument);
-        at++;
-    }
-}
 
 static int index_of(ZydisRegister name)
 {
@@ -140,12 +106,14 @@ static void set_register(struct reader *reader, int index, struct value value, b
         return;
     if (copies_sp && index == FP)
         value.slot = (struct bp_frame_slot){BP_SLOT_FP, 0};
-    else if (value.slot.base && reader->visitor->address)
+    else if (value.slot.base && value.slot.base < BP_SLOT_ELSEWHERE && reader->visitor->address)
         reader->visitor->address(value.slot, reader->visitor->argument);
     /* A frame that is both realigned and of variable size keeps its base in rbx. */
     if (copies_sp && reader->instruction.operands[0].reg.value == ZYDIS_REGISTER_RBX &&
         reader->registers[FP].slot.base == BP_SLOT_FP)
         value.slot.base = BP_SLOT_OTHER;
+    if (!value.slot.base && index < GENERAL)
+        value.slot = (struct bp_frame_slot){BP_SLOT_ELSEWHERE + reader->unknown_pointers++, 0};
     reader->registers[index] = value;
 }
 
@@ -202,7 +170,9 @@ void bp_code_visit(const struct bp_module *module, struct bp_range function,
                    const struct bp_code_visitor *visitor)
 {
     struct reader reader = {.module = module, .visitor = visitor};
-    reader.registers[SP].slot.base = BP_SLOT_SP;
+    for (int i = 0; i < GENERAL; i++)
+        reader.registers[i].slot.base =
+            i == SP ? BP_SLOT_SP : BP_SLOT_ELSEWHERE + reader.unknown_pointers++;
     for (uintptr_t at = function.start; bp_decode(at, function.end, &reader.instruction);
          at = reader.instruction.next)
         interpret(&reader);

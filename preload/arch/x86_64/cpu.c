@@ -2,7 +2,7 @@
 #include "preload/base/readable.h"
 #include <errno.h>
 
-enum { SYSCALL_SIZE = 2, DIRECT_CALL_SIZE = 5 };
+enum { SYSCALL_SIZE = 2 };
 
 void bp_registers_from_signal(const ucontext_t *context, struct bp_registers *registers)
 {
@@ -43,12 +43,10 @@ bool bp_call_will_restart(const ucontext_t *context)
     return is_syscall((uintptr_t)context->uc_mcontext.gregs[REG_RIP]);
 }
 
-bool bp_follows_direct_call(uintptr_t return_address, uintptr_t function)
+void bp_call_again(ucontext_t *context, long number)
 {
-    typedef int32_t __attribute__((aligned(1))) displacement;
-    uintptr_t call = return_address - DIRECT_CALL_SIZE;
-    return bp_is_readable(call, DIRECT_CALL_SIZE) && *(const uint8_t *)call == 0xe8 &&
-           return_address + (uintptr_t) * (const displacement *)(call + 1) == function;
+    context->uc_mcontext.gregs[REG_RAX] = number;
+    context->uc_mcontext.gregs[REG_RIP] -= SYSCALL_SIZE;
 }
 
 bool bp_follows_call_through(uintptr_t return_address, uint8_t offset)

@@ -1,8 +1,12 @@
 /* preload/arch/x86_64/cpu.h: the processor's registers, system calls and clock.
  * Nothing here calls libc or touches errno or a vector register. */
 #pragma once
+#include "preload/arch/x86_64/guard_layout.h"
 #include "preload/base/hints.h"
+#include <linux/audit.h>
 #include <ucontext.h>
+
+#define BP_AUDIT_ARCH AUDIT_ARCH_X86_64
 
 enum {
     BP_PAGE = 4096,
@@ -29,8 +33,8 @@ uintptr_t bp_argument_register(const struct bp_registers *registers, unsigned in
 /* Whether a signal cut a system call short, and whether one will start when the handler returns. */
 bool bp_call_was_interrupted(const ucontext_t *context);
 bool bp_call_will_restart(const ucontext_t *context);
+void bp_call_again(ucontext_t *context, long number);
 
-bool bp_follows_direct_call(uintptr_t return_address, uintptr_t function);
 bool bp_follows_call_through(uintptr_t return_address, uint8_t offset); /* from a register */
 bool bp_is_indirect_branch(uintptr_t pc);
 

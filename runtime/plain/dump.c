@@ -50,7 +50,7 @@ const char *_Block_dump(const void *block)
     append(&text, "%s block %p\n", place_of(flags), block);
     append(&text, "isa: %p\nflags: 0x%08x\n", layout->isa, (unsigned)flags);
     if (flags & BLOCK_NEEDS_FREE)
-        append(&text, "refcount: %u\n", blocks_reference_count(layout));
+        append(&text, "refcount: %zu\n", blocks_reference_count(layout));
     append(&text, "invoke: %p\n", (void *)layout->invoke);
     append(&text, "descriptor: %p\nsize: %lu\n", (void *)layout->descriptor,
            layout->descriptor->size);

@@ -6,16 +6,6 @@ static bool has_flags(const void *block, int32_t flags)
     return block && (blocks_flags(block) & flags) == flags;
 }
 
-static const struct Block_descriptor_3 *type_information(const struct Block_layout *block)
-{
-    if (!has_flags(block, BLOCK_HAS_SIGNATURE))
-        return NULL;
-    size_t offset = sizeof(struct Block_descriptor_1);
-    if (has_flags(block, BLOCK_HAS_COPY_DISPOSE))
-        offset += sizeof(struct Block_descriptor_2);
-    return (const struct Block_descriptor_3 *)((const char *)block->descriptor + offset);
-}
-
 unsigned long Block_size(void *block)
 {
     return block ? ((const struct Block_layout *)block)->descriptor->size : 0;
@@ -23,7 +13,7 @@ unsigned long Block_size(void *block)
 
 const char *_Block_signature(void *block)
 {
-    const struct Block_descriptor_3 *types = type_information(block);
+    const struct Block_descriptor_3 *types = blocks_types(block);
     return types ? types->signature : NULL;
 }
 
@@ -39,13 +29,13 @@ bool _Block_use_stret(void *block)
 
 const char *_Block_layout(void *block)
 {
-    const struct Block_descriptor_3 *types = type_information(block);
+    const struct Block_descriptor_3 *types = blocks_types(block);
     return types && !has_flags(block, BLOCK_HAS_EXTENDED_LAYOUT) ? types->layout : NULL;
 }
 
 const char *_Block_extended_layout(void *block)
 {
-    const struct Block_descriptor_3 *types = type_information(block);
+    const struct Block_descriptor_3 *types = blocks_types(block);
     if (!types || !has_flags(block, BLOCK_HAS_EXTENDED_LAYOUT))
         return NULL;
     return types->layout ? types->layout : "";

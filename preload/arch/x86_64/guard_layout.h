@@ -1,0 +1,19 @@
+/* preload/arch/x86_64/guard_layout.h: what guard_stub.c and guard_entry.S agree on. */
+#pragma once
+
+/* Offsets in bp_guard_scratch, where a guard keeps all that it is about to change. */
+#define SCRATCH_IS_BUSY 0
+#define SCRATCH_LENT 8 /* BP_DEEPEST_HOOK bytes of the thread's own, or NULL */
+#define SCRATCH_R11 16
+#define SCRATCH_TOP_WORD 24 /* the one that the stub's call overwrites */
+#define SCRATCH_RETURN 32
+#define SCRATCH_REGISTERS 40
+#define SCRATCH_WORDS 104 /* those below the top one */
+#define SCRATCH_WORD_COUNT 10
+#define SCRATCH_SIZE (SCRATCH_WORDS + 8 * SCRATCH_WORD_COUNT)
+
+/* From the return address of each of a stub's calls back to its guard. */
+#define GUARD_BEFORE_RETURN 60
+#define GUARD_BEFORE_NESTED_RETURN 102
+
+#define BP_DEEPEST_HOOK 1024 /* more stack than any hook uses */

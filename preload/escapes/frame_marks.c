@@ -1,0 +1,54 @@
+#include "preload/escapes/frame_marks.h"
+#include "preload/base/memory.h"
+#include "preload/base/readable.h"
+
+struct marks {
+    uintptr_t sp; /* of the copies; 0 once one was made elsewhere */
+    struct mark {
+        struct bp_range frame;
+        uintptr_t return_address;
+    } of[BP_WATCHED_CAPTURES];
+};
+
+static struct bp_map marks_by_tally = {.shared = true};
+
+static uintptr_t return_slot(const struct mark *mark)
+{
+    return mark->frame.end - sizeof mark->return_address;
+}
+
+void bp_frame_mark(struct bp_tally *tally, unsigned watched, struct bp_range frame,
+                   struct bp_call call)
+{
+    struct marks *marks = bp_map_pointer(&marks_by_tally, tally->self);
+    if (!marks && tally->self && (marks = bp_memory_keep(sizeof *marks)) &&
+        bp_map_put(&marks_by_tally, tally->self, (uintptr_t)marks))
+        marks->sp = call.sp;
+    if (!marks || marks->sp != call.sp)
+        return;
+    struct mark *mark = &marks->of[watched];
+    mark->frame = frame;
+    mark->return_address = bp_word_at(return_slot(mark));
+}
+
+bool bp_frame_marks_confirm(struct bp_tally *tally, struct bp_call call)
+{
+    struct marks *marks = tally->self ? bp_map_pointer(&marks_by_tally, tally->self) : NULL;
+    if (!marks)
+        return false;
+    bool holds = marks->sp == call.sp;
+    for (const struct mark *mark = marks->of; holds && mark < marks->of + BP_WATCHED_CAPTURES; mark++)
+        holds = !mark->frame.end || bp_word_at(return_slot(mark)) == mark->return_address;
+    if (!holds)
+        bp_store(marks->sp, 0);
+    return holds;
+}
+
+bool bp_marked_frame_has_ended(bp_ref origin, unsigned watched, uintptr_t pointer)
+{
+    const struct marks *marks = bp_map_pointer(&marks_by_tally, origin);
+    const struct mark *mark = marks && bp_load(marks->sp) ? &marks->of[watched] : NULL;
+    return mark && bp_within(&mark->frame, pointer) &&
+           bp_is_readable(return_slot(mark), sizeof mark->return_address) &&
+           bp_word_at(return_slot(mark)) != mark->return_address;
+}

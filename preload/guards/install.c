@@ -1,0 +1,122 @@
+/* Finds every place that holds an invoke function's address, and puts its stub's there. */
+#include "preload/arch/guard_stub.h"
+#include "preload/base/memory.h"
+#include "preload/guards/guards.h"
+#include "preload/host/patching.h"
+#include "preload/host/symbols.h"
+#include "preload/stacks/unwinder.h"
+
+struct uses {
+    const struct bp_module *module;
+    struct bp_range functions; /* from the lowest to the highest */
+    struct bp_array operands, words;
+};
+
+static bool is_invoke_function(uintptr_t address)
+{
+    return bp_guard_for(address) != NULL;
+}
+
+/* At a fixed address, an integer may happen to equal a function. */
+static void note_operand(const struct bp_operand *operand, void *argument)
+{
+    struct uses *uses = argument;
+    struct bp_guard *guard = bp_guard_for(operand->value);
+    bool is_address =
+        operand->kind == BP_OPERAND_RELATIVE ||
+        (operand->kind == BP_OPERAND_ABSOLUTE && bp_is_built_at(guard, operand->place));
+    struct bp_operand *kept = is_address ? bp_array_add(&uses->operands, sizeof *kept) : NULL;
+    if (kept)
+        *kept = *operand;
+    guard->is_shared |= !kept;
+}
+
+static void note_words(struct uses *uses, struct bp_range data)
+{
+    for (uintptr_t at = bp_round_up(data.start, sizeof at); at + sizeof at <= data.end;
+         at += sizeof at) {
+        struct bp_guard *guard =
+            bp_within(&uses->functions, bp_word_at(at)) ? bp_guard_for(bp_word_at(at)) : NULL;
+        if (bp_likely(!guard))
+            continue;
+        bool is_address =
+            uses->module->bias || (at + 2 * sizeof at <= data.end && guard->descriptor &&
+                                   bp_word_at(at + sizeof at) == guard->descriptor);
+        uintptr_t *kept = is_address ? bp_array_add(&uses->words, sizeof *kept) : NULL;
+        if (kept)
+            *kept = at;
+        guard->is_shared |= !kept;
+    }
+}
+
+/* Other modules get their own pointer to it from the loader. */
+static void note_export(uintptr_t address, void *argument)
+{
+    const struct uses *uses = argument;
+    struct bp_guard *guard = bp_within(&uses->functions, address) ? bp_guard_for(address) : NULL;
+    if (guard)
+        guard->is_shared = true;
+}
+
+static void find_uses(struct uses *uses)
+{
+    const struct bp_module *module = uses->module;
+    struct bp_operand_search search = {uses->functions, is_invoke_function, bp_function_at,
+                                       note_operand, uses};
+    for (size_t i = 0; i < module->segment_count; i++) {
+        bp_code_each_operand(bp_segment_contents(module, i, PF_R | PF_X), &search);
+        note_words(uses, bp_segment_addresses(module, i));
+    }
+    bp_each_export(module->link_map, note_export, uses);
+}
+
+static void write_stubs(const struct bp_module *module, struct bp_guard_stub *stubs)
+{
+    struct bp_guard_stub *next = stubs + 1;
+    bp_guard_stubs_start(stubs);
+    for (struct bp_guard *guard = module->guards; guard; guard = guard->next) {
+        uintptr_t invoke =
+            guard->is_shared ? 0 : bp_guard_stub_write(next++, stubs, guard, guard->function);
+        if (invoke && bp_map_put(&bp_guards, invoke, (uintptr_t)guard))
+            guard->invoke = invoke;
+    }
+}
+
+static void rewrite(const struct uses *uses)
+{
+    const struct bp_operand *operands = uses->operands.items;
+    for (size_t i = 0; i < uses->operands.count; i++)
+        bp_operand_set(&operands[i], bp_guard_for(operands[i].value)->invoke);
+    uintptr_t *const *words = uses->words.items;
+    for (size_t i = 0; i < uses->words.count; i++)
+        *words[i] = bp_guard_for(*words[i])->invoke;
+}
+
+void bp_guards_install(struct bp_module *module)
+{
+    struct uses uses = {module, {UINTPTR_MAX, 0}, {0}, {0}};
+    size_t count = 0;
+    for (const struct bp_guard *guard = module->guards; guard; guard = guard->next, count++) {
+        if (guard->function < uses.functions.start)
+            uses.functions.start = guard->function;
+        if (guard->function >= uses.functions.end)
+            uses.functions.end = guard->function + 1;
+    }
+    struct bp_range stubs = count ? bp_stubs_map(module, (count + 1) * sizeof(struct bp_guard_stub))
+                                  : (struct bp_range){0};
+    if (!stubs.start)
+        return;
+    find_uses(&uses);
+    write_stubs(module, (struct bp_guard_stub *)stubs.start);
+    if (bp_patching_begin(module, stubs)) {
+        rewrite(&uses);
+        bp_patching_end(module);
+        module->stubs = stubs;
+    } else {
+        bp_map_forget(&bp_guards, stubs);
+        for (struct bp_guard *guard = module->guards; guard; guard = guard->next)
+            guard->invoke = guard->function;
+    }
+    bp_array_free(&uses.operands);
+    bp_array_free(&uses.words);
+}

@@ -1,0 +1,96 @@
+#include "preload/process/sandbox.h"
+#include "preload/base/readable.h"
+#include "preload/host/seccomp_filter.h"
+#include "preload/host/symbols.h"
+#include "preload/process/finish.h"
+#include "preload/process/signals.h"
+#include "preload/process/start.h"
+#include "preload/tallies/context.h"
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+/* Recording takes about a sixth of this. */
+enum { LEAST_ADDRESS_SPACE = 64 << 20 };
+
+static bool is_tight(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur < LEAST_ADDRESS_SPACE;
+}
+
+void bp_sandbox_check_limits(void)
+{
+    if (bp_may_do_anything() && (is_tight(RLIMIT_AS) || is_tight(RLIMIT_DATA)))
+        bp_liberty = BP_ONLY_FORWARD;
+}
+
+static void set_liberty(void *liberty)
+{
+    bp_poke(bp_liberty, *(const enum bp_liberty *)liberty);
+    if (bp_fork_page.epoch)
+        bp_contexts_forget_addresses(); /* each thread asks again whether it may record */
+}
+
+static enum bp_liberty liberty_in_mode(long mode, const struct sock_fprog *filter)
+{
+    if (mode == SECCOMP_MODE_STRICT)
+        return BP_ONLY_FORWARD;
+    /* Libraries pass no filter at all, to learn what the kernel supports. */
+    return mode == SECCOMP_MODE_FILTER && bp_may_count() &&
+                   bp_is_readable((uintptr_t)filter, sizeof *filter) &&
+                   bp_is_readable((uintptr_t)filter->filter, sizeof *filter->filter)
+               ? bp_liberty_under(filter)
+               : BP_DO_ANYTHING;
+}
+
+/* Both are variadic, which passes integers alike. Declared so, they can end in a jump. */
+typedef long system_call(long, long, long, long, long, long, long);
+system_call bp_wrapped_syscall __asm__("syscall"), bp_wrapped_prctl __asm__("prctl");
+
+static long call_next(long number, long a, long b, long c, long d, long e, long f)
+{
+    static system_call *next;
+    if (!bp_peek(next))
+        bp_poke(next, (system_call *)bp_next_symbol("syscall"));
+    return bp_peek(next)(number, a, b, c, d, e, f);
+}
+
+BP_COLD static long confine(long mode, long number, long a, long b, long filter)
+{
+    enum bp_liberty before = bp_liberty,
+                    after = liberty_in_mode(mode, (const struct sock_fprog *)filter);
+    if (after <= before)
+        return call_next(number, a, b, filter, 0, 0, 0);
+    bool was_watching = bp_signals_stop_watching();
+    bp_exclusively(set_liberty, &after);
+    long result = call_next(number, a, b, filter, 0, 0, 0);
+    if (result < 0) {
+        bp_exclusively(set_liberty, &before);
+        if (was_watching)
+            bp_signals_watch();
+    }
+    return result;
+}
+
+BP_EXPORT long bp_wrapped_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    int operation = (int)a;
+    if (bp_unlikely((int)number == SYS_exit_group))
+        a = bp_finish_exit(operation);
+    else if (bp_unlikely((int)number == SYS_prctl) && operation == PR_SET_SECCOMP)
+        return confine((int)b, number, a, b, c);
+    else if (bp_unlikely((int)number == SYS_seccomp) && operation <= SECCOMP_SET_MODE_FILTER)
+        return confine(operation ? SECCOMP_MODE_FILTER : SECCOMP_MODE_STRICT, number, a, b, c);
+    return call_next(number, a, b, c, d, e, f);
+}
+
+BP_EXPORT long bp_wrapped_prctl(long option, long a, long b, long c, long d, long e, long f)
+{
+    static system_call *next;
+    if ((int)option == PR_SET_SECCOMP)
+        return confine((int)a, SYS_prctl, option, a, b);
+    if (!bp_peek(next))
+        bp_poke(next, (system_call *)bp_next_symbol("prctl"));
+    return bp_peek(next)(option, a, b, c, d, e, f);
+}
