@@ -13,7 +13,8 @@ struct remark {
 static const struct remark caveat_remarks[BP_CAVEAT_COUNT] = {
     [BP_CAVEAT_HOST_RUNTIME] = {.fact = "calls were forwarded to the program's own Blocks runtime, "
                                         "so leaks and late uses were not checked"},
-    [BP_CAVEAT_OWN_RUNTIME] = {.fact = "a linked-in Blocks runtime could not be found or patched, so calls to it were not seen",
+    [BP_CAVEAT_OWN_RUNTIME] = {.fact = "a linked-in Blocks runtime could not be found or patched, "
+                                       "so calls to it were not seen",
                                .mend = "Do not strip it, and leave guards on."},
     [BP_CAVEAT_OPAQUE_HEAP] = {.fact = "the allocator's live chunks are unknown, so all its memory "
                                        "counted as reachable and leaks may be missed"},

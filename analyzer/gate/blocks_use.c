@@ -8,7 +8,8 @@
 static void note_symbol(const char *name, const GElf_Sym *symbol, void *uses_blocks)
 {
     (void)symbol;
-    *(bool *)uses_blocks |= !strcmp(name, "_Block_copy") || !strcmp(name, "_NSConcreteStackBlock") ||
+    *(bool *)uses_blocks |= !strcmp(name, "_Block_copy") ||
+                            !strcmp(name, "_NSConcreteStackBlock") ||
                             !strcmp(name, "_NSConcreteGlobalBlock");
 }
 
@@ -16,7 +17,8 @@ static bool holds_signature(const Elf_Data *data)
 {
     const char *start = data->d_buf, *end = start + data->d_size;
     for (const char *at = start;
-         (at = memmem(at, (size_t)(end - at), BP_BLOCK_ARGUMENT, strlen(BP_BLOCK_ARGUMENT))); at++) {
+         (at = memmem(at, (size_t)(end - at), BP_BLOCK_ARGUMENT, strlen(BP_BLOCK_ARGUMENT)));
+         at++) {
         const char *before = memrchr(start, '\0', (size_t)(at - start));
         const char *text = before ? before + 1 : start;
         if (bp_is_block_signature(text, (size_t)(at - text) + strlen(BP_BLOCK_ARGUMENT)))

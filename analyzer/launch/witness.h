@@ -1,5 +1,6 @@
 /* analyzer/launch/witness.h: tells a signal sent to our process group from one sent to us alone.
- * The two look the same to the receiver, so an idle child in the group is asked if it got one too. */
+ * The two look the same to the receiver, so an idle child in the group is asked if it got one too.
+ */
 #pragma once
 #include <stdbool.h>
 #include <sys/types.h>

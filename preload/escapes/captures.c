@@ -107,7 +107,8 @@ static void judge(void *argument)
     struct bp_place place = bp_place_of(capture->pointer, &caller, capture->tally->site);
     if (place.evidence == BP_EVIDENCE_UNDER_FRAME && !was_replaced(capture, &place))
         return;
-    if (!place.evidence && has_ended && place.thread && !bp_within(&bp_own_stack.range, capture->pointer))
+    if (!place.evidence && has_ended && place.thread &&
+        !bp_within(&bp_own_stack.range, capture->pointer))
         place.evidence = BP_EVIDENCE_OVERWRITTEN;
     if (!place.evidence)
         return;

@@ -37,7 +37,8 @@ bool bp_frame_marks_confirm(struct bp_tally *tally, struct bp_call call)
     if (!marks)
         return false;
     bool holds = marks->sp == call.sp;
-    for (const struct mark *mark = marks->of; holds && mark < marks->of + BP_WATCHED_CAPTURES; mark++)
+    for (const struct mark *mark = marks->of; holds && mark < marks->of + BP_WATCHED_CAPTURES;
+         mark++)
         holds = !mark->frame.end || bp_word_at(return_slot(mark)) == mark->return_address;
     if (!holds)
         bp_store(marks->sp, 0);

@@ -1,15 +1,56 @@
 #include "tests/preload/recording.h"
 #include <signal.h>
 
-Test(guards, patched_functions_compute_the_same_and_unsafe_ones_are_counted)
+#define OWN_HEADERS " -I" SOURCE_ROOT "/runtime/include"
+
+Test(guards, change_no_register_and_no_byte_of_the_stack)
 {
-    const char *program = build("prologues", "-O2 -I" SOURCE_ROOT "/runtime/include");
-    struct recording run = RECORD(program);
+    struct recording run = RECORD(build("transparency", "-O2 -w" OWN_HEADERS));
+    cr_expect_str_eq(run.outcome.out, "1000 calls, 0 changes\n");
+    cr_expect_eq(column_sum(run.process, BP_SITE_INVOKE, BP_COLUMN_COUNT), 400);
+    cr_expect_eq(column_sum(run.process, BP_SITE_COPY, BP_COLUMN_INVOCATIONS), 400);
+    cr_expect_str_eq(string_at(run.process, "misuses.0.kind"), "use-after-release");
+}
+
+Test(guards, fit_any_function_and_a_block_without_one_is_named)
+{
+    const char *program = build("function_shapes", "-O2 -g -w -rdynamic" OWN_HEADERS);
+    struct profiled run = run_preloaded((struct command){.argv = LIST(program)});
     cr_expect_str_eq(run.outcome.out, RUN_OK(program).out);
-    expect_contains(run.outcome.out, "pointer kept: 1");
-    cr_expect_eq(integer_at(run.process, "guarded"), 10);
-    cr_expect_eq(integer_at(run.process, "unguarded"), 2);
-    cr_expect_eq(column_sum(run.process, BP_SITE_INVOKE, BP_COLUMN_COUNT), 100);
+    const char *text = RUN_OK(PATH_BLOCKPROF, "report", run.profiles).out;
+    expect_contains(text, "20 of stack and global blocks");
+    expect_contains(text, "1 block unguarded");
+    expect_contains(text, "function_shapes.c:1");
+}
+
+static struct recording run_odd_runtime(const char *prologue)
+{
+    const char *program =
+        program_build((struct program){.source = "tests/preload/programs/odd_runtime.c",
+                                       .flags = scratch_printf("-O2 '-DPROLOGUE=\"%s\"'", prologue),
+                                       .runtime = RUNTIME_NONE});
+    struct recording run =
+        record((struct command){.argv = LIST(program), .env = LIST("BLOCKPROF_RUNTIME=host")});
+    cr_expect_str_eq(run.outcome.out, "1\n", "after %s", prologue);
+    return run;
+}
+
+Test(detours, move_each_kind_of_first_instruction)
+{
+    const char *const *prologues =
+        LIST("mov stored(%rip), %rax", "test %edi, %edi; jne 1f; ud2; 1: mov $42, %eax",
+             "nop; jmp 1f; .skip 200, 0xcc; 1: mov $42, %eax", "push %rax; call answer; pop %rcx",
+             "push %rax; call *through(%rip); pop %rcx", "endbr64; mov $42, %eax");
+    for (; *prologues; prologues++) {
+        struct recording run = run_odd_runtime(*prologues);
+        cr_expect_eq(column_sum(run.process, BP_SITE_COPY, BP_COLUMN_COUNT), 1, "%s", *prologues);
+    }
+}
+
+Test(detours, refuse_a_function_that_loops_into_its_start)
+{
+    struct recording run = run_odd_runtime("xor %eax, %eax; 1: inc %eax; cmp $42, %eax; jne 1b");
+    cr_expect(has_caveat(run.process, "own-runtime"));
 }
 
 Test(guards, can_be_turned_off)
