@@ -2,27 +2,44 @@
 
 #include "tests/support/support.h"
 
-static const char *field(const char *text, const char *name, const char *absent)
+static char **every_field(const char *text, const char *name)
 {
-    const char *label = scratch_printf("\n// %s: ", name);
-    const char *value = strstr(text, label);
-    if (!value)
-        return absent;
-    value += strlen(label);
-    return scratch_printf("%.*s", (int)strcspn(value, "\n"), value);
+    const char *label = scratch_printf("// %s: ", name);
+    g_autoptr(GStrvBuilder) values = g_strv_builder_new();
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (g_str_has_prefix(*line, label))
+            g_strv_builder_add(values, *line + strlen(label));
+    return scratch_own(g_strv_builder_end(values), (GDestroyNotify)g_strfreev);
+}
+
+static const char *field(const char *text, const char *name)
+{
+    return scratch_own(g_strjoinv(" ", every_field(text, name)), g_free);
 }
 
 struct case_header case_header_read(const char *path)
 {
     const char *text = scratch_read(path);
+    const char *copies = field(text, "copies");
     return (struct case_header){
         .text = text,
-        .expect = field(text, "expect", ""),
-        .flags = field(text, "flags", ""),
-        .copies = g_ascii_strtoll(field(text, "copies", "-1"), NULL, 10),
-        .needs_dispatch = strcmp(field(text, "needs", ""), "dispatch") == 0,
-        .has_plugin = field(text, "plugin", NULL) != NULL,
+        .expect = field(text, "expect"),
+        .flags = field(text, "flags"),
+        .copies = *copies ? g_ascii_strtoll(copies, NULL, 10) : -1,
+        .says = (const char *const *)every_field(text, "says"),
+        .never = (const char *const *)every_field(text, "never"),
+        .needs_dispatch = strcmp(field(text, "needs"), "dispatch") == 0,
+        .has_plugin = strcmp(field(text, "plugin"), "yes") == 0,
+        .is_unharmed = strcmp(field(text, "unharmed"), "yes") == 0,
+        .allows_warnings = strcmp(field(text, "warnings"), "allowed") == 0,
     };
+}
+
+bool case_only_leaks(const struct case_header *header)
+{
+    return g_regex_match_simple("^((leak|retain-cycle|abandoned)(=\\d+)? ?)+$", header->expect, 0,
+                                0);
 }
 
 bool case_marks_line(const struct case_header *header, long line)

@@ -3,6 +3,8 @@
 #include "tests/cases/case_header.h"
 #include "tests/support/support.h"
 
+static const char *const swift_settings[] = {"-Onone -g", "-O -g", NULL};
+
 static bool is_wanted(const char *path, const char *flags)
 {
     const char *filter = g_getenv("CASES");
@@ -20,11 +22,13 @@ static void free_list(struct criterion_test_params *list)
 struct criterion_test_params case_list(const char *folder, const char *const *settings)
 {
     const char *const *paths = scratch_list(scratch_printf(SOURCE_ROOT "/tests/cases/%s", folder));
-    size_t most = (size_t)g_strv_length((char **)paths) * g_strv_length((char **)settings);
+    size_t most = (size_t)g_strv_length((char **)paths) *
+                  MAX(g_strv_length((char **)settings), G_N_ELEMENTS(swift_settings));
     struct case_build *builds = cr_calloc(most, sizeof *builds);
     size_t count = 0;
     for (; *paths; paths++) {
-        for (const char *const *flags = settings; *flags; flags++) {
+        const char *const *flags = is_swift_source(*paths) ? swift_settings : settings;
+        for (; *flags; flags++) {
             if (!is_wanted(*paths, *flags))
                 continue;
             g_strlcpy(builds[count].path, *paths, sizeof builds->path);

@@ -1,6 +1,7 @@
 /* Builds each program, runs it under the preload, and judges the report by the program's header. */
 #include "tests/cases/case_header.h"
 #include "tests/cases/case_list.h"
+#include "tests/cases/case_wording.h"
 #include "tests/support/support.h"
 
 #define USUAL_SETTINGS "-O0 -g", "-O2 -g"
@@ -19,9 +20,10 @@ struct trial {
 static const char *compile(const struct case_build *build, const struct case_header *header,
                            const char *name, const char *flags)
 {
+    const char *quiet = is_swift_source(build->path) ? "-suppress-warnings" : "-w";
     return program_build((struct program){
         .source = build->path,
-        .flags = scratch_printf("-w %s %s %s", build->flags, header->flags, flags),
+        .flags = scratch_printf("%s %s %s %s", quiet, build->flags, header->flags, flags),
         .runtime = header->needs_dispatch ? RUNTIME_SWIFT : RUNTIME_DEBIAN,
         .name = name,
     });
@@ -41,6 +43,8 @@ static struct trial run_trial(const struct case_build *build)
               profiled.outcome.status, profiled.outcome.err);
     trial.outcome = profiled.outcome;
     trial.report = report_json(profiled.profiles);
+    if (strstr(build->flags, "-g"))
+        expect_case_wording(trial.label, &trial.header, profiled.profiles);
     return trial;
 }
 
@@ -95,15 +99,29 @@ static void expect_finding(const struct trial *trial, const char *kind, const ch
     cr_assert(matches, "%s: expected %s, found%s", trial->label, trial->header.expect, found);
 }
 
-static void expect_undisturbed_and_clean(const struct trial *trial, struct outcome alone)
+static void expect_undisturbed(const struct trial *trial, struct outcome alone)
 {
     cr_expect(trial->outcome.status == alone.status && trial->outcome.signal == alone.signal,
               "%s: status %d became %d\n%s", trial->label, alone.status, trial->outcome.status,
               trial->outcome.err);
     cr_expect(strcmp(trial->outcome.out, alone.out) == 0, "%s: the output\n%s\nbecame\n%s",
               trial->label, alone.out, trial->outcome.out);
-    cr_expect(json_array_size(json_at(trial->report, "findings")) == 0, "%s: false alarm:%s",
-              trial->label, list_findings(trial));
+}
+
+static bool raises_alarm(const struct trial *trial)
+{
+    const json_t *findings = json_at(trial->report, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        if (!trial->header.allows_warnings ||
+            strcmp(string_at(json_array_get(findings, i), "severity"), "error") == 0)
+            return true;
+    return false;
+}
+
+static void expect_undisturbed_and_clean(const struct trial *trial, struct outcome alone)
+{
+    expect_undisturbed(trial, alone);
+    cr_expect(!raises_alarm(trial), "%s: false alarm:%s", trial->label, list_findings(trial));
     json_int_t copies = integer_at(trial->report, "totals.copies");
     cr_expect(trial->header.copies < 0 || copies == trial->header.copies,
               "%s: %lld copies, not %ld", trial->label, copies, trial->header.copies);
@@ -130,6 +148,12 @@ ParameterizedTest(struct case_build *build, bugs, are_found_at_the_marked_line)
     }
     if (strstr(build->flags, "-g"))
         expect_marked_line(&trial);
+    if (trial.header.is_unharmed || case_only_leaks(&trial.header)) {
+        struct outcome plain = command_run((struct command){.argv = trial.argv});
+        /* With these settings the bug may be fatal, and then there is no behaviour to keep. */
+        if (!plain.signal)
+            expect_undisturbed(&trial, plain);
+    }
 }
 
 ParameterizedTestParameters(correct, programs_raise_no_alarm)

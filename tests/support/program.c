@@ -71,15 +71,37 @@ static const char *stem(const char *path)
     return name;
 }
 
+static void add_clang_command(GStrvBuilder *argv, const struct program *program)
+{
+    add_compiler(argv, program);
+    g_strv_builder_add_many(argv, "-fblocks", "-pthread", "-iquote", SOURCE_ROOT,
+                            source_path(program->source), NULL);
+    add_flags(argv, program->flags ? program->flags : "-O2 -g");
+    add_runtime(argv, program->runtime);
+}
+
+static void add_swift_command(GStrvBuilder *argv, const struct program *program)
+{
+    require_tool("swiftc");
+    g_strv_builder_add_many(argv, "swiftc", "-module-name", "App", source_path(program->source),
+                            NULL);
+    add_flags(argv, program->flags ? program->flags : "-O -g");
+}
+
+bool is_swift_source(const char *path)
+{
+    return g_str_has_suffix(path, ".swift");
+}
+
 const char *program_build(struct program program)
 {
     const char *output = scratch_path(program.name ? program.name : stem(program.source));
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    add_compiler(builder, &program);
-    g_strv_builder_add_many(builder, "-fblocks", "-pthread", "-iquote", SOURCE_ROOT, "-o", output,
-                            source_path(program.source), NULL);
-    add_flags(builder, program.flags ? program.flags : "-O2 -g");
-    add_runtime(builder, program.runtime);
+    if (is_swift_source(program.source))
+        add_swift_command(builder, &program);
+    else
+        add_clang_command(builder, &program);
+    g_strv_builder_add_many(builder, "-o", output, NULL);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     command_succeed((struct command){.argv = (const char **)argv});
     return output;

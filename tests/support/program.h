@@ -1,5 +1,6 @@
 /* tests/support/program.h: compiles a Blocks program into the test's scratch folder. */
 #pragma once
+#include <stdbool.h>
 
 enum blocks_runtime {
     RUNTIME_DEBIAN,
@@ -9,15 +10,17 @@ enum blocks_runtime {
 };
 
 struct program {
-    const char *source; /* from the project's root, or absolute; C++ if it ends in .cpp */
-    const char *flags;  /* split as a shell would; "-O2 -g" by default */
+    const char *source; /* from the project's root, or absolute; ends in .c, .cpp or .swift */
+    const char *flags;  /* split as a shell would; "-O2 -g" by default, or "-O -g" for Swift */
     enum blocks_runtime runtime;
     const char *compiler; /* $BLOCKS_CC by default, or else clang */
     const char *name;     /* of the output; the source's without its extension by default */
 };
 
-/* Returns the output's full path. */
+/* Returns the output's full path. Swift is built by swiftc, as the module App, whatever `runtime`
+ * and `compiler` say; without swiftc the test is skipped. */
 const char *program_build(struct program program);
+bool is_swift_source(const char *path);
 
 /* Where libdispatch is installed: $LIBDISPATCH_PREFIX, which `make test` sets when it can.
  * Without it the test is skipped, or fails if $CI is set. */
