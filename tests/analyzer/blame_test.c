@@ -114,15 +114,18 @@ Test(blame, reads_where_a_reference_is_put)
     cr_expect_str_eq(hidden.callee, "keep");
     cr_expect(!hidden.target.is_field);
     cr_expect(bp_read_acquisition("n = 1; return Block_copy(^{ x = 2; });").returns);
-    cr_expect_str_empty(bp_read_acquisition("n = 1; Block_copy(b);").target.name);
+    struct bp_statement dropped = bp_read_acquisition("n = 1; Block_copy(b);");
+    cr_expect_str_empty(dropped.target.name);
 }
 
 Test(blame, reads_what_is_released)
 {
-    cr_expect_str_eq(bp_read_release("if (ok) Block_release(slot(i)->done );").operand.name,
-                     "done");
-    cr_expect_str_eq(bp_read_release("for (;;) unsubscribe(i);").callee, "unsubscribe");
-    cr_expect_str_empty(bp_read_release("Block_release(]]").operand.name);
+    struct bp_statement field = bp_read_release("if (ok) Block_release(slot(i)->done );");
+    cr_expect_str_eq(field.operand.name, "done");
+    struct bp_statement wrapped = bp_read_release("for (;;) unsubscribe(i);");
+    cr_expect_str_eq(wrapped.callee, "unsubscribe");
+    struct bp_statement broken = bp_read_release("Block_release(]]");
+    cr_expect_str_empty(broken.operand.name);
 }
 
 Test(blame, knows_opposite_names)
