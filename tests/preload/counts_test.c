@@ -7,7 +7,8 @@
 
 Test(counts, each_copy_has_its_size_its_call_and_its_release)
 {
-    struct recording run = RECORD(build("events", NULL), "churn", "200000");
+    const char *program = build("events", "-O2 -g -Wl,--build-id=sha1");
+    struct recording run = RECORD(program, "churn", "200000");
     expect_sum(run, COPY, COUNT, 200000);
     expect_sum(run, COPY, SIZE, 40);
     expect_sum(run, COPY, FREED, 200000);

@@ -19,12 +19,17 @@ void require_tool(const char *name)
         skip_without(name);
 }
 
-const char *libdispatch_prefix(void)
+bool has_libdispatch(void)
 {
     const char *prefix = g_getenv("LIBDISPATCH_PREFIX");
-    if (!prefix || !*prefix)
+    return prefix && *prefix;
+}
+
+const char *libdispatch_prefix(void)
+{
+    if (!has_libdispatch())
         skip_without("libdispatch (set LIBDISPATCH_PREFIX, or install micromamba)");
-    return prefix;
+    return g_getenv("LIBDISPATCH_PREFIX");
 }
 
 static void add_search_paths(GStrvBuilder *argv, const char *headers, const char *prefix)

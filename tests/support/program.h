@@ -25,6 +25,7 @@ bool is_swift_source(const char *path);
 /* Where libdispatch is installed: $LIBDISPATCH_PREFIX, which `make test` sets when it can.
  * Without it the test is skipped, or fails if $CI is set. */
 const char *libdispatch_prefix(void);
+bool has_libdispatch(void);
 
 /* Skips the test for want of `what`, or fails it if $CI is set. */
 void skip_without(const char *what);

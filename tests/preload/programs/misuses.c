@@ -13,6 +13,8 @@ static volatile long sink;
 FRAME void keep(task block)
 {
     kept = block;
+    // A compiler that sees nobody read a literal before its frame ends may never fill it in.
+    __asm__ volatile("" : : "r"(block) : "memory");
 }
 FRAME void make(long value)
 {
@@ -38,7 +40,8 @@ FRAME void escape(long count)
 // The dead block lies right under the stack pointer, where a hook's frames would go.
 FRAME void make_near(long value)
 {
-    volatile char gap[64] = {0};
+    char gap[64] = {0};
+    __asm__ volatile("" : : "r"(gap) : "memory");
     make(value + gap[0]);
 }
 
