@@ -29,18 +29,35 @@ $(BUILD)/tests/test-$(1): $(call test_objects,$(1)) $(call test_objects,support)
 
 .PHONY: test-$(1)
 test-$(1): $(BUILD)/tests/test-$(1) $$(TEST_$(1)_NEEDS)
-	$$< $$(TEST_ARGS)
+	@echo $$<
+	@$$< $$(TEST_FILTER) $$(TEST_ARGS)
 endef
 $(foreach room,$(TEST_ROOMS),$(eval $(call TEST_ROOM_RULES,$(room))))
 
-.PHONY: test test-binaries test-sanitized
+.PHONY: test test-heavy test-binaries test-sanitized
 test-binaries: $(addprefix $(BUILD)/tests/test-,$(TEST_ROOMS))
 
+# `make test-heavy` runs the tests that match one of these SUITE/TEST patterns, and `make test` all
+# the others. A test is heavy if it needs one of HEAVY_TOOLS, or builds a whole project.
+HEAVY_TESTS := html/* manual/* release/* */*ctest* */*pprof* */*valgrind* live/top_takes_keys*
+HEAVY_TOOLS := chromium ctest dpkg-shlibdeps git go man tmux valgrind
+HEAVY_PATTERN := ($(subst $() ,|,$(HEAVY_TESTS)))
+
+# $(call run_tests,PACKAGE GROUPS,CRITERION FILTER)
+define run_tests
+@$(INSTALL_PACKAGES) build blocks $(1)
+@$(INSTALL_LIBDISPATCH)
++@$(MAKE) -s $(JOBS) all test-binaries
++@$(MAKE) -k $(addprefix test-,$(TEST_ROOMS)) TEST_FILTER="--filter '$(2)'"
+endef
+
+# So that a heavy test which is missing above fails at once, and not only on a new machine.
+test: export FORBIDDEN_TOOLS := $(HEAVY_TOOLS)
 test:
-	@$(INSTALL_PACKAGES) build blocks test
-	@$(INSTALL_LIBDISPATCH)
-	@$(MAKE) -s $(JOBS) all test-binaries
-	@$(MAKE) -k $(addprefix test-,$(TEST_ROOMS))
+	$(call run_tests,test,!$(HEAVY_PATTERN))
+
+test-heavy:
+	$(call run_tests,test heavy,@$(HEAVY_PATTERN))
 
 # The libraries go into programs that have no sanitizer, so they are built first, without one.
 SANITIZED := $(BUILD)/sanitized

@@ -14,6 +14,11 @@ void skip_without(const char *what)
 
 void require_tool(const char *name)
 {
+    const char *forbidden = g_getenv("FORBIDDEN_TOOLS");
+    g_auto(GStrv) heavy = g_strsplit(forbidden ? forbidden : "", " ", -1);
+    cr_assert(!g_strv_contains((const char *const *)heavy, name),
+              "`make test` does not install %s: add this test to HEAVY_TESTS in tests/build.mk",
+              name);
     g_autofree char *path = g_find_program_in_path(name);
     if (!path)
         skip_without(name);

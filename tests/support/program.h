@@ -29,5 +29,5 @@ bool has_libdispatch(void);
 
 /* Skips the test for want of `what`, or fails it if $CI is set. */
 void skip_without(const char *what);
-/* Calls skip_without() unless `name` is on PATH. */
+/* Calls skip_without() unless `name` is on PATH. Fails if it is in $FORBIDDEN_TOOLS. */
 void require_tool(const char *name);
