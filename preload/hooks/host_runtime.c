@@ -5,7 +5,6 @@
 #include "preload/host/settings.h"
 #include "preload/host/symbols.h"
 #include "preload/objects/life.h"
-#include "runtime/arch/valgrind.h"
 #include "runtime/core.h"
 
 bool bp_host_makes_objects;
@@ -40,9 +39,9 @@ void bp_host_runtime_choose(void)
     FIND(try_retain, _Block_tryRetain);
     FIND(is_deallocating, _Block_isDeallocating);
     FIND(use_callbacks, _Block_use_RR2);
-    bool is_better = bp_has_sanitizer() || blocks_running_on_valgrind();
-    bool is_wanted =
-        bp_settings.runtime == BP_RUNTIME_AUTO ? is_better : bp_settings.runtime == BP_RUNTIME_HOST;
+    bool is_wanted = bp_settings.runtime == BP_RUNTIME_AUTO
+                         ? bp_has_sanitizer()
+                         : bp_settings.runtime == BP_RUNTIME_HOST;
     bool is_needed =
         runtime->is_objective_c || bp_runtimes_any_unseen() || ran_out_of_memory || !bp_may_count();
     bool was_hosted = bp_host_makes_objects;

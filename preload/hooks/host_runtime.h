@@ -1,5 +1,5 @@
 /* preload/hooks/host_runtime.h: forwards to the program's own Blocks runtime.
- * That is needed for Objective-C, whose blocks are objects; under a sanitizer or Valgrind, which
+ * That is needed for Objective-C, whose blocks are objects; under a sanitizer, which
  * must see blocks come from malloc; beside a runtime that we cannot see, which would free ours
  * wrongly; and without memory. Notes then live in a table, and references are counted there. It
  * also takes any heap object that our runtime did not make. */

@@ -1,11 +1,13 @@
 #include "preload/process/sandbox.h"
 #include "preload/base/readable.h"
 #include "preload/host/seccomp_filter.h"
+#include "preload/host/settings.h"
 #include "preload/host/symbols.h"
 #include "preload/process/finish.h"
 #include "preload/process/signals.h"
 #include "preload/process/start.h"
 #include "preload/tallies/context.h"
+#include "runtime/arch/valgrind.h"
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -21,7 +23,9 @@ static bool is_tight(int resource)
 
 void bp_sandbox_check_limits(void)
 {
-    if (bp_may_do_anything() && (is_tight(RLIMIT_AS) || is_tight(RLIMIT_DATA)))
+    /* Valgrind would blame the program for the memory that we read. */
+    bool is_watched = blocks_running_on_valgrind() && bp_settings.runtime != BP_RUNTIME_OWN;
+    if (bp_may_do_anything() && (is_watched || is_tight(RLIMIT_AS) || is_tight(RLIMIT_DATA)))
         bp_liberty = BP_ONLY_FORWARD;
 }
 
