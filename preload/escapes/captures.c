@@ -1,7 +1,6 @@
 #include "preload/escapes/captures.h"
 #include "preload/escapes/frame_marks.h"
 #include "preload/escapes/place.h"
-#include "preload/escapes/stack_blocks.h"
 #include "preload/host/symbols.h"
 #include "preload/stacks/unwinder.h"
 #include "preload/tallies/catalog.h"
@@ -146,6 +145,6 @@ void bp_check_captures(struct bp_context *context, struct bp_tally *tally, const
     for (uint8_t i = 0; i < bp_load(site->watched_count); i++) {
         uintptr_t pointer = bp_word_at((uintptr_t)heap + site->watched[i].offset);
         struct capture capture = {tally, note, i, site->watched[i], pointer, call, NULL};
-        check(context, &capture, (uint64_t)tally->site << 8 | i);
+        check(context, &capture, bp_capture_subject(tally, i));
     }
 }

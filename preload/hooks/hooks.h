@@ -12,7 +12,7 @@ void bp_hook_dispose(const void *object, int kind, uintptr_t sp, uintptr_t fp);
 
 /* These run before a guarded function's first instruction, so they leave the vector registers
  * alone. The first two deal with what is routine, and return false for the rest. A guard keeps only
- * a little of the stack around them: the first has no frame, and the second makes no call. */
+ * a little of the stack around them: the first has no frame, and the second only one. */
 bool bp_hook_invoke_heap(const struct Block_layout *first, const struct Block_layout *second,
                          const struct bp_guard *guard);
 bool bp_hook_invoke_again(const struct Block_layout *first, const struct Block_layout *second,

@@ -129,33 +129,62 @@ void bp_hook_invoke(const struct Block_layout *first, const struct Block_layout 
     bp_context_leave(context);
 }
 
-/* NULL if a check is due. */
-BP_INLINE struct bp_tally *recall_uncopied(struct bp_context *context,
-                                           const struct Block_layout *block,
-                                           const struct bp_guard *guard, struct bp_call call)
+/* Each of these leaves the context. They end their caller, so that only one frame is in use. */
+BP_INLINE bool count_if_known(struct bp_context *context, struct bp_tally *tally)
 {
-    uintptr_t reach = (uintptr_t)block - call.sp;
-    if (bp_likely(bp_is_above_call(block, call)))
-        return bp_stack_recall(&context->stacks, call, reach, live_call_key(guard, reach));
-    bool needs_no_check = (uintptr_t)block == guard->global_literal ||
-                          !(bp_within(&bp_own_stack.range, (uintptr_t)block) || pool_owns(block) ||
-                            bp_host_notes.count || context->has_misused ||
-                            bp_throttle_is_due(context, guard->invoke));
-    return needs_no_check ? known_tally(context, guard) : NULL;
+    if (bp_likely(tally))
+        tally->count++;
+    bp_context_leave(context);
+    return tally != NULL;
+}
+
+__attribute__((noinline)) static bool count_above(struct bp_context *context, uintptr_t reach,
+                                                  const struct bp_guard *guard, struct bp_call call)
+{
+    return count_if_known(
+        context, bp_stack_recall(&context->stacks, call, reach, live_call_key(guard, reach)));
+}
+
+__attribute__((noinline)) static bool count_elsewhere(struct bp_context *context, uintptr_t block,
+                                                      const struct bp_guard *guard)
+{
+    bool needs_no_check = block == guard->global_literal ||
+                          !(bp_within(&bp_own_stack.range, block) || bp_host_notes.count ||
+                            context->has_misused || bp_throttle_is_due(context, guard->invoke));
+    return count_if_known(context, needs_no_check ? known_tally(context, guard) : NULL);
+}
+
+__attribute__((noinline)) static bool count_watched(struct bp_context *context,
+                                                    const struct Block_layout *block,
+                                                    const struct bp_guard *guard,
+                                                    struct bp_call call)
+{
+    struct bp_note *note = note_if_named(block, guard);
+    struct bp_tally *tally = NULL;
+    if (note && bp_note_state(note) == BP_NOTE_BLOCK) {
+        note->invoked = true;
+        tally = note->maker == context->id ? bp_record_at(note->origin)
+                                           : bp_tally_known_twin(context, note->origin);
+    }
+    bool is_routine = tally && bp_captures_are_routine(context, tally, block, call);
+    if (is_routine)
+        bp_increment(&tally->invocations);
+    bp_context_leave(context);
+    return is_routine;
 }
 
 bool bp_hook_invoke_again(const struct Block_layout *first, const struct Block_layout *second,
                           const struct bp_guard *guard, uintptr_t sp, uintptr_t fp)
 {
+    const struct Block_layout *block = guard->returns_struct ? second : first;
+    struct bp_call call = {sp, fp};
     struct bp_context *context = bp_context_try_enter();
     if (bp_unlikely(!context))
         return false;
-    struct bp_tally *tally = recall_uncopied(context, guard->returns_struct ? second : first, guard,
-                                             (struct bp_call){sp, fp});
-    if (bp_likely(tally))
-        tally->count++;
-    bp_context_leave(context);
-    return tally != NULL;
+    if (bp_is_above_call(block, call))
+        return count_above(context, (uintptr_t)block - sp, guard, call);
+    return pool_owns(block) ? count_watched(context, block, guard, call)
+                            : count_elsewhere(context, (uintptr_t)block, guard);
 }
 
 /* It need not enter the context for a block that this thread made: a signal cannot split a count.

@@ -124,7 +124,8 @@ void bp_finish_expect(void)
 void bp_finish_expect_raw_exit(void)
 {
     const struct bp_module *program = bp_module_of(_r_debug.r_map);
-    if (program)
+    /* Searching every program's code would take longer than the rest of start-up. */
+    if (program && bp_symbol_in(program->link_map, "_cgo_topofstack").start)
         bp_code_divert_exits(program, _exit);
 }
 

@@ -7,7 +7,7 @@
 /* Call as early as possible, so that our exit handlers run after all others. */
 void bp_finish_expect(void);
 
-/* For a program that makes the exit system call itself, as Go's runtime does. Call exclusively. */
+/* Go's runtime makes the exit system call itself. Call exclusively. */
 void bp_finish_expect_raw_exit(void);
 
 /* Returns the status to exit with. */
