@@ -1,5 +1,6 @@
 #include "analyzer/diff/diff.h"
 
+#include "analyzer/analysis/coverage.h"
 #include "analyzer/base/array.h"
 #include "analyzer/diff/match.h"
 
@@ -22,9 +23,17 @@ int64_t bp_total_of(const struct bp_analysis *analysis, enum bp_measure measure)
     return process == BP_NONE ? 0 : analysis->profile->processes[process].peak_bytes;
 }
 
-bool bp_total_is_known(const struct bp_analysis *analysis, enum bp_measure measure)
+bool bp_total_is_known(const struct bp_diff *diff, const struct bp_analysis *side,
+                       enum bp_measure measure)
 {
-    return measure != BP_MEASURE_LEAKED || analysis->verdict_count;
+    return measure != BP_MEASURE_LEAKED ||
+           (side == diff->new ? diff->knows_new_leaks : diff->knows_old_leaks);
+}
+
+static bool knows_leaks(const struct bp_analysis *side, const struct bp_analysis *other)
+{
+    return bp_count_checked(side->profile, BP_KINDS_LOST) &&
+           !bp_why_less_was_seen(other->profile, side->profile, BP_KINDS_LOST);
 }
 
 static enum bp_change direction(int64_t old, int64_t new)
@@ -89,19 +98,19 @@ static void compare_spots(struct bp_diff *diff)
     BP_SORT(diff->spots, diff->spot_count, largest_change_first, &diff->new->options.ranking);
 }
 
-static bool could_have_shown(const struct bp_diff *diff, enum bp_finding_kind kind)
+static bool could_have_shown(const struct bp_diff *diff, const struct bp_finding *finding)
 {
-    const struct bp_profile *profile = diff->new->profile;
-    if (kind == BP_FINDING_LEAK || kind == BP_FINDING_RETAIN_CYCLE)
-        return diff->new->verdict_count >= MIN(diff->old->verdict_count, profile->process_count) &&
-               diff->new->verdict_count;
-    for (size_t i = 0; i < profile->process_count; i++) {
-        const struct bp_process *process = &profile->processes[i];
-        if (bp_process_has(process, BP_CAVEAT_NO_GUARDS) ||
-            bp_process_has(process, BP_CAVEAT_HOST_RUNTIME))
+    const struct bp_profile *old = diff->old->profile;
+    struct bp_profile *new = diff->new->profile;
+    unsigned kind = 1U << finding->kind;
+    for (size_t i = 0; i < new->process_count; i++) {
+        const struct bp_process *process = &new->processes[i];
+        if (finding->process_count &&
+            strcmp(process->name, old->processes[finding->processes[0]].name) == 0 &&
+            bp_unchecked_kinds(new, process) & kind)
             return false;
     }
-    return profile->process_count;
+    return bp_count_checked(new, kind) && !bp_why_less_was_seen(old, new, kind);
 }
 
 static int by_change(const void *left, const void *right, G_GNUC_UNUSED void *context)
@@ -129,7 +138,7 @@ static void compare_findings(struct bp_diff *diff)
         const struct bp_finding *finding = &old->items[i];
         if (!remains[i])
             *BP_APPEND(diff->findings, diff->finding_count) = (struct bp_finding_change){
-                could_have_shown(diff, finding->kind) ? BP_FIXED : BP_UNCHECKED, diff->old, finding,
+                could_have_shown(diff, finding) ? BP_FIXED : BP_UNCHECKED, diff->old, finding,
                 finding->count, 0};
     }
     BP_SORT(diff->findings, diff->finding_count, by_change, NULL);
@@ -137,7 +146,10 @@ static void compare_findings(struct bp_diff *diff)
 
 struct bp_diff bp_compare(const struct bp_analysis *old, const struct bp_analysis *new)
 {
-    struct bp_diff diff = {.old = old, .new = new};
+    struct bp_diff diff = {.old = old,
+                           .new = new,
+                           .knows_old_leaks = knows_leaks(old, new),
+                           .knows_new_leaks = knows_leaks(new, old)};
     compare_spots(&diff);
     compare_findings(&diff);
     return diff;

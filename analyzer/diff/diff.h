@@ -36,6 +36,7 @@ struct bp_diff {
     size_t spot_count, unchanged_spots;
     struct bp_finding_change *findings; /* all, in the order of enum bp_change */
     size_t finding_count;
+    bool knows_old_leaks, knows_new_leaks;
     /* Set by bp_apply_threshold(): */
     bool gated;
     const char **regressions; /* clauses */
@@ -53,5 +54,6 @@ extern const enum bp_measure bp_spot_measures[BP_SPOT_MEASURE_COUNT];
 
 /* A whole run's amount. Its peak is that of its largest process. */
 int64_t bp_total_of(const struct bp_analysis *analysis, enum bp_measure measure);
-/* False for leaked bytes when no leak scan ran. */
-bool bp_total_is_known(const struct bp_analysis *analysis, enum bp_measure measure);
+/* False for leaked bytes when that side was checked for them less than the other, or not at all. */
+bool bp_total_is_known(const struct bp_diff *diff, const struct bp_analysis *side,
+                       enum bp_measure measure);

@@ -5,12 +5,13 @@
 
 enum { DIFF_FORMAT_VERSION = 1 };
 
-static json_t *run_json(const struct bp_analysis *analysis, const char *name)
+static json_t *run_json(const struct bp_diff *diff, const struct bp_analysis *analysis,
+                        const char *name)
 {
     json_t *totals = json_object(), *notes = json_array();
     for (enum bp_measure measure = 0; measure < BP_MEASURE_COUNT; measure++)
         json_object_set_new(totals, bp_measure_names[measure],
-                            bp_total_is_known(analysis, measure)
+                            bp_total_is_known(diff, analysis, measure)
                                 ? json_integer(bp_total_of(analysis, measure))
                                 : json_null());
     for (size_t i = 0; i < analysis->notes.count; i++)
@@ -61,9 +62,9 @@ json_t *bp_diff_json(const struct bp_diff *diff, size_t rows)
     for (size_t i = 0; i < rows; i++)
         json_array_append_new(spots, spot_json(&diff->spots[i]));
     return json_pack("{ss si so so so so so sI sI}", "format", "blockprof-diff", "version",
-                     DIFF_FORMAT_VERSION, "old", run_json(diff->old, diff->old_name), "new",
-                     run_json(diff->new, diff->new_name), "verdict", verdict_json(diff), "findings",
-                     findings, "hot_spots", spots, "changed_hot_spots",
+                     DIFF_FORMAT_VERSION, "old", run_json(diff, diff->old, diff->old_name), "new",
+                     run_json(diff, diff->new, diff->new_name), "verdict", verdict_json(diff),
+                     "findings", findings, "hot_spots", spots, "changed_hot_spots",
                      (json_int_t)diff->spot_count, "unchanged_hot_spots",
                      (json_int_t)diff->unchanged_spots);
 }

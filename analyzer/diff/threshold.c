@@ -1,5 +1,6 @@
 #include "analyzer/diff/threshold.h"
 
+#include "analyzer/analysis/coverage.h"
 #include "analyzer/base/array.h"
 #include "analyzer/diff/wording.h"
 
@@ -44,7 +45,7 @@ bool bp_parse_threshold(struct bp_threshold *threshold, const char *percent, con
 static void check_total(struct bp_diff *diff, enum bp_measure measure, double percent)
 {
     int64_t old = bp_total_of(diff->old, measure), new = bp_total_of(diff->new, measure);
-    if (!bp_total_is_known(diff->old, measure) ||
+    if (!bp_total_is_known(diff, diff->old, measure) ||
         (long double)(new - old) * 100 <= (long double)old * percent)
         return;
     *BP_APPEND(diff->regressions, diff->regression_count) =
@@ -64,30 +65,14 @@ static void check_findings(struct bp_diff *diff)
             bp_profile_format(diff->new->profile, "%s appeared", bp_counted(errors, "error").text);
 }
 
-static size_t count_cut_short(const struct bp_profile *profile)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < profile->process_count; i++)
-        count += profile->processes[i].ending != BP_ENDING_EXIT &&
-                 profile->processes[i].ending != BP_ENDING_EXEC;
-    return count;
-}
-
 /* A run that recorded less copies less, and would pass for that reason alone. */
-static const char *find_doubt(const struct bp_diff *diff)
+static const char *find_doubt(const struct bp_diff *diff, const struct bp_threshold *threshold)
 {
-    const struct bp_profile *new = diff->new->profile;
-    if (!new->process_count)
-        return "no process of the new run used Blocks";
-    for (size_t i = 0; i < new->process_count; i++) {
-        if (new->processes[i].dropped)
-            return "the new run could not record all its events";
-    }
-    if (count_cut_short(new) > count_cut_short(diff->old->profile))
-        return "a process of the new run was killed, or is still running";
-    if (diff->old->verdict_count && !diff->new->verdict_count)
-        return "the new run has no leak verdict";
-    return NULL;
+    unsigned kinds = BP_KINDS_COUNTS | (threshold->findings ? BP_KINDS_ERRORS : 0) |
+                     (threshold->measures[BP_MEASURE_LEAKED] ? BP_KINDS_LOST : 0);
+    struct bp_profile *new = diff->new->profile;
+    const char *why = bp_why_less_was_seen(diff->old->profile, new, kinds);
+    return why ? bp_profile_format(new, "in the new run, %s", why) : NULL;
 }
 
 void bp_apply_threshold(struct bp_diff *diff, const struct bp_threshold *threshold)
@@ -99,5 +84,5 @@ void bp_apply_threshold(struct bp_diff *diff, const struct bp_threshold *thresho
     }
     if (threshold->findings)
         check_findings(diff);
-    diff->doubt = diff->regression_count ? NULL : find_doubt(diff);
+    diff->doubt = diff->regression_count ? NULL : find_doubt(diff, threshold);
 }

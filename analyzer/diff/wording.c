@@ -23,20 +23,22 @@ struct bp_phrase bp_signed_change(enum bp_measure measure, int64_t amount)
 
 static bool is_comparable(const struct bp_diff *diff, enum bp_measure measure)
 {
-    return bp_total_is_known(diff->old, measure) && bp_total_is_known(diff->new, measure);
+    return bp_total_is_known(diff, diff->old, measure) &&
+           bp_total_is_known(diff, diff->new, measure);
 }
 
-static struct bp_phrase total_text(const struct bp_analysis *analysis, enum bp_measure measure)
+static struct bp_phrase total_text(const struct bp_diff *diff, const struct bp_analysis *analysis,
+                                   enum bp_measure measure)
 {
-    return bp_total_is_known(analysis, measure)
+    return bp_total_is_known(diff, analysis, measure)
                ? bp_measure_text(measure, bp_total_of(analysis, measure))
                : (struct bp_phrase){"unknown"};
 }
 
 struct bp_total_row bp_total_row(const struct bp_diff *diff, enum bp_measure measure)
 {
-    struct bp_total_row row = {.old = total_text(diff->old, measure),
-                               .new = total_text(diff->new, measure)};
+    struct bp_total_row row = {.old = total_text(diff, diff->old, measure),
+                               .new = total_text(diff, diff->new, measure)};
     if (!is_comparable(diff, measure))
         return row;
     int64_t old = bp_total_of(diff->old, measure), new = bp_total_of(diff->new, measure);

@@ -1,7 +1,7 @@
 #include "analyzer/gate/gather.h"
 
+#include "analyzer/analysis/coverage.h"
 #include "analyzer/base/text.h"
-#include "analyzer/gate/roster.h"
 #include "analyzer/profile/load.h"
 
 #include <poll.h>
@@ -75,19 +75,12 @@ static bool is_silent(const struct bp_gathered *gathered)
     return gathered->gaps.count == 0;
 }
 
-static void read_saved(struct bp_gathered *gathered, char *const *paths, size_t count,
-                       const struct bp_policy *policy)
+static void read_saved(struct bp_gathered *gathered, char *const *paths, size_t count)
 {
     struct bp_error err = {0};
     gathered->profile = load(paths, count, &err);
     if (!gathered->profile)
         gathered->profile = salvage(paths, count, err, &gathered->gaps);
-    bp_find_process_gaps(gathered->profile, policy, &gathered->gaps);
-    if (is_silent(gathered)) {
-        struct bp_error *gap = bp_add_gap(&gathered->gaps);
-        bp_fail(gap, "no process in the profiles used Blocks");
-        bp_error_mend(gap, "profile a program that is linked to the shared libBlocksRuntime");
-    }
 }
 
 /* Returns true if any process that was running has ended since. */
@@ -108,7 +101,7 @@ static bool wait_for_stragglers(const struct bp_profile *profile)
     return any_ended;
 }
 
-static struct bp_profile *collect(const struct bp_launch *launch, struct bp_gaps *gaps)
+static struct bp_profile *collect(struct bp_launch *launch, struct bp_gaps *gaps)
 {
     struct bp_error err = {0};
     struct bp_profile *profile = bp_launch_collect(launch, &err);
@@ -129,36 +122,24 @@ static char *describe_failure(const char *program, int wait_status)
     return status ? g_strdup_printf("%s exited with status %d", name, status) : NULL;
 }
 
-static void review_run(struct bp_gathered *gathered, const struct bp_launch *launch,
-                       const char *roster, const struct bp_policy *policy)
-{
-    struct bp_gaps *gaps = &gathered->gaps;
-    gathered->profile = collect(launch, gaps);
-    if (launch->interrupted)
-        bp_fail(bp_add_gap(gaps), "the run was interrupted; let it finish");
-    bp_find_process_gaps(gathered->profile, policy, gaps);
-    bp_find_unseen_programs(roster, launch->program, gathered->profile, policy, gaps);
-    if (is_silent(gathered))
-        bp_launch_explain_silence(launch, bp_add_gap(gaps));
-}
-
+/* Sets `silence` to what to say if no process used Blocks. */
 static void run_command(struct bp_gathered *gathered, char *const *command,
-                        const struct bp_launch_options *options, const struct bp_policy *policy)
+                        const struct bp_launch_options *options, struct bp_error *silence)
 {
     struct bp_launch launch = {0};
     struct bp_error err = {0};
-    char *roster = bp_roster_open(&err);
-    if (roster && bp_launch(command, options, &launch, &err)) {
+    if (bp_launch(command, options, &launch, &err)) {
         gathered->command_failure = describe_failure(command[0], launch.wait_status);
-        review_run(gathered, &launch, options->no_children ? NULL : roster, policy);
+        gathered->profile = collect(&launch, &gathered->gaps);
+        if (launch.interrupted)
+            bp_fail(bp_add_gap(&gathered->gaps), "the run was interrupted; let it finish");
+        if (is_silent(gathered))
+            bp_launch_explain_silence(&launch, silence);
     } else {
         gathered->profile = bp_profile_new();
         *bp_add_gap(&gathered->gaps) = err;
     }
-    if (roster) {
-        bp_roster_close(roster);
-        bp_launch_finish(&launch);
-    }
+    bp_launch_finish(&launch);
 }
 
 struct bp_gathered bp_gather(const struct bp_arguments *arguments,
@@ -166,11 +147,16 @@ struct bp_gathered bp_gather(const struct bp_arguments *arguments,
                              const struct bp_policy *policy)
 {
     struct bp_gathered gathered = {0};
+    struct bp_error silence = {"no process in the profiles used Blocks",
+                               "profile a program that is built with -fblocks or uses Dispatch"};
     if (arguments->command)
-        run_command(&gathered, arguments->command, &options->launch, policy);
+        run_command(&gathered, arguments->command, &options->launch, &silence);
     else
-        read_saved(&gathered, arguments->operands, arguments->operand_count, policy);
+        read_saved(&gathered, arguments->operands, arguments->operand_count);
     bp_symbolize(gathered.profile, &options->symbols);
+    bp_find_process_gaps(gathered.profile, policy, &gathered.gaps);
+    if (is_silent(&gathered))
+        *bp_add_gap(&gathered.gaps) = silence;
     /* A command may well build several programs at one path. */
     if (!arguments->command)
         bp_find_stale_builds(gathered.profile, &gathered.gaps);

@@ -3,15 +3,6 @@
 #include "analyzer/analysis/finding.h"
 #include "analyzer/base/options.h"
 
-/* A set of kinds: bit N is enum bp_finding_kind N. */
-enum {
-    BP_KINDS_LOST = 1 << BP_FINDING_LEAK | 1 << BP_FINDING_RETAIN_CYCLE,
-    BP_KINDS_LATE = 1 << BP_FINDING_OVER_RELEASE | 1 << BP_FINDING_USE_AFTER_RELEASE,
-    BP_KINDS_ERRORS = BP_KINDS_LOST | BP_KINDS_LATE | 1 << BP_FINDING_STACK_ESCAPE,
-    BP_KINDS_WARNINGS = 1 << BP_FINDING_DANGLING_CAPTURE | 1 << BP_FINDING_STACK_RELEASE,
-    BP_KINDS_UNRELEASED = BP_KINDS_LOST | 1 << BP_FINDING_REACHABLE,
-};
-
 enum bp_budget { BP_BUDGET_LEAKED_BYTES, BP_BUDGET_COPIES, BP_BUDGET_PEAK_BYTES, BP_BUDGET_COUNT };
 enum { BP_NO_LIMIT = -1 };
 

@@ -3,7 +3,9 @@
 #include "analyzer/launch/witness.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -70,10 +72,16 @@ int bp_child_run(struct bp_launch *launch, char *const *argv, char *const *envir
     sigprocmask(SIG_BLOCK, &watched, &original_mask);
     signals_blocked = true;
     struct bp_witness witness = {0, -1};
-    int cause = start(launch, &witness, argv, environment);
+    int signals = signalfd(-1, &watched, SFD_CLOEXEC);
+    int cause = signals < 0 ? errno : start(launch, &witness, argv, environment);
+    struct pollfd sources[] = {{launch->roster.pipe, POLLIN, 0}, {signals, POLLIN, 0}};
+    if (!cause)
+        bp_roster_note_launch(&launch->roster, launch->pid, launch->program);
     while (!cause && waitpid(launch->pid, &launch->wait_status, WNOHANG) == 0) {
+        poll(sources, G_N_ELEMENTS(sources), -1);
+        bp_roster_read(&launch->roster);
         siginfo_t signal;
-        int number = sigwaitinfo(&watched, &signal);
+        int number = sigtimedwait(&watched, &signal, &(struct timespec){0});
         if (number < 0 || number == SIGCHLD)
             continue;
         launch->interrupted |=
@@ -83,6 +91,8 @@ int bp_child_run(struct bp_launch *launch, char *const *argv, char *const *envir
             kill(launch->pid, number);
     }
     bp_witness_end(&witness);
+    if (signals >= 0)
+        close(signals);
     /* A closed stderr must not end us before the profile is saved and the folder removed. */
     sigaddset(&watched, SIGPIPE);
     sigprocmask(SIG_BLOCK, &watched, NULL);

@@ -60,6 +60,7 @@ char **bp_profiling_environment(const struct bp_launch *launch,
     char **environment = g_get_environ();
     environment = set(environment, "LD_PRELOAD", libraries);
     environment = set(environment, "BLOCKPROF_OUTPUT", output->str);
+    environment = set(environment, "BLOCKPROF_PROGRAMS", launch->roster.path);
     environment = set(environment, "BLOCKPROF_JSON", "0");
     if (options->no_children)
         environment = set(environment, "BLOCKPROF_CHILDREN", "0");

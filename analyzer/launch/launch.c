@@ -33,7 +33,7 @@ bool bp_launch(char *const *command, const struct bp_launch_options *options,
     char *found = g_find_program_in_path(command[0]);
     *launch = (struct bp_launch){.program = found ? found : g_strdup(command[0]),
                                  .wait_status = W_EXITCODE(BP_EXIT_ERROR, 0)};
-    if (!make_folder(launch, err))
+    if (!make_folder(launch, err) || !bp_roster_open(&launch->roster, launch->folder, err))
         return false;
     g_auto(GStrv) environment = bp_profiling_environment(launch, options, err);
     if (!environment)
@@ -64,13 +64,21 @@ static void record_ending(const struct bp_launch *launch, struct bp_profile *pro
     }
 }
 
-struct bp_profile *bp_launch_collect(const struct bp_launch *launch, struct bp_error *err)
+struct bp_profile *bp_launch_collect(struct bp_launch *launch, struct bp_error *err)
 {
+    /* First, so that no process is heard of whose profile is yet to be made. */
+    bp_roster_read(&launch->roster);
     g_autoptr(GPtrArray) files = bp_list_profiles(launch->folder, err);
     g_autoptr(bp_profile) profile = bp_profile_new();
     if (!files || !bp_profile_load(profile, (char **)files->pdata, files->len, err))
         return NULL;
+    if (access(launch->roster.path, F_OK) != 0) {
+        bp_fail(err, "%s was removed, so runs may be missing", launch->roster.path);
+        bp_error_mend(err, "keep cleaners away from TMPDIR");
+        return NULL;
+    }
     record_ending(launch, profile);
+    bp_roster_add_missing(&launch->roster, profile);
     return g_steal_pointer(&profile);
 }
 
@@ -111,6 +119,7 @@ static void remove_folder(const char *folder)
 
 static void release(struct bp_launch *launch)
 {
+    bp_roster_close(&launch->roster);
     g_clear_pointer(&launch->folder, g_free);
     g_clear_pointer(&launch->program, g_free);
     bp_child_release_signals();

@@ -3,7 +3,7 @@
  * to us are passed on to it. Profiles go to a new private folder, so stale ones never count. */
 #pragma once
 #include "analyzer/base/options.h"
-#include "analyzer/profile/profile.h"
+#include "analyzer/launch/roster.h"
 
 enum { BP_EXIT_CANNOT_EXECUTE = 126, BP_EXIT_NOT_FOUND = 127 };
 
@@ -25,10 +25,11 @@ extern const char *const bp_runtime_names[];
 /* clang-format on */
 
 struct bp_launch {
-    char *folder;     /* of the raw profiles */
-    char *program;    /* the command's file, as found on PATH */
-    int pid;          /* the command's */
-    int wait_status;  /* as from waitpid(); if it never ran, an exit with 2, 126 or 127 */
+    char *folder;    /* of the raw profiles */
+    char *program;   /* the command's file, as found on PATH */
+    int pid;         /* the command's */
+    int wait_status; /* as from waitpid(); if it never ran, an exit with 2, 126 or 127 */
+    struct bp_roster roster;
     bool interrupted; /* we were asked to stop while it ran */
 };
 
@@ -36,8 +37,9 @@ struct bp_launch {
 bool bp_launch(char *const *command, const struct bp_launch_options *options,
                struct bp_launch *launch, struct bp_error *err);
 
-/* Loads what was recorded, not yet symbolized. The profile has no process if none used Blocks. */
-struct bp_profile *bp_launch_collect(const struct bp_launch *launch, struct bp_error *err);
+/* Loads what was recorded, not yet symbolized. Each run that used Blocks has a process in it, even
+ * one that left no profile. */
+struct bp_profile *bp_launch_collect(struct bp_launch *launch, struct bp_error *err);
 
 /* For a launch that recorded no process: sets the likeliest cause (the program is static or setuid,
  * or nothing used Blocks) and its mend. */

@@ -3,7 +3,7 @@
 #include <stdbool.h>
 
 struct bp_program_file { /* all zero for a script, or a file that cannot be read */
-    bool is_static, is_privileged;
+    bool is_static, is_privileged, uses_blocks;
 };
 
 struct bp_program_file bp_inspect_program(const char *path);

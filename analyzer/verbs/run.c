@@ -1,4 +1,5 @@
 /* blockprof run: profiles a command and saves one self-contained profile. */
+#include "analyzer/analysis/coverage.h"
 #include "analyzer/base/output.h"
 #include "analyzer/base/text.h"
 #include "analyzer/launch/launch.h"
@@ -39,9 +40,20 @@ static void summarize(struct bp_profile *profile, const char *path)
            bp_profile_text(profile, word));
 }
 
+static bool is_whole(struct bp_profile *profile, struct bp_error *err)
+{
+    struct bp_blind_spots spots = bp_find_blind_spots(profile, BP_KINDS_COUNTS, NULL);
+    bool whole = true;
+    for (const struct bp_blind_spot *spot = spots.items; spot < spots.items + spots.count; spot++) {
+        if (strcmp(spot->name, bp_caveat_names[BP_CAVEAT_LOST]) == 0)
+            whole = bp_fail(err, "%s", spot->cause) || bp_error_mend(err, "%s", spot->mend);
+    }
+    g_free(spots.items);
+    return whole;
+}
+
 /* An empty profile is saved too, so that an older one at that path is not taken for this run's. */
-static bool save(const struct bp_launch *launch, const struct settings *settings,
-                 struct bp_error *err)
+static bool save(struct bp_launch *launch, const struct settings *settings, struct bp_error *err)
 {
     g_autoptr(bp_profile) profile = bp_launch_collect(launch, err);
     if (!profile)
@@ -54,7 +66,7 @@ static bool save(const struct bp_launch *launch, const struct settings *settings
         bp_launch_explain_silence(launch, err);
     else if (!settings->quiet)
         summarize(profile, path);
-    return true;
+    return is_whole(profile, err);
 }
 
 static int run(char **command, const struct settings *settings, struct bp_error *err)

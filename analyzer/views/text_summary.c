@@ -1,5 +1,6 @@
 #include "analyzer/views/text_summary.h"
 
+#include "analyzer/analysis/coverage.h"
 #include "analyzer/base/text.h"
 #include "analyzer/views/text_findings.h"
 
@@ -18,7 +19,9 @@ static void put_command(const struct bp_pen *pen, const struct bp_process *proce
 static void put_ending(const struct bp_pen *pen, const struct bp_process *process)
 {
     int status = (int)MIN(process->status, INT32_MAX);
-    if (process->ending == BP_ENDING_EXIT)
+    if (!bp_process_was_recorded(process))
+        bp_put(pen, BP_PLAIN, "not profiled");
+    else if (process->ending == BP_ENDING_EXIT)
         bp_put(pen, BP_PLAIN, "exit status %d", status);
     else if (process->ending == BP_ENDING_SIGNAL)
         bp_put(pen, BP_RED, "signal %d (%s)", status, g_strsignal(status));
@@ -120,8 +123,9 @@ void bp_put_overview(const struct bp_pen *pen, const struct bp_analysis *analysi
     put_lifetimes(pen, analysis);
     put_label(pen, "verdict");
     bp_put_finding_tally(pen, &analysis->findings);
-    if (analysis->verdict_count < analysis->profile->process_count)
-        bp_put(pen, BP_PLAIN, "; leaks were checked in %zu of %s", analysis->verdict_count,
+    size_t checked = bp_count_checked(analysis->profile, BP_KINDS_LOST);
+    if (checked < analysis->profile->process_count)
+        bp_put(pen, BP_PLAIN, "; leaks were checked in %zu of %s", checked,
                bp_counted((int64_t)analysis->profile->process_count, "process").text);
     bp_put(pen, BP_PLAIN, "\n");
 }

@@ -10,7 +10,7 @@ enum { UNLOCKED, LOCKED, AWAITED };
 enum { FORK_PATIENCE_NS = 20000000 };
 
 struct bp_fork_page bp_fork_page;
-enum bp_liberty bp_liberty;
+struct bp_liberty bp_liberty;
 static _Alignas(64) char own_stack[512 * 1024];
 
 bool bp_is_exclusive(void)

@@ -4,20 +4,26 @@
 #pragma once
 #include "preload/base/hints.h"
 
-enum bp_liberty {
+enum bp_liberty_level {
     BP_DO_ANYTHING,
     BP_ONLY_COUNT,   /* memory, futex, the signal mask, ids and the clock; no files or signals */
     BP_ONLY_FORWARD, /* no system call at all */
 };
 
-extern BP_HIDDEN enum bp_liberty bp_liberty;
+struct bp_liberty {
+    enum bp_liberty_level level;
+    bool is_filtered; /* a seccomp filter lowered it, which children inherit */
+    bool is_gagged;   /* not even the launcher may be told */
+};
+
+extern BP_HIDDEN struct bp_liberty bp_liberty;
 
 BP_INLINE bool bp_may_do_anything(void)
 {
-    return bp_peek(bp_liberty) == BP_DO_ANYTHING;
+    return bp_peek(bp_liberty.level) == BP_DO_ANYTHING;
 }
 
 BP_INLINE bool bp_may_count(void)
 {
-    return bp_peek(bp_liberty) <= BP_ONLY_COUNT;
+    return bp_peek(bp_liberty.level) <= BP_ONLY_COUNT;
 }

@@ -50,7 +50,13 @@ enum { BP_FORMAT_VERSION = 1, BP_NONE = -1 };
     X(BP_CAVEAT_SCAN_FAILED, "scan-failed")            \
     X(BP_CAVEAT_NO_UNWINDER, "no-unwinder")            \
     X(BP_CAVEAT_NO_GUARDS, "no-guards")                \
-    X(BP_CAVEAT_SANDBOXED, "sandboxed")
+    X(BP_CAVEAT_SANDBOXED, "sandboxed")                \
+    X(BP_CAVEAT_LOST, "lost")                          \
+    X(BP_CAVEAT_NOT_PRELOADED, "not-preloaded")        \
+    X(BP_CAVEAT_STATIC, "static")                      \
+    X(BP_CAVEAT_PRIVILEGED, "privileged")              \
+    X(BP_CAVEAT_VALGRIND, "valgrind")                  \
+    X(BP_CAVEAT_CONFINED, "confined")
 
 #define BP_MISUSE_KINDS(X)                               \
     X(BP_MISUSE_STACK_ESCAPE, "stack-escape")            \

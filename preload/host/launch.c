@@ -1,8 +1,6 @@
 #include "preload/host/launch.h"
 #include "preload/host/files.h"
 #include "preload/host/settings.h"
-#include "preload/host/symbols.h"
-#include <string.h>
 #include <sys/auxv.h>
 
 extern void *__libc_stack_end;
@@ -27,25 +25,8 @@ static void complain(const char *variable, const char *problem)
     bp_notice("ignoring %.200s: %s", variable, problem);
 }
 
-/* Edits the list in place, keeping every other library in it. */
-static void remove_from_preload_list(char *list)
-{
-    const char *own_name = basename(bp_own_link_map()->l_name);
-    size_t name_size = strlen(own_name);
-    for (char *entry = list; *entry;) {
-        char *end = entry + strcspn(entry, ": "), *next = end + strspn(end, ": ");
-        char *name = end - name_size;
-        if (name >= entry && (name == entry || name[-1] == '/') &&
-            !memcmp(name, own_name, name_size))
-            memmove(entry, next, strlen(next) + 1);
-        else
-            entry = next;
-    }
-}
-
 void bp_launch_read_settings(void)
 {
-    static const char preload[] = "LD_PRELOAD=";
     static char *const nothing[] = {NULL};
     if (bp_settings.output[0])
         return;
@@ -53,7 +34,4 @@ void bp_launch_read_settings(void)
     /* Whoever starts a setuid program must not choose the files that it writes. */
     bp_settings_parse(&bp_settings, getauxval(AT_SECURE) ? nothing : bp_launch_environment(),
                       complain);
-    for (char **variable = bp_launch_environment(); !bp_settings.children && *variable; variable++)
-        if (strncmp(*variable, preload, strlen(preload)) == 0)
-            remove_from_preload_list(*variable + strlen(preload));
 }

@@ -32,21 +32,27 @@ static const struct seccomp_data for_counting[] = {
     CALL(clock_gettime, 0),
 };
 
+static const struct seccomp_data for_the_roster[] = {
+    CALL(openat, AT_FDCWD, 0, O_RDWR | O_APPEND | O_NONBLOCK | O_CLOEXEC | O_NOFOLLOW),
+    CALL(writev, SOME_FILE),
+    CALL(close, SOME_FILE),
+    CALL(getcwd, 0),
+    CALL(getpid, 0),
+};
+
 static const struct seccomp_data for_the_rest[] = {
     CALL(openat, AT_FDCWD, 0, O_RDONLY | O_CLOEXEC),
     CALL(openat, AT_FDCWD, 0, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC),
     CALL(read, SOME_FILE),
     CALL(pread64, SOME_FILE),
     CALL(write, SOME_FILE),
-    CALL(writev, SOME_FILE),
-    CALL(close, SOME_FILE),
+    CALL(poll, 0),
     CALL(fcntl, SOME_FILE, F_GETFD),
     CALL(fstat, SOME_FILE),
     CALL(newfstatat, AT_FDCWD),
     CALL(faccessat2, AT_FDCWD),
     CALL(fallocate, SOME_FILE),
     CALL(getdents64, SOME_FILE),
-    CALL(getcwd, 0),
     CALL(readlink, 0),
     CALL(rename, 0),
     CALL(unlink, 0),
@@ -153,10 +159,12 @@ static bool allows(const struct sock_fprog *filter, const struct seccomp_data *c
     return true;
 }
 
-enum bp_liberty bp_liberty_under(const struct sock_fprog *filter)
+struct bp_liberty bp_liberty_under(const struct sock_fprog *filter)
 {
+    bool may_tell = allows(filter, for_the_roster, BP_LENGTH(for_the_roster), true);
     if (!allows(filter, for_counting, BP_LENGTH(for_counting), false))
-        return BP_ONLY_FORWARD;
-    return allows(filter, for_the_rest, BP_LENGTH(for_the_rest), true) ? BP_DO_ANYTHING
-                                                                       : BP_ONLY_COUNT;
+        return (struct bp_liberty){BP_ONLY_FORWARD, true, !may_tell};
+    if (!may_tell || !allows(filter, for_the_rest, BP_LENGTH(for_the_rest), true))
+        return (struct bp_liberty){BP_ONLY_COUNT, true, !may_tell};
+    return (struct bp_liberty){BP_DO_ANYTHING, false, false};
 }

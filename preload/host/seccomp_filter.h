@@ -4,4 +4,4 @@
 #include <linux/filter.h>
 
 /* A call that merely fails does no harm. One that kills, traps or alerts a supervisor does. */
-enum bp_liberty bp_liberty_under(const struct sock_fprog *filter);
+struct bp_liberty bp_liberty_under(const struct sock_fprog *filter);

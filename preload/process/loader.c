@@ -6,10 +6,12 @@
 #include "preload/guards/guards.h"
 #include "preload/hooks/host_runtime.h"
 #include "preload/hooks/runtimes.h"
+#include "preload/host/child_environment.h"
 #include "preload/host/launch.h"
+#include "preload/host/roster.h"
 #include "preload/host/symbols.h"
 #include "preload/process/finish.h"
-#include "preload/process/roster.h"
+#include "preload/process/sandbox.h"
 #include "preload/process/start.h"
 #include "preload/stacks/rules.h"
 #include "preload/tallies/catalog.h"
@@ -106,7 +108,9 @@ static void start_once(void)
     bp_threads_note_main();
     bp_finish_expect();
     bp_exclusively(read_settings, NULL);
-    bp_roster_add_self();
+    bp_sandbox_check_tools();
+    bp_environment_inherit();
+    bp_roster_tell_arrival();
     for (const struct link_map *module = _r_debug.r_map; module;
          module = bp_next_first_module(module)) {
         struct bp_survey survey;
@@ -138,6 +142,7 @@ BP_EXPORT void __gmon_start__(void)
 __attribute__((constructor)) static void on_load(void)
 {
     start_once();
+    bp_environment_inherit();
 }
 
 /* A shared ASan refuses to start unless it is loaded first, for fear that malloc is not its own. We

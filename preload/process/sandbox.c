@@ -1,5 +1,6 @@
 #include "preload/process/sandbox.h"
 #include "preload/base/readable.h"
+#include "preload/host/roster.h"
 #include "preload/host/seccomp_filter.h"
 #include "preload/host/settings.h"
 #include "preload/host/symbols.h"
@@ -21,31 +22,49 @@ static bool is_tight(int resource)
     return getrlimit(resource, &limit) == 0 && limit.rlim_cur < LEAST_ADDRESS_SPACE;
 }
 
-void bp_sandbox_check_limits(void)
+/* Valgrind would blame the program for the memory that we read. */
+void bp_sandbox_check_tools(void)
 {
-    /* Valgrind would blame the program for the memory that we read. */
-    bool is_watched = blocks_running_on_valgrind() && bp_settings.runtime != BP_RUNTIME_OWN;
-    if (bp_may_do_anything() && (is_watched || is_tight(RLIMIT_AS) || is_tight(RLIMIT_DATA)))
-        bp_liberty = BP_ONLY_FORWARD;
+    if (blocks_running_on_valgrind() && bp_settings.runtime != BP_RUNTIME_OWN)
+        bp_liberty.level = BP_ONLY_FORWARD;
+}
+
+bool bp_sandbox_has_room(void)
+{
+    if (bp_may_do_anything() && !is_tight(RLIMIT_AS) && !is_tight(RLIMIT_DATA))
+        return true;
+    bp_poke(bp_liberty.level, BP_ONLY_FORWARD);
+    bp_roster_tell_use(blocks_running_on_valgrind() ? BP_CAVEAT_VALGRIND : BP_CAVEAT_CONFINED);
+    return false;
 }
 
 static void set_liberty(void *liberty)
 {
-    bp_poke(bp_liberty, *(const enum bp_liberty *)liberty);
+    bp_liberty = *(const struct bp_liberty *)liberty;
     if (bp_fork_page.epoch)
         bp_contexts_forget_addresses(); /* each thread asks again whether it may record */
 }
 
-static enum bp_liberty liberty_in_mode(long mode, const struct sock_fprog *filter)
+/* Libraries pass no filter at all, to learn what the kernel supports. */
+static bool can_read(const struct sock_fprog *filter)
 {
+    if (!bp_may_count())
+        return filter && filter->filter;
+    return bp_is_readable((uintptr_t)filter, sizeof *filter) &&
+           bp_is_readable((uintptr_t)filter->filter, sizeof *filter->filter);
+}
+
+/* Filters add up. */
+static struct bp_liberty liberty_in_mode(long mode, const struct sock_fprog *filter)
+{
+    struct bp_liberty left = {BP_DO_ANYTHING, false, false};
     if (mode == SECCOMP_MODE_STRICT)
-        return BP_ONLY_FORWARD;
-    /* Libraries pass no filter at all, to learn what the kernel supports. */
-    return mode == SECCOMP_MODE_FILTER && bp_may_count() &&
-                   bp_is_readable((uintptr_t)filter, sizeof *filter) &&
-                   bp_is_readable((uintptr_t)filter->filter, sizeof *filter->filter)
-               ? bp_liberty_under(filter)
-               : BP_DO_ANYTHING;
+        left = (struct bp_liberty){BP_ONLY_FORWARD, true, true};
+    else if (mode == SECCOMP_MODE_FILTER && can_read(filter))
+        left = bp_liberty_under(filter);
+    return (struct bp_liberty){left.level > bp_liberty.level ? left.level : bp_liberty.level,
+                               left.is_filtered || bp_liberty.is_filtered,
+                               left.is_gagged || bp_liberty.is_gagged};
 }
 
 /* Both are variadic, which passes integers alike. Declared so, they can end in a jump. */
@@ -62,9 +81,9 @@ static long call_next(long number, long a, long b, long c, long d, long e, long 
 
 BP_COLD static long confine(long mode, long number, long a, long b, long filter)
 {
-    enum bp_liberty before = bp_liberty,
-                    after = liberty_in_mode(mode, (const struct sock_fprog *)filter);
-    if (after <= before)
+    struct bp_liberty before = bp_liberty,
+                      after = liberty_in_mode(mode, (const struct sock_fprog *)filter);
+    if (!after.is_filtered)
         return call_next(number, a, b, filter, 0, 0, 0);
     bool was_watching = bp_signals_stop_watching();
     bp_exclusively(set_liberty, &after);

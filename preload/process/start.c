@@ -4,6 +4,7 @@
 #include "preload/hooks/host_runtime.h"
 #include "preload/host/files.h"
 #include "preload/host/launch.h"
+#include "preload/host/roster.h"
 #include "preload/host/settings.h"
 #include "preload/leaks/jemalloc_heap.h"
 #include "preload/process/finish.h"
@@ -27,6 +28,7 @@ static void start_first(void)
     bp_launch_read_settings();
     bp_output_anchor();
     bp_state_open(true);
+    bp_roster_tell_use(BP_CAVEAT_LOST);
 }
 
 static void start_in_child(void)
@@ -38,6 +40,8 @@ static void start_in_child(void)
     bp_tallies_forget_all();
     bp_catalog_forget_all();
     bp_state_open(bp_settings.children);
+    if (bp_settings.children)
+        bp_roster_tell_use(BP_CAVEAT_LOST);
     bp_header->caveats = caveats & (1U << BP_CAVEAT_NO_UNWINDER | 1U << BP_CAVEAT_NO_GUARDS);
     bp_header->guarded = guarded;
     bp_header->unguarded = unguarded;
@@ -147,8 +151,7 @@ void bp_process_activate(void)
     if (__atomic_exchange_n(&is_active, true, __ATOMIC_ACQ_REL))
         return;
     int host_errno = errno;
-    bp_sandbox_check_limits();
-    if (bp_may_do_anything())
+    if (bp_sandbox_has_room())
         take_our_place();
     errno = host_errno;
 }

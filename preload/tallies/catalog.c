@@ -127,7 +127,7 @@ bp_ref bp_catalog_literal(const void *block)
     const struct bp_guard *guard = bp_guard_for((uintptr_t)header->invoke);
     literal.guarded = guard && guard->invoke != guard->function;
     literal.builder = guard && guard->builders ? bp_catalog_frame(guard->builders->pc) : 0;
-    bp_header->unguarded += !guard;
+    bp_header->unguarded += !guard && bp_module_at((uintptr_t)header->invoke);
     return bp_catalog_record(BP_RECORD_LITERAL, key, &literal,
                              offsetof(struct bp_literal_record, signature), signature_of(header));
 }

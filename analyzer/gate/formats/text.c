@@ -13,6 +13,22 @@ static void put_findings(const struct bp_pen *pen, const struct bp_verdict *verd
     }
 }
 
+/* Those that are not about to be printed as gaps. Returns how many. */
+static size_t put_other_notes(const struct bp_pen *pen, const struct bp_verdict *verdict)
+{
+    const struct bp_notes *notes = &verdict->analysis->notes;
+    size_t count = 0;
+    for (struct bp_note *note = notes->items; note < notes->items + notes->count; note++) {
+        bool is_gap = false;
+        for (size_t i = 0; i < verdict->gaps->count; i++)
+            is_gap |= g_str_has_prefix(note->text, verdict->gaps->items[i].cause);
+        if (!is_gap)
+            bp_put_notes(pen, &(struct bp_notes){note, 1});
+        count += !is_gap;
+    }
+    return count;
+}
+
 static void put_excuses(const struct bp_pen *pen, const struct bp_verdict *verdict)
 {
     for (size_t i = 0; i < verdict->suppressions->count; i++) {
@@ -78,9 +94,8 @@ void bp_write_check_text(FILE *out, const struct bp_verdict *verdict)
         .out = out, .profile = verdict->analysis->profile, .colour = bp_wants_colour(out)};
     put_findings(&pen, verdict, BP_STANDING_FAILS);
     put_findings(&pen, verdict, BP_STANDING_TOLERATED);
-    bp_put_notes(&pen, &verdict->analysis->notes);
-    if (verdict->finding_count > verdict->counts[BP_STANDING_KNOWN] ||
-        verdict->analysis->notes.count)
+    size_t note_count = put_other_notes(&pen, verdict);
+    if (verdict->finding_count > verdict->counts[BP_STANDING_KNOWN] || note_count)
         fputc('\n', out);
     put_excuses(&pen, verdict);
     put_obstacles(&pen, verdict);
