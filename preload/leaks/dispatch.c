@@ -36,7 +36,7 @@ struct account {
 
 static struct bp_range code;
 static bp_ref module_record;
-static bool is_loaded, is_settling;
+static bool is_loaded;
 
 static bool is_cache(const struct continuation *entry)
 {
@@ -88,14 +88,7 @@ static void drop_stopped_cache(const struct bp_stopped_thread *thread)
     drop_cache(thread->id, !thread->is_asleep);
 }
 
-static void note_if_settling(const struct bp_stopped_thread *stopped)
-{
-    struct bp_position position = bp_position_of(&stopped->registers);
-    const struct bp_thread *thread = stopped->is_asleep ? NULL : bp_thread_holding(position.sp);
-    is_settling |= thread && bp_dispatch_is_idle_worker(&position, &thread->stack);
-}
-
-bool bp_dispatch_is_settling(void)
+void bp_dispatch_find(void)
 {
     const struct bp_module *module = bp_modules();
     while (module && !module->has_dispatch)
@@ -105,9 +98,6 @@ bool bp_dispatch_is_settling(void)
     is_loaded = module != NULL;
     code = is_apart ? module->extent : (struct bp_range){0};
     module_record = is_apart ? module->record : 0;
-    is_settling = false;
-    bp_world_each(note_if_settling);
-    return is_settling;
 }
 
 void bp_dispatch_drop_caches(void)

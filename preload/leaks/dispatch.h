@@ -6,8 +6,8 @@
 #include "preload/leaks/graph.h"
 #include "preload/stacks/walk.h"
 
-/* Call first. True while a worker is between two of the program's blocks, and about to go idle. */
-bool bp_dispatch_is_settling(void);
+/* Call first. */
+void bp_dispatch_find(void);
 
 /* Once the roots are open and the graph is indexed: makes cached continuations count as free. */
 void bp_dispatch_drop_caches(void);

@@ -10,13 +10,15 @@
 #include "preload/leaks/roots.h"
 #include "preload/leaks/world.h"
 #include "preload/stacks/unwinder.h"
+#include "preload/tallies/balance.h"
 
-enum { STIRS_FOR_ANY = 3, STIRS_FOR_WORKERS = 30, MOST_STIRS = 200 };
+/* The first two are in a thread's own processor time, so that a loaded machine changes nothing. */
+enum { TIME_IN_PROGRAM_NS = 300000, TIME_ON_THE_WAY_OUT_NS = 3000000, PATIENCE_US = 2000000 };
 
 struct scan {
     struct bp_registers registers;
     uint32_t number;
-    bool is_last_try, must_stir, succeeded;
+    bool is_last_try, must_wait, succeeded;
 };
 
 static bool uses_glibc_malloc(void)
@@ -86,42 +88,60 @@ static void try_scan(void *argument)
 {
     struct scan *scan = argument;
     bool is_open = bp_roots_open();
-    scan->must_stir = is_open && !scan->is_last_try &&
+    scan->must_wait = is_open && !scan->is_last_try &&
                       (uses_glibc_malloc() ? bp_glibc_heap_is_busy() : bp_jemalloc_heap_is_busy());
-    scan->succeeded = is_open && !scan->must_stir && judge(scan);
+    scan->succeeded = is_open && !scan->must_wait && judge(scan);
     bp_graph_free();
     bp_roots_close();
 }
 
-static bool scan_memory(const struct bp_registers *captured, uint32_t number, bool may_go_on)
+/* A thread that has just said it is done is still among frames full of old pointers. */
+static bool is_about_to_rest(const struct bp_stopped_thread *stopped)
 {
-    struct scan scan = {*captured, number, false, bp_world_stop(may_go_on), false};
-    bp_unwinder_return_past(&scan.registers, is_part_of_exit);
-    for (int stirs = 0; scan.must_stir; stirs++) {
-        if (stirs)
-            bp_world_stir();
-        scan.is_last_try = stirs == MOST_STIRS;
-        /* A thread that has just said it is done is still among frames full of old pointers. */
-        bool is_settling = (bp_dispatch_is_settling() && stirs < STIRS_FOR_WORKERS) ||
-                           (bp_world_is_busy() && stirs < STIRS_FOR_ANY);
-        if (!is_settling)
-            bp_with_files(try_scan, &scan);
-    }
-    return scan.succeeded;
+    if (stopped->is_asleep)
+        return false;
+    struct bp_position position = bp_position_of(&stopped->registers);
+    const struct bp_thread *thread = bp_thread_holding(position.sp);
+    bool has_left_program = bp_is_own_code(position.pc) ||
+                            (thread && bp_dispatch_is_idle_worker(&position, &thread->stack));
+    return bp_processor_time(stopped->id) - stopped->first_stop_ns <
+           (has_left_program ? TIME_ON_THE_WAY_OUT_NS : TIME_IN_PROGRAM_NS);
 }
 
-void bp_verdict_reach(const struct bp_registers *captured, bool may_go_on)
+static void scan_memory(struct scan *scan, bool may_go_on)
+{
+    if (!bp_world_stop(may_go_on))
+        return;
+    bp_dispatch_find();
+    scan->must_wait = !scan->is_last_try && bp_world_any(is_about_to_rest);
+    if (scan->must_wait)
+        return;
+    bp_unwinder_return_past(&scan->registers, is_part_of_exit);
+    bp_with_files(try_scan, scan);
+}
+
+bool bp_verdict_try(struct bp_verdict_attempts *attempts, const struct bp_registers *captured,
+                    bool may_go_on)
 {
     static uint32_t scans;
     if (bp_header->caveats & 1U << BP_CAVEAT_HOST_RUNTIME)
-        return;
-    scans++;
+        return true;
+    if (!attempts->give_up_us)
+        attempts->give_up_us = bp_clock_now() + PATIENCE_US;
+    struct scan scan = {.registers = *captured,
+                        .number = ++scans,
+                        .is_last_try = bp_clock_now() > attempts->give_up_us,
+                        .succeeded = !has_live_objects()};
     /* A sanitizer maps terabytes, and keeps the program's variables where we cannot tell them. */
-    bool may_scan = bp_may_do_anything() && !bp_has_sanitizer();
-    if (!has_live_objects() || (may_scan && scan_memory(captured, scans, may_go_on)))
+    if (!scan.succeeded && bp_may_do_anything() && !bp_has_sanitizer())
+        scan_memory(&scan, may_go_on);
+    if (scan.must_wait)
+        bp_world_loosen();
+    else if (scan.succeeded)
         bp_header->verdict = scans;
     else
         bp_state_caveat(bp_may_do_anything() ? BP_CAVEAT_SCAN_FAILED : BP_CAVEAT_SANDBOXED);
+    return !scan.must_wait;
 }
 
 static void clear_reachable(void *site, void *unused)

@@ -1,12 +1,15 @@
 #include "preload/leaks/world.h"
+#include "preload/base/exclusive.h"
 #include "preload/base/map.h"
 #include "preload/base/memory.h"
 #include "preload/host/files.h"
+#include "preload/host/symbols.h"
 #include "preload/host/threads.h"
 #include "preload/tallies/state_file.h"
 #include <linux/futex.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -56,7 +59,9 @@ static void on_stop_signal(int signal, siginfo_t *info, void *context)
     bool was_interrupted = bp_call_was_interrupted(context);
     bp_registers_from_signal(context, &thread->registers);
     thread->vector_registers = bp_vector_registers_in(context);
-    thread->is_asleep = was_interrupted || bp_call_will_restart(context);
+    thread->is_asleep =
+        was_interrupted ||
+        (bp_call_will_restart(context) && !bp_is_own_code(thread->registers.value[BP_REGISTER_PC]));
     bool is_same_sleep = thread->sleep.sp == thread->registers.value[BP_REGISTER_SP] &&
                          thread->sleep.pc == thread->registers.value[BP_REGISTER_PC];
     if (was_interrupted && is_same_sleep)
@@ -113,17 +118,21 @@ static void ask_if_new(int id, void *argument)
         round->failed = true;
         return;
     }
-    *thread = (struct bp_stopped_thread){.id = id, .next = threads};
+    *thread = (struct bp_stopped_thread){
+        .id = id, .first_stop_ns = bp_processor_time(id), .next = threads};
     threads = thread;
     round->found_new |= bp_thread_id_exists(id);
     ask(thread);
 }
 
-/* "id (name) S ...", where the name may hold anything. */
+/* "id (name) S ...", where the name may hold anything. io_uring's workers never run the program. */
 static void parse_state(char *line, void *letter)
 {
-    const char *name_end = strrchr(line, ')');
-    if (name_end && name_end[1])
+    enum { FIELDS_BEFORE_FLAGS = 7, IS_IO_WORKER = 0x10 };
+    const char *name_end = strrchr(line, ')'), *flags = name_end;
+    for (int i = 0; flags && i < FIELDS_BEFORE_FLAGS; i++)
+        flags = strchr(flags + 1, ' ');
+    if (flags && !(strtoul(flags, NULL, 10) & IS_IO_WORKER))
         *(char *)letter = name_end[2];
 }
 
@@ -152,12 +161,17 @@ static void await_answer(struct bp_stopped_thread *thread)
 }
 
 /* A thread may start another before it stops, so the list is read until it brings nothing new. */
-static bool stop_the_rest(void)
+bool bp_world_stop(bool may_go_on)
 {
     struct round round = {0};
-    for (const struct bp_stopped_thread *thread = threads; thread; thread = thread->next)
-        if (thread->state != FREE)
-            bp_map_put(&round.known, (uint64_t)thread->id, true);
+    process_may_go_on = may_go_on;
+    for (struct bp_stopped_thread *thread = threads; thread; thread = thread->next) {
+        bp_map_put(&round.known, (uint64_t)thread->id, true);
+        if (thread->state == FREE)
+            ask(thread);
+    }
+    for (struct bp_stopped_thread *thread = threads; thread; thread = thread->next)
+        await_answer(thread);
     do {
         round.found_new = false;
         round.failed |= !bp_each_numbered_file("/proc/self/task", ask_if_new, &round);
@@ -168,13 +182,6 @@ static bool stop_the_rest(void)
     return !round.failed;
 }
 
-bool bp_world_stop(bool may_go_on)
-{
-    process_may_go_on = may_go_on;
-    threads = NULL;
-    return stop_the_rest();
-}
-
 void bp_world_each(void (*visit)(const struct bp_stopped_thread *))
 {
     for (const struct bp_stopped_thread *thread = threads; thread; thread = thread->next)
@@ -182,21 +189,19 @@ void bp_world_each(void (*visit)(const struct bp_stopped_thread *))
             visit(thread);
 }
 
-bool bp_world_is_busy(void)
+bool bp_world_any(bool (*test)(const struct bp_stopped_thread *))
 {
     const struct bp_stopped_thread *thread = threads;
-    while (thread && (thread->state != STOPPED || thread->is_asleep))
+    while (thread && (thread->state != STOPPED || !test(thread)))
         thread = thread->next;
     return thread != NULL;
 }
 
-void bp_world_stir(void)
+void bp_world_loosen(void)
 {
     for (struct bp_stopped_thread *thread = threads; thread; thread = thread->next)
         if (thread->state == STOPPED && !thread->must_park)
             set_state(thread, FREE);
-    nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
-    stop_the_rest();
 }
 
 void bp_world_resume(void)

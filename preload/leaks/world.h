@@ -8,8 +8,9 @@
 struct bp_stopped_thread {
     pid_t id;
     uint32_t state;
-    bool is_asleep;        /* in a system call */
+    bool is_asleep;        /* in a system call of the program's */
     bool must_park;        /* that call was cut short */
+    int64_t first_stop_ns; /* on its own processor clock */
     struct bp_sleep sleep; /* just before the signal */
     struct bp_registers registers;
     struct bp_range vector_registers;
@@ -21,10 +22,10 @@ struct bp_stopped_thread {
 bool bp_world_stop(bool may_go_on);
 void bp_world_each(void (*visit)(const struct bp_stopped_thread *));
 
-bool bp_world_is_busy(void);
+bool bp_world_any(bool (*test)(const struct bp_stopped_thread *));
 
-/* Lets the busy threads run for a moment, and stops them again. */
-void bp_world_stir(void);
+/* Lets the threads run until the next bp_world_stop, except those whose sleep was cut short. */
+void bp_world_loosen(void);
 
 /* The signal cuts a sleep short, and the program must not see that. So when the process is about to
  * end, those threads stay where they are, until bp_world_wake or for two seconds. */

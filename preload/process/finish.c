@@ -11,14 +11,19 @@
 #include "preload/tallies/output.h"
 #include "preload/tallies/profile_writer.h"
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 struct end {
     enum bp_ending ending;
     int status;
     struct bp_registers registers;
-    bool was_first;
+    struct bp_verdict_attempts attempts;
+    bool was_first, must_wait;
 };
+
+enum { NAP_NS = 100000 };
 
 static bool is_saved_as_json;
 static int quick_status;
@@ -26,12 +31,17 @@ static int quick_status;
 static void finish(void *argument)
 {
     struct end *end = argument;
-    if (bp_header->ending)
+    end->must_wait = bp_fork_page.finisher && bp_fork_page.finisher != __builtin_thread_pointer();
+    if (bp_header->ending || end->must_wait)
+        return;
+    bp_header->now_us = bp_clock_now();
+    end->must_wait =
+        end->ending != BP_ENDING_SIGNAL && !bp_state_is_lost() &&
+        !bp_verdict_try(&end->attempts, &end->registers, end->ending == BP_ENDING_EXEC);
+    bp_fork_page.finisher = end->must_wait ? __builtin_thread_pointer() : NULL;
+    if (end->must_wait)
         return;
     end->was_first = true;
-    bp_header->now_us = bp_clock_now();
-    if (end->ending != BP_ENDING_SIGNAL && !bp_state_is_lost())
-        bp_verdict_reach(&end->registers, end->ending == BP_ENDING_EXEC);
     bp_header->status = end->status;
     bp_header->ending = end->ending;
     if (bp_state_is_lost())
@@ -48,8 +58,8 @@ bool bp_finish(enum bp_ending ending, int status)
 {
     struct end end = {.ending = ending, .status = status};
     bp_capture_registers(&end.registers);
-    if (bp_process_is_recording())
-        bp_exclusively(finish, &end);
+    while (bp_process_is_recording() && (bp_exclusively(finish, &end), end.must_wait))
+        bp_syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, (long)&(struct timespec){0, NAP_NS}, 0);
     return end.was_first;
 }
 
