@@ -66,6 +66,8 @@ char **bp_profiling_environment(const struct bp_launch *launch,
         environment = set(environment, "BLOCKPROF_CHILDREN", "0");
     if (options->no_guards)
         environment = set(environment, "BLOCKPROF_GUARDS", "0");
+    if (options->record_arguments)
+        environment = set(environment, "BLOCKPROF_ARGUMENTS", "1");
     if (options->runtime)
         environment = set(environment, "BLOCKPROF_RUNTIME", bp_runtime_names[options->runtime]);
     return environment;

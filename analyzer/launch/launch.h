@@ -8,7 +8,7 @@
 enum { BP_EXIT_CANNOT_EXECUTE = 126, BP_EXIT_NOT_FOUND = 127 };
 
 struct bp_launch_options { /* all zero leaves the BLOCKPROF_* settings as they are */
-    bool no_children, no_guards;
+    bool no_children, no_guards, record_arguments;
     int runtime; /* index in bp_runtime_names */
 };
 
@@ -20,6 +20,8 @@ extern const char *const bp_runtime_names[];
      .flag = &(options)->no_children},                                                     \
     {"no-guards", 0, NULL, "patch no code: invocations are neither counted nor checked",   \
      .flag = &(options)->no_guards},                                                       \
+    {"record-arguments", 0, NULL, "save each command line, with any password in it",       \
+     .flag = &(options)->record_arguments},                                                \
     {"runtime", 0, NULL, "use our Blocks runtime, or forward to the program's own",        \
      .choice = &(options)->runtime, .choices = bp_runtime_names}
 /* clang-format on */

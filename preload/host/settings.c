@@ -70,6 +70,7 @@ static const struct setting {
     SETTING("OUTPUT", output, parse_output, BP_DEFAULT_OUTPUT,
             "a path, in which % starts %e, %p or %%"),
     SETTING("PROGRAMS", programs, parse_path, "", "a path"),
+    SETTING("ARGUMENTS", arguments, parse_switch, "0", "0 or 1"),
     SETTING("JSON", json, parse_switch, "1", "0 or 1"),
     SETTING("CHILDREN", children, parse_switch, "1", "0 or 1"),
     SETTING("GUARDS", guards, parse_switch, "1", "0 or 1"),
@@ -90,7 +91,7 @@ static const char *apply(struct bp_settings *settings, const char *variable)
         return accepted ? NULL : setting->expected;
     }
     return "the settings are " PREFIX
-           "OUTPUT, _JSON, _CHILDREN, _GUARDS, _RUNTIME, _EXITCODE and _PROGRAMS";
+           "OUTPUT, _ARGUMENTS, _JSON, _CHILDREN, _GUARDS, _RUNTIME, _EXITCODE and _PROGRAMS";
 }
 
 void bp_settings_parse(struct bp_settings *settings, char *const *environment,

@@ -1,9 +1,9 @@
 #include "preload/tallies/profile_writer.h"
 #include "preload/base/memory.h"
 #include "preload/format/state_reader.h"
-#include "preload/host/arguments.h"
 #include "preload/host/files.h"
 #include "preload/host/launch.h"
+#include "preload/host/settings.h"
 #include "preload/tallies/balance.h"
 #include "preload/tallies/catalog.h"
 #include "preload/tallies/output.h"
@@ -24,15 +24,14 @@ struct sink {
     char buffer[BUFFER_SIZE];
 };
 
+/* Only on request, even the first: a program that sets its title may put anything there. */
 static void record_arguments(void)
 {
     char *const *arguments = bp_launch_arguments();
     size_t count = bp_word_at(bp_launch_stack());
-    for (size_t i = 0; i < count && i < MOST_ARGUMENTS && arguments[i]; i++) {
-        char masked[PATH_MAX];
-        bp_mask_secrets(i ? arguments[i - 1] : NULL, arguments[i], masked, sizeof masked);
-        bp_record_add(BP_RECORD_ARGUMENT, &(struct bp_record){0}, sizeof(struct bp_record), masked);
-    }
+    for (size_t i = 0; i < count && i < MOST_ARGUMENTS && arguments[i]; i++)
+        bp_record_add(BP_RECORD_ARGUMENT, &(struct bp_record){0}, sizeof(struct bp_record),
+                      arguments[i]);
 }
 
 void bp_profile_describe_process(void)
@@ -42,7 +41,8 @@ void bp_profile_describe_process(void)
     bp_header->ppid = (uint32_t)getppid();
     (void)snprintf(bp_header->name, sizeof bp_header->name, "%s", bp_program_name());
     bp_header->executable = bp_catalog_module(bp_module_of(_r_debug.r_map));
-    record_arguments();
+    if (bp_settings.arguments)
+        record_arguments();
 }
 
 /* jansson frees as much as it keeps, nearly all in small pieces. Each starts with its size class.

@@ -109,7 +109,7 @@ Test(html, hot_spots_sort_filter_and_open)
 Test(html, the_process_filter_applies_to_every_section)
 {
     build_view_program("shop", NULL);
-    PROFILE_AS("profile.json", "sh", "-c", "./shop 50 0 0; ./shop 0 20 3");
+    PROFILE_AS("profile.json", "--record-arguments", "sh", "-c", "./shop 50 0 0; ./shop 0 20 3");
     open_report();
     expect_page(COLUMN(2), "50|20|3");
     expect_page("$text('#findings h3 .badge')", "leak");
@@ -135,7 +135,7 @@ Test(html, names_and_arguments_stay_text)
 {
     const char *argument = "</script><!--<script>hacked=1</script>";
     build_view_program("hostile_names", NULL);
-    PROFILE_AS("profile.json", "./hostile_names", argument);
+    PROFILE_AS("profile.json", "--record-arguments", "./hostile_names", argument);
     open_report();
     browser_click(".opener");
     expect_contains(browser_eval("$text('#processes code')"), argument);

@@ -80,8 +80,8 @@ Test(report, escapes_and_stray_bytes_from_the_program_stay_text)
 {
     static const char name[] = "./a\033[2J\xff\xc2\x9b\n";
     program_build((struct program){TOUR_SOURCE, .name = name});
-    struct outcome run =
-        RUN_OK(PATH_BLOCKPROF, "run", "-o", "odd.json", name, "leak", "\033]0;x\a");
+    struct outcome run = RUN_OK(PATH_BLOCKPROF, "run", "--record-arguments", "-o", "odd.json", name,
+                                "leak", "\033]0;x\a");
     const char *text = REPORT_TEXT("odd.json");
     expect_contains(text, "a\\x1b[2J\\xff\\xc2\\x9b\\x0a leak \\x1b]0;x\\x07");
     expect_lacks(text, "\033");

@@ -6,4 +6,4 @@ fuzz-state: $(BUILD)/corpus/state/version-1.state
 $(BUILD)/corpus/profile/% $(BUILD)/corpus/state/%: tests/analyzer/fixtures/%
 	install -D -m 644 $< $@
 
-FUZZ_settings_SOURCES := preload/host/settings.c preload/host/arguments.c
+FUZZ_settings_SOURCES := preload/host/settings.c

@@ -1,5 +1,4 @@
-/* Takes each line of the input as an environment variable, and as an argument to mask. */
-#include "preload/host/arguments.h"
+/* Takes each line of the input as an environment variable. */
 #include "preload/host/settings.h"
 
 #include <glib.h>
@@ -22,9 +21,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert(settings.output[0] && settings.exit_code >= 0 && settings.exit_code <= UCHAR_MAX);
     if (bp_expand_output(settings.output, "program", 1234, result, sizeof result))
         g_assert(strlen(result) < sizeof result);
-    for (char **line = lines; *line; line++) {
-        bp_mask_secrets(line > lines ? line[-1] : NULL, *line, result, sizeof result);
-        g_assert(strlen(result) < sizeof result);
-    }
     return 0;
 }

@@ -103,13 +103,6 @@ Test(output, children_can_be_left_out)
     cr_expect_eq(count_files("run"), 1);
 }
 
-Test(output, masks_credentials_in_the_command_line)
-{
-    struct recording run = RECORD(build("events", NULL), "churn", "1", "--token", "hunter2");
-    cr_expect_str_eq(string_at(run.process, "argv.3"), "--token");
-    cr_expect_str_eq(string_at(run.process, "argv.4"), "***");
-}
-
 Test(output, a_crash_leaves_exact_counts_and_calls_nothing_a_leak)
 {
     struct recording run = RECORD(build("events", NULL), "crash", "12");

@@ -1,4 +1,3 @@
-#include "preload/host/arguments.h"
 #include "preload/host/settings.h"
 #include "tests/support/support.h"
 
@@ -34,24 +33,4 @@ Test(settings, the_output_pattern_expands_or_says_that_it_does_not_fit)
     cr_assert(bp_expand_output("%e-%p.100%%", "a%p", 42, path, sizeof path));
     cr_expect_str_eq(path, "a%p-42.100%");
     cr_expect_not(bp_expand_output("%e.json", "a-rather-long-name", 1, path, sizeof path));
-}
-
-Test(arguments, credentials_are_masked_and_nothing_else_is)
-{
-    static const char *const cases[][3] = {
-        {"run", "--api-key=abc", "--api-key=***"},
-        {"run", "DB_PASSWORD=abc", "DB_PASSWORD=***"},
-        {"-H", "Authorization: Bearer abc", "Authorization:***"},
-        {"--password", "abc", "***"},
-        {"run", "postgres://me:abc@db/x", "postgres://***@db/x"},
-        {"run", "https://me:abc@host/?token=abc", "https://***"},
-        {"--password=abc", "input.txt", "input.txt"},
-        {"--keep-going", "--jobs=4", "--jobs=4"},
-        {"run", "tests/keyboard.txt", "tests/keyboard.txt"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        char masked[64];
-        bp_mask_secrets(cases[i][0], cases[i][1], masked, sizeof masked);
-        cr_expect_str_eq(masked, cases[i][2]);
-    }
 }
