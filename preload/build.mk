@@ -19,8 +19,7 @@ $(PRELOAD_OBJECTS): $(BUILD)/obj/observed/%.o: %
 	@mkdir -p $(@D)
 	$(COMPILE) $(PRELOAD_CFLAGS) -c $< -o $@
 
-# jansson is linked in and hidden: its allocator is global, and its names collide with json-c's.
 $(BUILD)/lib/libblockprof.so: $(PRELOAD_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,now,-z,nodelete,-z,defs,--gc-sections,--exclude-libs,ALL \
-		$^ -l:libjansson.a -o $@
+		$^ -o $@

@@ -6,7 +6,6 @@ enum {
     BP_MAX_FILE_MIB = 512,
     BP_MAX_STATE_MIB = 2048,
     BP_MAX_PARSE_MIB = 4096,
-    BP_MAX_STACK_DEPTH = 2048,
     BP_MAX_PLACES_PER_FRAME = 128,
     BP_MAX_TEXT_BYTES = 1 << 20,
     /* Past these, things are cut short rather than refused: */

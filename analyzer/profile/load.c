@@ -2,116 +2,38 @@
 
 #include "analyzer/base/file.h"
 #include "analyzer/base/index_map.h"
-#include "analyzer/base/json_arena.h"
 #include "analyzer/base/progress.h"
-#include "analyzer/profile/decode.h"
+#include "analyzer/profile/json_reader.h"
 #include "analyzer/profile/limits.h"
+#include "analyzer/profile/merge.h"
 #include "preload/format/state_reader.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 enum { MIB_SHIFT = 20 };
 
-static json_t *explain_bad_json(const json_error_t *fault, const char *text, struct bp_error *err)
+static bool merge_state(struct bp_profile *profile, const char *origin, char *bytes, size_t size,
+                        struct bp_error *err)
 {
-    enum json_error_code code = json_error_code(fault);
-    if (code == json_error_stack_overflow)
-        bp_fail(err, "it is nested deeper than the limit of %d levels", JSON_PARSER_MAX_DEPTH);
-    else if (*text != '{')
-        bp_fail(err, "not a blockprof profile: it is neither a JSON object nor a state file");
-    else if (code == json_error_premature_end_of_input)
-        bp_fail(err, "the profile is truncated: its JSON ends early, at line %d", fault->line);
-    else
-        bp_fail(err, "invalid JSON at line %d, column %d: %s", fault->line, fault->column,
-                fault->text);
-    return NULL;
-}
-
-struct feed {
-    const char *text;
-    size_t size, given;
-};
-
-static size_t feed_parser(void *buffer, size_t room, void *context)
-{
-    struct feed *feed = context;
-    size_t size = MIN(room, feed->size - feed->given);
-    memcpy(buffer, feed->text + feed->given, size);
-    if ((feed->given + size) >> MIB_SHIFT != feed->given >> MIB_SHIFT)
-        bp_progress("MiB parsed", feed->given >> MIB_SHIFT, feed->size >> MIB_SHIFT);
-    feed->given += size;
-    return size;
-}
-
-/* What jansson would need, roughly: learning that by parsing would take seconds and gigabytes. */
-static size_t estimate_memory(const char *text, const char *end)
-{
-    static const uint8_t bytes_for[256] = {[','] = 32, ['['] = 104, ['{'] = 200};
-    size_t total = 0;
-    for (; text < end; text++)
-        total += bytes_for[(uint8_t)*text];
-    return total;
-}
-
-static json_t *parse_json(const char *text, size_t size, struct bp_error *err)
-{
-    static const char byte_order_mark[3] = {'\xef', '\xbb', '\xbf'};
-    const char *end = text + size;
-    if (size >= sizeof byte_order_mark && !memcmp(text, byte_order_mark, sizeof byte_order_mark))
-        text += sizeof byte_order_mark;
-    const char *first = text;
-    while (first < end && g_ascii_isspace(*first))
-        first++;
-    if (first == end) {
-        bp_fail(err, "the file is empty");
-        return NULL;
-    }
-    if (estimate_memory(first, end) >> MIB_SHIFT > BP_MAX_PARSE_MIB) {
-        bp_fail(err, "it has too many values to read within the limit of %d MiB of memory",
-                BP_MAX_PARSE_MIB);
-        return NULL;
-    }
-    json_error_t fault;
-    struct feed feed = {text, (size_t)(end - text), 0};
-    json_t *document =
-        json_load_callback(feed_parser, &feed, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &fault);
-    return document ? document : explain_bad_json(&fault, first, err);
-}
-
-static json_t *parse_state(const void *bytes, size_t size, struct bp_error *err)
-{
-    const char *cause = NULL;
-    json_t *document = bp_state_to_profile(bytes, size, &cause);
-    if (!document)
-        bp_fail(err, "%s", cause);
-    return document;
-}
-
-/* `spent` is freed as soon as the bytes are parsed, which lowers the peak. It may be NULL. */
-static bool load_bytes(struct bp_profile *profile, const char *origin, const void *bytes,
-                       size_t size, void *spent, struct bp_error *err)
-{
-    bp_json_arena_begin((size_t)BP_MAX_PARSE_MIB << MIB_SHIFT);
-    json_t *document =
-        bp_is_state(bytes, size) ? parse_state(bytes, size, err) : parse_json(bytes, size, err);
-    g_free(spent);
-    bool loaded = bp_json_arena_ran_out()
-                      ? bp_fail(err,
-                                "reading it needs more memory than is free, or than the limit "
-                                "of %d MiB",
-                                BP_MAX_PARSE_MIB)
-                      : document && bp_decode(profile, origin, document, err);
-    bp_json_arena_end();
-    return loaded || bp_error_context(err, "%s", origin);
+    enum { ONE_PIECE = 63 };
+    g_autofree void *room = g_try_malloc0(bp_state_source_room(size));
+    const char *cause = "the state file does not fit in memory";
+    struct bp_state_bytes state = {.pieces = &bytes, .piece_bits = ONE_PIECE, .size = size};
+    struct bp_entry_source *source = room ? bp_state_source(state, room, &cause) : NULL;
+    return source ? bp_profile_merge(profile, origin, source, err) : bp_fail(err, "%s", cause);
 }
 
 bool bp_profile_load_bytes(struct bp_profile *profile, const char *origin, const void *bytes,
                            size_t size, struct bp_error *err)
 {
-    return load_bytes(profile, origin, bytes, size, NULL, err);
+    bool loaded = bp_is_state(bytes, size)
+                      ? merge_state(profile, origin, (char *)bytes, size, err)
+                      : bp_profile_merge_json(profile, origin, bytes, size, err);
+    return loaded || bp_error_context(err, "%s", origin);
 }
 
 /* A pid may have been reused, or be another machine's: the process must still map this file. */
@@ -142,8 +64,8 @@ static bool load_file(struct bp_profile *profile, const char *path, const struct
     bool is_state = is_state_file(path, status);
     size_t limit_mib = is_state ? BP_MAX_STATE_MIB : BP_MAX_FILE_MIB;
     size_t size, first = profile->process_count;
-    char *bytes = bp_read_file(path, limit_mib << MIB_SHIFT, &size, err);
-    if (!bytes || !load_bytes(profile, path, bytes, size, bytes, err))
+    g_autofree char *bytes = bp_read_file(path, limit_mib << MIB_SHIFT, &size, err);
+    if (!bytes || !bp_profile_load_bytes(profile, path, bytes, size, err))
         return false;
     for (size_t i = first; i < profile->process_count && is_state; i++) {
         struct bp_process *process = &profile->processes[i];

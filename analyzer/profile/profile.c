@@ -7,18 +7,6 @@
 
 #include <inttypes.h>
 
-const char *const bp_site_kind_names[] = {BP_SITE_KINDS(BP_NAME) NULL};
-const char *const bp_site_column_names[] = {BP_SITE_COLUMNS(BP_NAME) NULL};
-const char *const bp_ending_names[] = {BP_ENDINGS(BP_NAME) NULL};
-const char *const bp_caveat_names[] = {BP_CAVEATS(BP_NAME) NULL};
-const char *const bp_misuse_kind_names[] = {BP_MISUSE_KINDS(BP_NAME) NULL};
-const char *const bp_use_names[] = {BP_USES(BP_NAME) NULL};
-const char *const bp_evidence_names[] = {BP_EVIDENCE(BP_NAME) NULL};
-const char *const bp_role_names[] = {BP_ROLES(BP_NAME) NULL};
-const char *const bp_symbol_level_names[] = {BP_SYMBOL_LEVELS(BP_NAME) NULL};
-const char *const bp_capture_kind_names[] = {BP_CAPTURE_KINDS(BP_NAME) NULL};
-const char *const bp_word_kind_names[] = {BP_WORD_KINDS(BP_NAME) NULL};
-
 enum { TEXT_CHUNK_BYTES = 64 << 10 };
 
 struct bp_profile *bp_profile_new(void)

@@ -1,38 +1,30 @@
+/* The analyzer's tables, as a source of entries for the one writer. */
 #include "analyzer/profile/save.h"
 
-#include "analyzer/base/json_arena.h"
+#include "analyzer/base/array.h"
+#include "analyzer/base/index_map.h"
 #include "analyzer/base/output.h"
-#include "analyzer/profile/encode.h"
 #include "analyzer/profile/limits.h"
+#include "preload/format/json_writer.h"
 
-static json_t *encode_module(const struct bp_module *module)
-{
-    const char *disk_path = module->disk_paths->pdata[0];
-    g_autoptr(GString) hex = g_string_new(NULL);
-    for (const char *byte = strcmp(disk_path, module->path) != 0 ? disk_path : ""; *byte; byte++)
-        g_string_append_printf(hex, "%02x", (unsigned char)*byte);
-    return json_pack("{ss ss* ss sI sI ss}", "path", module->path, "path_hex",
-                     hex->len ? hex->str : NULL, "build_id", module->build_id, "size",
-                     BP_INT(module->size), "mtime", BP_INT(module->mtime), "symbols",
-                     bp_symbol_level_names[module->symbols]);
-}
-
-static json_t *encode_literal(const struct bp_literal *literal)
-{
-    return json_pack("{si si sI sI ss sb ss* so*}", "invoke", literal->invoke, "builder",
-                     literal->builder, "size", BP_INT(literal->size), "flags",
-                     BP_INT(literal->flags), "signature",
-                     literal->signature ? literal->signature : "", "guarded", literal->guarded,
-                     "type", literal->declared_type, "captures",
-                     literal->described ? bp_encode_captures(literal) : NULL);
-}
+struct saving {
+    struct bp_entry_source source;
+    const struct bp_profile *profile;
+    size_t given[BP_ENTRY_TYPE_COUNT]; /* the index of the last entry of each type */
+    int32_t *stack_rows;               /* each stack's row in the file, or BP_NONE */
+    size_t next_stack, stack_depth;
+    int32_t stack_frames[BP_MAX_STACK_DEPTH]; /* innermost first */
+    GPtrArray *strings;
+    GHashTable *string_indexes; /* by address: the profile keeps one copy of each text */
+    struct bp_place_entry *places;
+    size_t place_count;
+};
 
 /* A stack needs a row if something refers to it or several rows share it. */
-enum { SHARED = 2 };
-
-static uint8_t *count_users(const struct bp_profile *profile)
+static int32_t *number_stacks(const struct bp_profile *profile)
 {
-    uint8_t *users = g_new0(uint8_t, profile->stack_count + 1);
+    enum { SHARED = 2 };
+    g_autofree uint8_t *users = g_new0(uint8_t, profile->stack_count + 1); /* from BP_NONE up */
     for (size_t i = 0; i < profile->site_count; i++)
         users[profile->sites[i].stack + 1] = SHARED;
     for (size_t i = 0; i < profile->misuse_count; i++)
@@ -42,67 +34,196 @@ static uint8_t *count_users(const struct bp_profile *profile)
         if (users[i + 1] && *of_parent < SHARED)
             ++*of_parent;
     }
-    return users;
+    int32_t *rows = g_new(int32_t, profile->stack_count), row_count = 0;
+    for (size_t i = 0; i < profile->stack_count; i++)
+        rows[i] = users[i + 1] == SHARED ? row_count++ : BP_NONE;
+    return rows;
 }
 
-static json_t *encode_stack(const struct bp_profile *profile, int32_t stack, const int32_t *rows)
+static int32_t string_index(struct saving *saving, const char *text)
 {
-    int32_t frames[BP_MAX_STACK_DEPTH];
-    size_t count = 0;
-    do {
-        frames[count++] = profile->stacks[stack].frame;
-        stack = profile->stacks[stack].parent;
-    } while (stack != BP_NONE && rows[stack] == BP_NONE && count < G_N_ELEMENTS(frames));
-    json_t *row = json_pack("[i]", stack == BP_NONE ? BP_NONE : rows[stack]);
-    while (count)
-        json_array_append_new(row, json_integer(frames[--count]));
-    return row;
+    if (!text)
+        return BP_NONE;
+    int32_t index =
+        bp_index_map_intern(saving->string_indexes, (uintptr_t)text, saving->strings->len);
+    if ((guint)index == saving->strings->len)
+        g_ptr_array_add(saving->strings, (char *)text);
+    return index;
 }
 
-static json_t *encode_stacks(const struct bp_profile *profile, int32_t *rows)
+static void list_places(struct saving *saving, const struct bp_frame *frame)
 {
-    g_autofree uint8_t *users = count_users(profile); /* from BP_NONE up */
-    json_t *list = json_array();
-    for (size_t i = 0; i < profile->stack_count; i++) {
-        rows[i] = users[i + 1] == SHARED ? (int32_t)json_array_size(list) : BP_NONE;
-        if (rows[i] != BP_NONE)
-            json_array_append_new(list, encode_stack(profile, (int32_t)i, rows));
+    for (size_t i = 0; i < frame->place_count; i++) {
+        const struct bp_place *place = &frame->places[i];
+        struct bp_place_entry *entry = BP_APPEND(saving->places, saving->place_count);
+        entry->frame = place->frame;
+        entry->line = place->line;
+        entry->symbol = string_index(saving, place->symbol);
+        entry->function = string_index(saving, place->function);
+        entry->file = string_index(saving, place->file);
+        entry->source = string_index(saving, place->source);
     }
-    return list;
 }
 
-static json_t *encode(const struct bp_profile *profile)
+static struct bp_module_entry module_entry(const struct bp_module *module)
 {
-    json_t *modules = json_array(), *frames = json_array(), *literals = json_array();
-    json_t *processes = json_array();
-    g_autofree int32_t *stack_rows = g_new(int32_t, profile->stack_count);
-    json_t *stacks = encode_stacks(profile, stack_rows);
-    for (size_t i = 0; i < profile->module_count; i++)
-        json_array_append_new(modules, encode_module(&profile->modules[i]));
-    for (size_t i = 0; i < profile->frame_count; i++)
-        json_array_append_new(frames, json_pack("[iI]", profile->frames[i].module,
-                                                BP_INT(profile->frames[i].address)));
-    for (size_t i = 0; i < profile->literal_count; i++)
-        json_array_append_new(literals, encode_literal(&profile->literals[i]));
-    for (size_t i = 0; i < profile->process_count; i++)
-        json_array_append_new(processes,
-                              bp_encode_process(profile, &profile->processes[i], stack_rows));
-    return json_pack("{ss si so so so so so so}", "format", BP_FORMAT_NAME, "version",
-                     BP_FORMAT_VERSION, "modules", modules, "frames", frames, "stacks", stacks,
-                     "literals", literals, "processes", processes, "symbols",
-                     bp_encode_places(profile));
+    return (struct bp_module_entry){module->disk_paths->pdata[0], module->build_id, module->size,
+                                    module->mtime, module->symbols};
+}
+
+static struct bp_frame_entry frame_entry(const struct bp_frame *frame)
+{
+    return (struct bp_frame_entry){frame->module, (int64_t)frame->address};
+}
+
+static struct bp_literal_entry literal_entry(const struct bp_literal *literal)
+{
+    return (struct bp_literal_entry){.invoke = literal->invoke,
+                                     .builder = literal->builder,
+                                     .size = literal->size,
+                                     .flags = literal->flags,
+                                     .signature = literal->signature ? literal->signature : "",
+                                     .type = literal->declared_type,
+                                     .guarded = literal->guarded,
+                                     .has_captures = literal->described};
+}
+
+/* Gathers the frames back to the nearest stack that has a row of its own. */
+static bool next_stack(struct saving *saving, int32_t *parent)
+{
+    const struct bp_profile *profile = saving->profile;
+    while (saving->next_stack < profile->stack_count &&
+           saving->stack_rows[saving->next_stack] == BP_NONE)
+        saving->next_stack++;
+    if (saving->next_stack == profile->stack_count)
+        return false;
+    *parent = (int32_t)saving->next_stack++;
+    do {
+        saving->stack_frames[saving->stack_depth++] = profile->stacks[*parent].frame;
+        *parent = profile->stacks[*parent].parent;
+    } while (*parent != BP_NONE && saving->stack_rows[*parent] == BP_NONE &&
+             saving->stack_depth < BP_MAX_STACK_DEPTH);
+    return true;
+}
+
+/* Sets `member` of the entry if `index` is below `count`, and says whether it was. */
+#define GIVE(member, count, value) (index < (count) && (entry->member = (value), true))
+
+static bool give_of_leak(const struct saving *saving, const struct bp_leak *leak,
+                         enum bp_entry_type type, size_t index, union bp_entry *entry)
+{
+    if (type == BP_ENTRY_MEMBER)
+        return GIVE(member, leak->member_count, leak->members[index]);
+    if (type == BP_ENTRY_LINK)
+        return GIVE(link, leak->cycle_length, leak->cycle[index]);
+    const struct bp_leak_member *member = &leak->members[saving->given[BP_ENTRY_MEMBER]];
+    return GIVE(ledger, member->ledger_count, member->ledger[index]);
+}
+
+static bool give_of_process(const struct saving *saving, const struct bp_process *process,
+                            enum bp_entry_type type, size_t index, union bp_entry *entry)
+{
+    const struct bp_profile *profile = saving->profile;
+    switch (type) {
+    case BP_ENTRY_ARGUMENT:
+        return GIVE(text, process->argc, process->argv[index]);
+    case BP_ENTRY_SAMPLE:
+        return GIVE(sample, process->sample_count, process->timeline[index]);
+    case BP_ENTRY_SITE:
+        return GIVE(site, process->site_count, profile->sites[process->first_site + index]);
+    case BP_ENTRY_MISUSE:
+        return GIVE(misuse, process->misuse_count, profile->misuses[process->first_misuse + index]);
+    case BP_ENTRY_LEAK:
+        return GIVE(leak, process->leak_count, profile->leaks[process->first_leak + index]);
+    default:
+        return give_of_leak(saving,
+                            &profile->leaks[process->first_leak + saving->given[BP_ENTRY_LEAK]],
+                            type, index, entry);
+    }
+}
+
+static bool give(struct saving *saving, enum bp_entry_type type, size_t index,
+                 union bp_entry *entry)
+{
+    const struct bp_profile *profile = saving->profile;
+    const struct bp_literal *literal;
+    switch (type) {
+    case BP_ENTRY_DOCUMENT:
+        return GIVE(document, 1, ((struct bp_document){BP_FORMAT_NAME, BP_FORMAT_VERSION, true}));
+    case BP_ENTRY_MODULE:
+        return GIVE(module, profile->module_count, module_entry(&profile->modules[index]));
+    case BP_ENTRY_FRAME:
+        return GIVE(frame, profile->frame_count, frame_entry(&profile->frames[index]));
+    case BP_ENTRY_STACK:
+        return next_stack(saving, &entry->parent_stack);
+    case BP_ENTRY_STACK_FRAME:
+        return GIVE(stack_frame, index + saving->stack_depth,
+                    saving->stack_frames[--saving->stack_depth]);
+    case BP_ENTRY_LITERAL:
+        return GIVE(literal, profile->literal_count, literal_entry(&profile->literals[index]));
+    case BP_ENTRY_CAPTURE:
+        literal = &profile->literals[saving->given[BP_ENTRY_LITERAL]];
+        return GIVE(capture, literal->capture_count, literal->captures[index]);
+    case BP_ENTRY_PROCESS:
+        return GIVE(process, profile->process_count, profile->processes[index]);
+    case BP_ENTRY_SYMBOLS:
+        return !index;
+    case BP_ENTRY_STRING:
+        return GIVE(text, saving->strings->len, saving->strings->pdata[index]);
+    case BP_ENTRY_PLACE:
+        return GIVE(place, saving->place_count, saving->places[index]);
+    default:
+        return give_of_process(saving, &profile->processes[saving->given[BP_ENTRY_PROCESS]], type,
+                               index, entry);
+    }
+}
+
+/* The file numbers stacks by their rows, and sites within their process. */
+static bool next_entry(struct bp_entry_source *source, enum bp_entry_type type, size_t index,
+                       union bp_entry *entry)
+{
+    struct saving *saving = (struct saving *)source;
+    if (!give(saving, type, index, entry))
+        return false;
+    saving->given[type] = index;
+    for (const struct bp_field *field = bp_schema[type].fields; field->name; field++) {
+        int32_t *reference = &BP_FIELD_IN(entry, field, int32_t);
+        if (field->kind != BP_FIELD_REFERENCE || *reference == BP_NONE)
+            continue;
+        if (field->target == BP_ENTRY_STACK)
+            *reference = saving->stack_rows[*reference];
+        else if (field->target == BP_ENTRY_SITE)
+            *reference -=
+                (int32_t)saving->profile->processes[saving->given[BP_ENTRY_PROCESS]].first_site;
+    }
+    return true;
+}
+
+static bool write_to_stream(void *stream, const void *bytes, size_t size)
+{
+    off_t start = ftello(stream); /* first: on a pipe it fails, and would hide the write's errno */
+    fwrite(bytes, 1, size, stream);
+    return start + (off_t)size <= (off_t)BP_MAX_FILE_MIB << 20;
 }
 
 bool bp_profile_write(const struct bp_profile *profile, FILE *stream)
 {
-    bp_json_arena_begin((size_t)BP_MAX_PARSE_MIB << 20);
-    json_t *document = encode(profile);
-    if (!bp_json_arena_ran_out())
-        json_dumpf(document, stream, JSON_COMPACT);
-    bool whole = !bp_json_arena_ran_out();
-    bp_json_arena_end();
-    fputc('\n', stream);
-    return whole && ftello(stream) <= (off_t)BP_MAX_FILE_MIB << 20;
+    g_autofree int32_t *stack_rows = number_stacks(profile);
+    g_autoptr(GPtrArray) strings = g_ptr_array_new();
+    g_autoptr(GHashTable) string_indexes = bp_index_map_new();
+    struct saving saving = {.source.next = next_entry,
+                            .profile = profile,
+                            .stack_rows = stack_rows,
+                            .strings = strings,
+                            .string_indexes = string_indexes};
+    for (size_t i = 0; i < profile->frame_count; i++)
+        list_places(&saving, &profile->frames[i]);
+    g_autofree struct bp_json_writer *writer = g_new0(struct bp_json_writer, 1);
+    writer->write = write_to_stream;
+    writer->file = stream;
+    bool written = bp_write_json_profile(writer, &saving.source);
+    g_free(saving.places);
+    return written;
 }
 
 bool bp_profile_save(const struct bp_profile *profile, const char *path, struct bp_error *err)
@@ -113,7 +234,5 @@ bool bp_profile_save(const struct bp_profile *profile, const char *path, struct 
     if (bp_profile_write(profile, output.stream))
         return bp_output_close(&output, err);
     bp_output_discard(&output);
-    return bp_fail(err,
-                   "the profile needs more memory than is free, or is past the limit of %d MiB",
-                   BP_MAX_FILE_MIB);
+    return bp_fail(err, "the profile is past the limit of %d MiB", BP_MAX_FILE_MIB);
 }

@@ -1,5 +1,4 @@
 /* A finding as JSON. Every position in the source is an object with `file` and `line`. */
-#include "analyzer/profile/encode.h"
 #include "analyzer/profile/place.h"
 #include "analyzer/views/json_parts.h"
 

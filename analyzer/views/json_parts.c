@@ -1,6 +1,5 @@
 #include "analyzer/views/json_parts.h"
 
-#include "analyzer/profile/encode.h"
 #include "analyzer/profile/place.h"
 
 #include <inttypes.h>
@@ -36,6 +35,24 @@ json_t *bp_stack_json(const struct bp_profile *profile, int32_t stack)
     return places;
 }
 
+static json_t *captures_json(const struct bp_literal *literal)
+{
+    json_t *captures = json_array();
+    for (size_t i = 0; i < literal->capture_count; i++) {
+        const struct bp_capture *capture = &literal->captures[i];
+        json_t *entry = json_pack("{ss ss ss sI sI ss* ss*}", "name", capture->name, "type",
+                                  capture->type, "kind", bp_capture_kind_names[capture->kind],
+                                  "offset", BP_INT(capture->offset), "size", BP_INT(capture->size),
+                                  "bulk_name", capture->bulk_name, "bulk_type", capture->bulk_type);
+        if (capture->bulk_name)
+            set_integer(entry, "bulk_size", capture->bulk_size);
+        if (capture->cell_size)
+            set_integer(entry, "cell_size", capture->cell_size);
+        json_array_append_new(captures, entry);
+    }
+    return captures;
+}
+
 json_t *bp_literal_json(const struct bp_profile *profile, int32_t index)
 {
     if (index == BP_NONE)
@@ -44,7 +61,7 @@ json_t *bp_literal_json(const struct bp_profile *profile, int32_t index)
     return json_pack("{ss ss* so sI ss? sb so?}", "name", literal->name, "owner", literal->owner,
                      "location", bp_place_json(profile, literal->place), "size",
                      BP_INT(literal->size), "signature", literal->type, "guarded", literal->guarded,
-                     "captures", literal->described ? bp_encode_captures(literal) : NULL);
+                     "captures", literal->described ? captures_json(literal) : NULL);
 }
 
 json_t *bp_counts_json(const struct bp_counts *counts)
@@ -106,7 +123,27 @@ json_t *bp_advice_json(const struct bp_profile *profile, const struct bp_advice 
 
 json_t *bp_process_json(const struct bp_process *process)
 {
-    return bp_encode_process_facts(process);
+    json_t *argv = json_array(), *caveats = json_array(), *timeline = json_array();
+    for (size_t i = 0; i < process->argc; i++)
+        json_array_append_new(argv, json_string(process->argv[i]));
+    for (enum bp_caveat caveat = 0; caveat < BP_CAVEAT_COUNT; caveat++) {
+        if (bp_process_has(process, caveat))
+            json_array_append_new(caveats, json_string(bp_caveat_names[caveat]));
+    }
+    for (size_t i = 0; i < process->sample_count; i++) {
+        const struct bp_sample *sample = &process->timeline[i];
+        json_array_append_new(timeline, json_pack("[III]", BP_INT(sample->us),
+                                                  BP_INT(sample->blocks), BP_INT(sample->bytes)));
+    }
+    json_t *object = json_pack("{ss so ss sb so}", "name", process->name, "argv", argv, "ending",
+                               bp_ending_names[process->ending], "verdict", process->verdict,
+                               "caveats", caveats);
+#define SET(member) set_integer(object, #member, process->member)
+    SET(pid), SET(ppid), SET(started_us), SET(duration_us), SET(status), SET(dropped);
+    SET(guarded), SET(unguarded), SET(peak_blocks), SET(peak_bytes), SET(peak_us);
+#undef SET
+    json_object_set_new(object, "timeline", timeline);
+    return object;
 }
 
 json_t *bp_note_json(const struct bp_note *note)

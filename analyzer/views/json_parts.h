@@ -5,6 +5,9 @@
 
 #include <jansson.h>
 
+/* json_pack() wants exactly this type for "I". */
+#define BP_INT(number) ((json_int_t)(number))
+
 json_t *bp_place_json(const struct bp_profile *profile, const struct bp_place *place);
 json_t *bp_stack_json(const struct bp_profile *profile, int32_t stack);     /* innermost first */
 json_t *bp_literal_json(const struct bp_profile *profile, int32_t literal); /* with its captures */

@@ -2,10 +2,17 @@
  * docs/profile-format.md says what each word means. Lists only grow at the end: their order is
  * part of the format. */
 #pragma once
+#include <stdint.h>
 
 #define BP_FORMAT_NAME "blockprof"
 #define BP_STATE_SUFFIX ".state"
+#define BP_HEX_DIGITS "0123456789abcdef"
 enum { BP_FORMAT_VERSION = 1, BP_NONE = -1 };
+
+/* A point of a timeline, in a state file too. */
+struct bp_sample {
+    int64_t us, blocks, bytes;
+};
 
 /* clang-format off */
 #define BP_SITE_KINDS(X)                   \
@@ -15,25 +22,6 @@ enum { BP_FORMAT_VERSION = 1, BP_NONE = -1 };
     X(BP_SITE_GLOBAL_COPY, "global-copy")  \
     X(BP_SITE_CELL_MOVE, "cell-move")      \
     X(BP_SITE_INVOKE, "invoke")
-
-#define BP_SITE_COLUMNS(X)                           \
-    X(BP_COLUMN_KIND, "kind")                        \
-    X(BP_COLUMN_STACK, "stack")                      \
-    X(BP_COLUMN_LITERAL, "literal")                  \
-    X(BP_COLUMN_PARENT, "parent")                    \
-    X(BP_COLUMN_COUNT, "count")                      \
-    X(BP_COLUMN_SIZE, "size")                        \
-    X(BP_COLUMN_FREED, "freed")                      \
-    X(BP_COLUMN_PEAK, "peak")                        \
-    X(BP_COLUMN_LAST_RELEASE, "last_release")        \
-    X(BP_COLUMN_INVOCATIONS, "invocations")          \
-    X(BP_COLUMN_FREED_AT_ONCE, "freed_at_once")      \
-    X(BP_COLUMN_AT_PEAK, "at_peak")                  \
-    X(BP_COLUMN_FREED_UNINVOKED, "freed_uninvoked")  \
-    X(BP_COLUMN_FREED_ELSEWHERE, "freed_elsewhere")  \
-    X(BP_COLUMN_REACHABLE, "reachable")              \
-    X(BP_COLUMN_RISES, "rises")                      \
-    X(BP_COLUMN_PEAK_US, "peak_us")
 
 #define BP_ENDINGS(X)                  \
     X(BP_ENDING_UNKNOWN, "unknown")    \
@@ -83,15 +71,35 @@ enum { BP_FORMAT_VERSION = 1, BP_NONE = -1 };
     X(BP_ROLE_INDIRECT, "indirect")  \
     X(BP_ROLE_CYCLE, "cycle")
 
+#define BP_SYMBOL_LEVELS(X)              \
+    X(BP_SYMBOLS_UNREAD, "unread")       \
+    X(BP_SYMBOLS_MISSING, "missing")     \
+    X(BP_SYMBOLS_REBUILT, "rebuilt")     \
+    X(BP_SYMBOLS_NAMES, "names")         \
+    X(BP_SYMBOLS_LINES, "lines")
+
+#define BP_CAPTURE_KINDS(X)              \
+    X(BP_CAPTURE_VALUE, "value")         \
+    X(BP_CAPTURE_POINTER, "pointer")     \
+    X(BP_CAPTURE_BLOCK, "block")         \
+    X(BP_CAPTURE_CELL, "cell")
+
+#define BP_WORD_KINDS(X)                 \
+    X(BP_WORD_UNKNOWN, "unknown")        \
+    X(BP_WORD_POINTER, "pointer")        \
+    X(BP_WORD_OTHER, "other")
+
 #define BP_ENUMERATOR(enumerator, name) enumerator,
 #define BP_NAME(enumerator, name) name,
 
 enum bp_site_kind { BP_SITE_KINDS(BP_ENUMERATOR) BP_SITE_KIND_COUNT };
-enum bp_site_column { BP_SITE_COLUMNS(BP_ENUMERATOR) BP_SITE_COLUMN_COUNT };
 enum bp_ending { BP_ENDINGS(BP_ENUMERATOR) BP_ENDING_COUNT };
 enum bp_caveat { BP_CAVEATS(BP_ENUMERATOR) BP_CAVEAT_COUNT };
 enum bp_misuse_kind { BP_MISUSE_KINDS(BP_ENUMERATOR) BP_MISUSE_KIND_COUNT };
 enum bp_use { BP_USES(BP_ENUMERATOR) BP_USE_COUNT };
 enum bp_evidence { BP_EVIDENCE(BP_ENUMERATOR) BP_EVIDENCE_COUNT };
 enum bp_role { BP_ROLES(BP_ENUMERATOR) BP_ROLE_COUNT };
+enum bp_symbol_level { BP_SYMBOL_LEVELS(BP_ENUMERATOR) BP_SYMBOL_LEVEL_COUNT }; /* worst first */
+enum bp_capture_kind { BP_CAPTURE_KINDS(BP_ENUMERATOR) BP_CAPTURE_KIND_COUNT };
+enum bp_word_kind { BP_WORD_KINDS(BP_ENUMERATOR) BP_WORD_KIND_COUNT };
 /* clang-format on */

@@ -1,39 +1,37 @@
-/* preload/format/state_index.h: a checked view of a state file, with its records numbered
- * and its tallies summed. Once it is built, every reference in it is sound. */
+/* preload/format/state_index.h: finds and numbers the records of a state file, where they lie.
+ * Trust: none. Once it is built, every record is whole, but what one holds is not yet checked. */
 #pragma once
-#include "preload/format/profile_format.h"
 #include "preload/format/state_layout.h"
-#include <stdbool.h>
+
 #include <stddef.h>
 
-struct bp_site_row {
-    int64_t column[BP_SITE_COLUMN_COUNT];
+/* The state, in pieces of 2^`piece_bits` bytes that are 16-byte aligned. */
+struct bp_state_bytes {
+    char *const *pieces;
+    unsigned piece_bits;
+    size_t size;
+    bool in_memory; /* it is the process's own, and so has even what did not fit in the file */
 };
 
 struct bp_state_index {
-    const struct bp_state_header *header;
-    size_t size;
-    struct bp_unit_note *notes; /* one for each unit */
-    struct bp_site_row *rows;   /* one for each site */
-    uint32_t counts[BP_RECORD_TYPE_END];
+    struct bp_state_bytes bytes;
+    struct bp_state_header header;                              /* a copy, which holds still */
+    bp_ref first[BP_RECORD_TYPE_END], last[BP_RECORD_TYPE_END]; /* of each type, or 0 */
+    struct bp_state_page *pages;
+    bp_ref *newest_tallies, *older_tallies; /* by the numbers of sites, and of tallies */
 };
 
-/* Returns NULL, or what is wrong with the file. Call bp_state_index_free either way. */
-const char *bp_state_index_build(struct bp_state_index *index, const void *bytes, size_t size);
-void bp_state_index_free(struct bp_state_index *index);
+/* About an eighth of `state_size` is touched. */
+size_t bp_state_index_room(size_t state_size);
 
-/* Pass NULL for the first record. Returns NULL after the last. */
-const struct bp_record *bp_state_next(const struct bp_state_index *index,
-                                      const struct bp_record *record);
+/* `index` and `room` are zeroed. Returns NULL, or a sentence on what is wrong. */
+const char *bp_state_index_build(struct bp_state_index *index, struct bp_state_bytes bytes,
+                                 void *room);
+
+/* `ref` is that of a record. */
 const void *bp_state_record(const struct bp_state_index *index, bp_ref ref);
-bp_ref bp_state_ref(const struct bp_state_index *index, const void *record);
 
-/* The record's index in its table of the profile. BP_NONE for no record, and for a stack that is
- * only a stretch of a longer one. */
-int64_t bp_state_number(const struct bp_state_index *index, bp_ref ref);
-
-/* A count as the format allows it, whatever a damaged file holds. */
-static inline int64_t bp_clamp_count(uint64_t count)
-{
-    return count > INT64_MAX ? INT64_MAX : (int64_t)count;
-}
+/* The place of a module, frame, stack, literal, site or tally among those of its type. It is
+ * BP_NONE if `ref` is no such record, and for a stack that is only a stretch of one longer stack.
+ */
+int32_t bp_state_number(const struct bp_state_index *index, bp_ref ref, enum bp_record_type type);

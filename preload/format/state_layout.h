@@ -3,6 +3,7 @@
  * only earlier records unless its comment says otherwise, so the file is valid at every instant.
  * A killed process leaves this file as its profile: change the layout only with the version. */
 #pragma once
+#include "preload/format/profile_format.h"
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -20,7 +21,7 @@ typedef uint32_t bp_ref;
 enum bp_record_type {
     BP_RECORD_PADDING = 1,
     BP_RECORD_ARGUMENT,
-    BP_RECORD_MODULE,
+    BP_RECORD_MODULE, /* from here to the tally, records are numbered: see state_index.h */
     BP_RECORD_FRAME,
     BP_RECORD_STACK,
     BP_RECORD_LITERAL,
@@ -36,11 +37,6 @@ enum bp_record_type {
 
 struct bp_record {
     uint16_t type, units;
-};
-
-struct bp_sample {
-    uint64_t us;
-    int64_t blocks, bytes;
 };
 
 struct bp_state_header {

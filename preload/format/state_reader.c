@@ -1,294 +1,361 @@
 #include "preload/format/state_reader.h"
-#include "preload/format/json_memory.h"
-#include "preload/format/state_index.h"
-#include <stdio.h>
+
 #include <string.h>
 
-static const char *const endings[] = {BP_ENDINGS(BP_NAME)};
-static const char *const caveats[] = {BP_CAVEATS(BP_NAME)};
-static const char *const misuse_kinds[] = {BP_MISUSE_KINDS(BP_NAME)};
-static const char *const uses[] = {BP_USES(BP_NAME)};
-static const char *const evidence[] = {BP_EVIDENCE(BP_NAME)};
-static const char *const roles[] = {BP_ROLES(BP_NAME)};
-
-enum { FEWEST_SHARED_NUMBERS = 1024 };
-
 struct reading {
+    struct bp_entry_source source;
     struct bp_state_index index;
-    json_t *tables[BP_RECORD_TYPE_END]; /* where each type goes; NULL while it is skipped */
-    bool out_of_memory;
-    json_t **numbers; /* -1 and up: most of a profile is indexes, which repeat */
-    int64_t number_count;
+    bp_ref given[BP_ENTRY_TYPE_COUNT]; /* the record of the last entry of each type */
+    struct bp_sample last_sample;
+    size_t next_sample, stack_depth;
+    int64_t previous_us;
+    int32_t stack_frames[BP_MAX_STACK_DEPTH]; /* innermost first */
+    char build_id[2 * sizeof((struct bp_module_record){0}).build_id + 1];
 };
 
-static void append(struct reading *reading, json_t *array, json_t *value)
+static int reject(struct reading *reading)
 {
-    if (json_array_append_new(array, value) != 0)
-        reading->out_of_memory = true;
+    reading->source.fault = "is damaged in the state file";
+    return 0;
 }
 
-static json_t *integer(struct reading *reading, int64_t value)
+static int32_t number(struct reading *reading, bp_ref ref, enum bp_record_type type)
 {
-    if (value < BP_NONE || value >= reading->number_count + BP_NONE)
-        return json_integer(value);
-    json_t **shared = &reading->numbers[value - BP_NONE];
-    if (!*shared)
-        *shared = json_integer(value);
-    return json_incref(*shared);
+    int32_t found = bp_state_number(&reading->index, ref, type);
+    return ref && found == BP_NONE ? reject(reading) : found;
 }
 
-static json_t *row_of(struct reading *reading, const int64_t *values, size_t count)
+static unsigned below(struct reading *reading, unsigned value, unsigned end)
 {
-    json_t *row = json_array();
-    for (size_t i = 0; i < count; i++)
-        append(reading, row, integer(reading, values[i]));
-    return row;
+    return value < end ? value : (unsigned)reject(reading);
 }
 
-static json_int_t number(const struct reading *reading, bp_ref ref)
+static const char *text_before(struct reading *reading, const char *text, const void *end)
 {
-    return bp_state_number(&reading->index, ref);
+    if (!memchr(text, '\0', (size_t)((const char *)end - text)))
+        reject(reading);
+    return text;
 }
 
-static json_int_t count(uint64_t value)
+static const char *text_in(struct reading *reading, const struct bp_record *record,
+                           const char *text)
 {
-    return bp_clamp_count(value);
+    return text_before(reading, text, (const char *)record + (size_t)record->units * BP_UNIT);
 }
 
-static json_int_t at_least(int64_t value, int64_t least)
+static int64_t count(uint64_t value)
 {
-    return value > least ? value : least;
+    return value > INT64_MAX ? INT64_MAX : (int64_t)value;
 }
 
-static size_t text_size(const struct bp_record *record, const char *text)
+static int64_t confined(int64_t value, int64_t least, int64_t most)
 {
-    return strnlen(text, (size_t)((const char *)record + (size_t)record->units * BP_UNIT - text));
+    return value < least ? least : value > most ? most : value;
 }
 
-static json_t *text_in(const struct bp_record *record, const char *text)
+static struct bp_module_entry module_entry(struct reading *reading,
+                                           const struct bp_module_record *module)
 {
-    return bp_json_text(text, text_size(record, text));
-}
-
-static json_t *hexadecimal(const void *bytes, size_t size)
-{
-    char digits[2 * 4096 + 1];
-    size_t length = 0;
-    for (const uint8_t *byte = bytes; size-- && length + 2 < sizeof digits; byte++)
-        length += (size_t)snprintf(digits + length, 3, "%02x", *byte);
-    return json_stringn(digits, length);
-}
-
-static json_t *module_entry(const struct bp_module_record *module)
-{
-    size_t size = text_size(&module->record, module->path);
-    json_t *path = bp_json_text(module->path, size);
-    json_t *exact = json_string_length(path) != size ? hexadecimal(module->path, size) : NULL;
-    return json_pack("{so so* so sI sI}", "path", path, "path_hex", exact, "build_id",
-                     hexadecimal(module->build_id, module->build_id_size), "size",
-                     count(module->size), "mtime", count(module->mtime));
-}
-
-static json_t *frame_entry(struct reading *reading, const struct bp_frame_record *frame)
-{
-    return row_of(reading, (int64_t[]){number(reading, frame->module), count(frame->address)}, 2);
-}
-
-/* The frames from the nearest stack that has an entry of its own. */
-static json_t *stack_entry(struct reading *reading, const struct bp_stack_record *stack)
-{
-    json_t *innermost_first = json_array(), *entry = json_array();
-    for (;; stack = bp_state_record(&reading->index, stack->parent)) {
-        append(reading, innermost_first, integer(reading, number(reading, stack->frame)));
-        if (!stack->parent || number(reading, stack->parent) != BP_NONE)
-            break;
+    char *digit = reading->build_id;
+    for (size_t i = 0; i < below(reading, module->build_id_size, sizeof module->build_id + 1);
+         i++) {
+        *digit++ = BP_HEX_DIGITS[module->build_id[i] >> 4];
+        *digit++ = BP_HEX_DIGITS[module->build_id[i] & 15];
     }
-    append(reading, entry, integer(reading, number(reading, stack->parent)));
-    for (size_t i = json_array_size(innermost_first); i--;)
-        append(reading, entry, json_incref(json_array_get(innermost_first, i)));
-    json_decref(innermost_first);
-    return entry;
+    *digit = '\0';
+    return (struct bp_module_entry){.path = text_in(reading, &module->record, module->path),
+                                    .build_id = reading->build_id,
+                                    .size = count(module->size),
+                                    .mtime = count(module->mtime)};
 }
 
-static json_t *literal_entry(const struct reading *reading, const struct bp_literal_record *literal)
+/* Gathers the frames back to the nearest stack that has an entry of its own, and returns that. */
+static int32_t stack_entry(struct reading *reading, const struct bp_stack_record *stack)
 {
-    return json_pack("{sI sI sI sI so sb}", "invoke", number(reading, literal->invoke), "builder",
-                     number(reading, literal->builder), "size", count(literal->size), "flags",
-                     count(literal->flags), "signature",
-                     text_in(&literal->record, literal->signature), "guarded", literal->guarded);
+    for (reading->stack_depth = 0; reading->stack_depth < BP_MAX_STACK_DEPTH;) {
+        reading->stack_frames[reading->stack_depth++] =
+            number(reading, stack->frame, BP_RECORD_FRAME);
+        int32_t parent = bp_state_number(&reading->index, stack->parent, BP_RECORD_STACK);
+        if (!stack->parent || parent != BP_NONE)
+            return parent;
+        stack = bp_state_record(&reading->index, stack->parent);
+    }
+    return reject(reading);
 }
 
-static json_t *site_entry(struct reading *reading, const int64_t *column)
+static struct bp_literal_entry literal_entry(struct reading *reading,
+                                             const struct bp_literal_record *literal)
 {
-    size_t length = BP_SITE_COLUMN_COUNT;
-    while (length > BP_COLUMN_COUNT + 1 &&
-           column[length - 1] == (length - 1 == BP_COLUMN_LAST_RELEASE ? BP_NONE : 0))
-        length--;
-    return row_of(reading, column, length);
+    return (struct bp_literal_entry){
+        .invoke = number(reading, literal->invoke, BP_RECORD_FRAME),
+        .builder = number(reading, literal->builder, BP_RECORD_FRAME),
+        .size = count(literal->size),
+        .flags = literal->flags,
+        .signature = text_in(reading, &literal->record, literal->signature),
+        .guarded = literal->guarded,
+    };
 }
 
-static json_t *misuse_entry(const struct reading *reading, const struct bp_misuse_record *misuse)
+/* A running process changes its counts while they are read, one before another. */
+static void reconcile(struct bp_site *site)
 {
-    return json_pack("{ss ss sI sI sI sb sI sI sI ss sb sI}", "kind", misuse_kinds[misuse->kind],
-                     "use", uses[misuse->use], "count", count(misuse->count), "stack",
-                     number(reading, misuse->stack), "literal", number(reading, misuse->literal),
-                     "cell", misuse->cell, "copy_site", number(reading, misuse->copy_site),
-                     "release_site", number(reading, misuse->release_site), "ended",
-                     number(reading, misuse->ended), "evidence", evidence[misuse->evidence],
-                     "crashed", misuse->crashed, "offset", count(misuse->offset));
+    site->count = confined(site->count, 0, INT64_MAX);
+    site->invocations = confined(site->invocations, 0, INT64_MAX);
+    int64_t made = bp_site_allocates(site) ? site->count : 0;
+    site->freed = confined(site->freed, 0, made);
+    site->freed_at_once = confined(site->freed_at_once, 0, site->freed);
+    site->freed_uninvoked = confined(site->freed_uninvoked, 0, site->freed);
+    site->freed_elsewhere = confined(site->freed_elsewhere, 0, site->freed);
+    site->reachable = confined(site->reachable, 0, made - site->freed);
+    site->peak = confined(site->peak, made - site->freed, made);
+    site->at_peak = confined(site->at_peak, 0, site->peak);
 }
 
-static json_t *leak_entry(struct reading *reading, const struct bp_leak_record *leak)
+static void add(int64_t *sum, uint64_t amount)
 {
-    json_t *entry = json_pack("{sI sI s[] s[]}", "roots", count(leak->roots), "holder_bytes",
-                              count(leak->holder_bytes), "members", "cycle");
-    reading->tables[BP_RECORD_MEMBER] = json_object_get(entry, "members");
-    reading->tables[BP_RECORD_STEP] = json_object_get(entry, "cycle");
-    return entry;
+    *sum = (int64_t)((uint64_t)*sum + amount);
 }
 
-static json_t *member_entry(struct reading *reading, const struct bp_member_record *member)
+static void add_tally(const struct bp_state_index *index, const struct bp_tally *tally,
+                      struct bp_site *site)
 {
-    json_t *entry = json_pack("{sI ss sI sI s[]}", "site", number(reading, member->site), "role",
-                              roles[member->role], "count", count(member->count), "references",
-                              count(member->references), "ledger");
-    reading->tables[BP_RECORD_LEDGER] = json_object_get(entry, "ledger");
-    return entry;
+    bool changed_since_peak = tally->peak_mark == index->header.peak_bytes;
+    add(&site->count, tally->count);
+    add(&site->freed, tally->freed);
+    add(&site->invocations, tally->invocations);
+    add(&site->freed_at_once, tally->freed_at_once);
+    add(&site->freed_uninvoked, tally->freed_uninvoked);
+    add(&site->freed_elsewhere, tally->freed_elsewhere);
+    add(&site->at_peak,
+        changed_since_peak ? (uint64_t)tally->at_peak : tally->count - tally->freed);
+    if (site->last_release == BP_NONE)
+        site->last_release = bp_state_number(index, tally->last_release, BP_RECORD_SITE);
 }
 
-static json_t *entry_for(struct reading *reading, const void *record, int64_t own_number)
+static struct bp_site site_entry(struct reading *reading, const struct bp_site_record *record,
+                                 size_t own_number)
 {
+    const struct bp_state_index *index = &reading->index;
+    struct bp_site site = {
+        .kind = below(reading, record->kind, BP_SITE_KIND_COUNT),
+        .stack = number(reading, record->stack, BP_RECORD_STACK),
+        .literal = number(reading, record->literal, BP_RECORD_LITERAL),
+        .parent = number(reading, record->parent, BP_RECORD_SITE),
+        .last_release = BP_NONE,
+        .size = count(record->size),
+        .peak = record->peak,
+        .reachable = index->header.verdict ? count(record->reachable) : 0,
+        .rises = record->rises,
+        .peak_us = record->rises ? count(record->peak_us) : 0,
+    };
+    for (bp_ref tally = index->newest_tallies[own_number]; tally;
+         tally = index->older_tallies[bp_state_number(index, tally, BP_RECORD_TALLY)])
+        add_tally(index, bp_state_record(index, tally), &site);
+    reconcile(&site);
+    return site;
+}
+
+static struct bp_misuse misuse_entry(struct reading *reading, const struct bp_misuse_record *misuse)
+{
+    return (struct bp_misuse){
+        .kind = below(reading, misuse->kind, BP_MISUSE_KIND_COUNT),
+        .use = below(reading, misuse->use, BP_USE_COUNT),
+        .evidence = below(reading, misuse->evidence, BP_EVIDENCE_COUNT),
+        .stack = number(reading, misuse->stack, BP_RECORD_STACK),
+        .literal = number(reading, misuse->literal, BP_RECORD_LITERAL),
+        .copy_site = number(reading, misuse->copy_site, BP_RECORD_SITE),
+        .release_site = number(reading, misuse->release_site, BP_RECORD_SITE),
+        .ended = number(reading, misuse->ended, BP_RECORD_FRAME),
+        .count = count(misuse->count),
+        .offset = misuse->offset,
+        .cell = misuse->cell,
+        .crashed = misuse->crashed,
+    };
+}
+
+static void read_record(struct reading *reading, const void *record, size_t own_number,
+                        union bp_entry *entry)
+{
+    const struct bp_frame_record *frame = record;
+    const struct bp_leak_record *leak = record;
+    const struct bp_member_record *member = record;
     const struct bp_ledger_record *line = record;
     const struct bp_step_record *step = record;
     switch (((const struct bp_record *)record)->type) {
     case BP_RECORD_ARGUMENT:
-        return text_in(record, ((const struct bp_argument_record *)record)->text);
+        entry->text = text_in(reading, record, ((const struct bp_argument_record *)record)->text);
+        break;
     case BP_RECORD_MODULE:
-        return module_entry(record);
+        entry->module = module_entry(reading, record);
+        break;
     case BP_RECORD_FRAME:
-        return frame_entry(reading, record);
+        entry->frame = (struct bp_frame_entry){number(reading, frame->module, BP_RECORD_MODULE),
+                                               count(frame->address)};
+        break;
     case BP_RECORD_STACK:
-        return stack_entry(reading, record);
+        entry->parent_stack = stack_entry(reading, record);
+        break;
     case BP_RECORD_LITERAL:
-        return literal_entry(reading, record);
+        entry->literal = literal_entry(reading, record);
+        break;
     case BP_RECORD_SITE:
-        return site_entry(reading, reading->index.rows[own_number].column);
+        entry->site = site_entry(reading, record, own_number);
+        break;
     case BP_RECORD_MISUSE:
-        return misuse_entry(reading, record);
+        entry->misuse = misuse_entry(reading, record);
+        break;
     case BP_RECORD_LEAK:
-        return leak_entry(reading, record);
+        entry->leak = (struct bp_leak){.roots = count(leak->roots),
+                                       .holder_bytes = count(leak->holder_bytes)};
+        break;
     case BP_RECORD_MEMBER:
-        return member_entry(reading, record);
+        entry->member =
+            (struct bp_leak_member){.site = number(reading, member->site, BP_RECORD_SITE),
+                                    .role = below(reading, member->role, BP_ROLE_COUNT),
+                                    .count = count(member->count),
+                                    .references = count(member->references)};
+        break;
     case BP_RECORD_LEDGER:
-        return row_of(reading, (int64_t[]){number(reading, line->site), count(line->count)}, 2);
+        entry->ledger = (struct bp_ledger_entry){number(reading, line->site, BP_RECORD_SITE),
+                                                 count(line->count)};
+        break;
     default:
-        return json_pack("{sI sI sI}", "site", number(reading, step->site), "size",
-                         count(step->size), "offset", count(step->offset));
+        entry->link = (struct bp_cycle_link){number(reading, step->site, BP_RECORD_SITE),
+                                             count(step->size), count(step->offset)};
     }
 }
 
-static void fill_tables(struct reading *reading)
+static bool has_verdict(const struct bp_state_header *header)
+{
+    return header->verdict && header->used <= header->file_size;
+}
+
+static bool has_entry(const struct bp_state_index *index, bp_ref ref,
+                      const struct bp_record *record)
+{
+    if (record->type == BP_RECORD_LEAK)
+        return has_verdict(&index->header) &&
+               ((const struct bp_leak_record *)record)->verdict == index->header.verdict;
+    return record->type != BP_RECORD_STACK ||
+           bp_state_number(index, ref, BP_RECORD_STACK) != BP_NONE;
+}
+
+/* The parts of a leak follow their owner's record, up to the next such record or leak. */
+static const struct {
+    enum bp_record_type record;
+    enum bp_entry_type owner;
+} lists[BP_ENTRY_TYPE_COUNT] = {
+    [BP_ENTRY_ARGUMENT] = {.record = BP_RECORD_ARGUMENT},
+    [BP_ENTRY_MODULE] = {.record = BP_RECORD_MODULE},
+    [BP_ENTRY_FRAME] = {.record = BP_RECORD_FRAME},
+    [BP_ENTRY_STACK] = {.record = BP_RECORD_STACK},
+    [BP_ENTRY_LITERAL] = {.record = BP_RECORD_LITERAL},
+    [BP_ENTRY_SITE] = {.record = BP_RECORD_SITE},
+    [BP_ENTRY_MISUSE] = {.record = BP_RECORD_MISUSE},
+    [BP_ENTRY_LEAK] = {.record = BP_RECORD_LEAK},
+    [BP_ENTRY_MEMBER] = {BP_RECORD_MEMBER, BP_ENTRY_LEAK},
+    [BP_ENTRY_LEDGER] = {BP_RECORD_LEDGER, BP_ENTRY_MEMBER},
+    [BP_ENTRY_LINK] = {BP_RECORD_STEP, BP_ENTRY_LEAK},
+};
+
+static bool next_record(struct reading *reading, enum bp_entry_type type, size_t own_number,
+                        union bp_entry *entry)
 {
     const struct bp_state_index *index = &reading->index;
-    json_t **tables = reading->tables;
-    for (const struct bp_record *record = NULL;
-         !reading->out_of_memory && (record = bp_state_next(index, record));) {
-        if (record->type == BP_RECORD_LEAK) {
-            tables[BP_RECORD_MEMBER] = tables[BP_RECORD_LEDGER] = tables[BP_RECORD_STEP] = NULL;
-            uint32_t verdict = ((const struct bp_leak_record *)record)->verdict;
-            if (!verdict || verdict != index->header->verdict)
-                continue;
+    enum bp_record_type wanted = lists[type].record;
+    enum bp_entry_type owner = lists[type].owner;
+    bp_ref after = reading->given[own_number ? type : owner];
+    const struct bp_record *record = after ? bp_state_record(index, after) : NULL;
+    for (bp_ref ref = record ? after + record->units : index->first[wanted];
+         ref && ref <= index->last[wanted]; ref += record->units) {
+        record = bp_state_record(index, ref);
+        if (!record->units) /* the file was cut short meanwhile */
+            return reject(reading);
+        if (owner && (record->type == lists[owner].record || record->type == BP_RECORD_LEAK))
+            break;
+        if (record->type == wanted && has_entry(index, ref, record)) {
+            reading->given[type] = ref;
+            read_record(reading, record, own_number, entry);
+            return true;
         }
-        int64_t own_number = number(reading, bp_state_ref(index, record));
-        if (tables[record->type] && own_number != BP_NONE)
-            append(reading, tables[record->type], entry_for(reading, record, own_number));
     }
+    return false;
 }
 
 /* The header's balance lags behind the threads; the tallies do not. */
-static struct bp_sample last_sample(const struct bp_state_index *index)
+static struct bp_sample last_sample(struct reading *reading)
 {
     uint64_t blocks = 0, bytes = 0;
-    for (uint32_t row = 0; row < index->counts[BP_RECORD_SITE]; row++) {
-        const int64_t *column = index->rows[row].column;
-        uint64_t live = (uint64_t)(column[BP_COLUMN_COUNT] - column[BP_COLUMN_FREED]);
-        blocks += column[BP_COLUMN_KIND] == BP_SITE_COPY ? live : 0;
-        bytes += live * (uint64_t)column[BP_COLUMN_SIZE];
+    union bp_entry entry;
+    for (size_t i = 0; next_record(reading, BP_ENTRY_SITE, i, &entry); i++) {
+        uint64_t live = (uint64_t)(entry.site.count - entry.site.freed);
+        blocks += entry.site.kind == BP_SITE_COPY ? live : 0;
+        bytes += live * (uint64_t)entry.site.size;
     }
-    return (struct bp_sample){index->header->now_us, bp_clamp_count(blocks), bp_clamp_count(bytes)};
+    return (struct bp_sample){count(reading->index.header.now_us), count(blocks), count(bytes)};
 }
 
-static json_t *timeline_of(struct reading *reading, const struct bp_sample *last)
+static struct bp_process process_entry(struct reading *reading)
 {
-    json_t *timeline = json_array();
-    uint64_t previous_us = 0;
-    for (size_t i = 0; i <= BP_TIMELINE_SAMPLES; i++) {
-        const struct bp_sample *sample =
-            i < BP_TIMELINE_SAMPLES ? &reading->index.header->timeline[i] : last;
-        if (sample != last && (sample->us <= previous_us || sample->us > last->us))
+    const struct bp_state_header *header = &reading->index.header;
+    reading->last_sample = last_sample(reading);
+    return (struct bp_process){
+        .name = text_before(reading, header->name, header->name + sizeof header->name),
+        .executable = number(reading, header->executable, BP_RECORD_MODULE),
+        .ending = below(reading, header->ending, BP_ENDING_COUNT),
+        .verdict = has_verdict(header),
+        .caveats = header->caveats & ((1U << BP_CAVEAT_COUNT) - 1),
+        .pid = header->pid,
+        .ppid = header->ppid,
+        .started_us = count(header->started_us),
+        .duration_us = count(header->now_us),
+        .status = header->status,
+        .dropped = count(header->dropped + (header->used > header->file_size)),
+        .guarded = header->guarded,
+        .unguarded = header->unguarded,
+        .peak_blocks = confined(header->peak_blocks, reading->last_sample.blocks, INT64_MAX),
+        .peak_bytes = confined(header->peak_bytes, reading->last_sample.bytes, INT64_MAX),
+        .peak_us = count(header->peak_us),
+    };
+}
+
+static bool next_sample(struct reading *reading, struct bp_sample *sample)
+{
+    while (reading->next_sample < BP_TIMELINE_SAMPLES) {
+        struct bp_sample slot = reading->index.header.timeline[reading->next_sample++];
+        if (slot.us <= reading->previous_us || slot.us > reading->last_sample.us)
             continue;
-        previous_us = sample->us;
-        int64_t row[] = {count(sample->us), at_least(sample->blocks, 0),
-                         at_least(sample->bytes, 0)};
-        append(reading, timeline, row_of(reading, row, 3));
+        reading->previous_us = slot.us;
+        *sample = (struct bp_sample){slot.us, confined(slot.blocks, 0, INT64_MAX),
+                                     confined(slot.bytes, 0, INT64_MAX)};
+        return true;
     }
-    return timeline;
+    *sample = reading->last_sample;
+    return reading->next_sample++ == BP_TIMELINE_SAMPLES;
 }
 
-static json_t *caveats_of(struct reading *reading)
+static bool next_entry(struct bp_entry_source *source, enum bp_entry_type type, size_t index,
+                       union bp_entry *entry)
 {
-    json_t *list = json_array();
-    for (unsigned caveat = 0; caveat < BP_CAVEAT_COUNT; caveat++)
-        if (reading->index.header->caveats & 1U << caveat)
-            append(reading, list, json_string(caveats[caveat]));
-    return list;
-}
-
-static json_t *process_entry(struct reading *reading)
-{
-    const struct bp_state_header *header = reading->index.header;
-    struct bp_sample last = last_sample(&reading->index);
-    bool whole = header->used <= header->file_size;
-    json_t *name = bp_json_text(header->name, strnlen(header->name, sizeof header->name));
-    return json_pack(
-        "{sI sI so s[] sI sI sI ss si sb so sI sI sI sI sI sI so s[] s[] s[]}", "pid",
-        count(header->pid), "ppid", count(header->ppid), "name", name, "argv", "executable",
-        number(reading, header->executable), "started_us", count(header->started_us), "duration_us",
-        count(header->now_us), "ending", endings[header->ending], "status", header->status,
-        "verdict", header->verdict && whole, "caveats", caveats_of(reading), "dropped",
-        count(header->dropped + !whole), "guarded", count(header->guarded), "unguarded",
-        count(header->unguarded), "peak_blocks", at_least(header->peak_blocks, last.blocks),
-        "peak_bytes", at_least(header->peak_bytes, last.bytes), "peak_us", count(header->peak_us),
-        "timeline", timeline_of(reading, &last), "sites", "misuses", "leaks");
-}
-
-static json_t *read_profile(struct reading *reading)
-{
-    int64_t number_count = (int64_t)reading->index.counts[BP_RECORD_FRAME] + FEWEST_SHARED_NUMBERS;
-    if (!(reading->numbers = bp_json_allocate_zeroed((size_t)number_count * sizeof(json_t *))))
-        return NULL;
-    reading->number_count = number_count;
-    json_t *process = process_entry(reading);
-    json_t *profile = json_pack("{ss si s[] s[] s[] s[] s[o]}", "format", BP_FORMAT_NAME, "version",
-                                BP_FORMAT_VERSION, "modules", "frames", "stacks", "literals",
-                                "processes", process);
-    if (!profile)
-        return NULL;
-    json_t **tables = reading->tables;
-    tables[BP_RECORD_MODULE] = json_object_get(profile, "modules");
-    tables[BP_RECORD_FRAME] = json_object_get(profile, "frames");
-    tables[BP_RECORD_STACK] = json_object_get(profile, "stacks");
-    tables[BP_RECORD_LITERAL] = json_object_get(profile, "literals");
-    tables[BP_RECORD_ARGUMENT] = json_object_get(process, "argv");
-    tables[BP_RECORD_SITE] = json_object_get(process, "sites");
-    tables[BP_RECORD_MISUSE] = json_object_get(process, "misuses");
-    if (json_is_true(json_object_get(process, "verdict")))
-        tables[BP_RECORD_LEAK] = json_object_get(process, "leaks");
-    fill_tables(reading);
-    if (!reading->out_of_memory)
-        return profile;
-    json_decref(profile);
-    return NULL;
+    struct reading *reading = (struct reading *)source;
+    switch (type) {
+    case BP_ENTRY_DOCUMENT:
+        entry->document = (struct bp_document){BP_FORMAT_NAME, BP_FORMAT_VERSION, false};
+        return !index;
+    case BP_ENTRY_PROCESS:
+        if (!index)
+            entry->process = process_entry(reading);
+        return !index;
+    case BP_ENTRY_STACK_FRAME:
+        if (!reading->stack_depth)
+            return false;
+        entry->stack_frame = reading->stack_frames[--reading->stack_depth];
+        return true;
+    case BP_ENTRY_SAMPLE:
+        return next_sample(reading, &entry->sample);
+    default:
+        return next_record(reading, type, index, entry);
+    }
 }
 
 bool bp_is_state(const void *bytes, size_t size)
@@ -297,17 +364,15 @@ bool bp_is_state(const void *bytes, size_t size)
            memcmp(bytes, BP_STATE_MAGIC, sizeof BP_STATE_MAGIC - 1) == 0;
 }
 
-json_t *bp_state_to_profile(const void *bytes, size_t size, const char **cause)
+size_t bp_state_source_room(size_t state_size)
 {
-    struct reading reading = {0};
-    json_t *profile = NULL;
-    *cause = bp_is_state(bytes, size) ? bp_state_index_build(&reading.index, bytes, size)
-                                      : "this is not a state file";
-    if (!*cause && !(profile = read_profile(&reading)))
-        *cause = "the profile does not fit in memory";
-    for (int64_t i = 0; i < reading.number_count; i++)
-        json_decref(reading.numbers[i]);
-    bp_json_release(reading.numbers);
-    bp_state_index_free(&reading.index);
-    return profile;
+    return sizeof(struct reading) + bp_state_index_room(state_size);
+}
+
+struct bp_entry_source *bp_state_source(struct bp_state_bytes bytes, void *room, const char **cause)
+{
+    struct reading *reading = room;
+    reading->source.next = next_entry;
+    *cause = bp_state_index_build(&reading->index, bytes, reading + 1);
+    return *cause ? NULL : &reading->source;
 }

@@ -1,16 +1,16 @@
-/* preload/format/state_reader.h: turns the tallies in a state file into a profile.
- * The profiled process calls this at its end; the analyzer, when the process never got that far.
- * Trust:  none. A damaged file gives an error. Pass a copy, not a mapping, of a file in use.
- * Memory: all of it comes from jansson's allocator. */
+/* preload/format/state_reader.h: the tallies in a state file, as the entries of a profile.
+ * The profiled process writes these as JSON at its end; the analyzer merges them into its tables.
+ * Trust:   none. A damaged file gives an error, or a fault in the source.
+ * Threads: counts may change meanwhile, but no record may be added. */
 #pragma once
-#include <jansson.h>
-#include <stdbool.h>
-#include <stddef.h>
+#include "preload/format/schema.h"
+#include "preload/format/state_index.h"
 
 bool bp_is_state(const void *bytes, size_t size);
 
-/* Returns the profile, or NULL with a constant sentence in `*cause`. `bytes` is 16-byte aligned. */
-json_t *bp_state_to_profile(const void *bytes, size_t size, const char **cause);
+/* All the memory that reading a state of this size needs. */
+size_t bp_state_source_room(size_t state_size);
 
-/* A JSON string of any bytes: what is not UTF-8 is spelled as \xNN. */
-json_t *bp_json_text(const char *bytes, size_t size);
+/* `room` is zeroed, and holds the source. Returns NULL with a constant sentence in `*cause`. */
+struct bp_entry_source *bp_state_source(struct bp_state_bytes bytes, void *room,
+                                        const char **cause);

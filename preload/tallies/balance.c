@@ -54,7 +54,7 @@ static void take_sample(struct bp_state_header *header)
 {
     if (__atomic_exchange_n(&header->sampling, true, __ATOMIC_ACQUIRE))
         return;
-    struct bp_sample sample = {bp_clock_now(), bp_peek(header->live_blocks),
+    struct bp_sample sample = {(int64_t)bp_clock_now(), bp_peek(header->live_blocks),
                                bp_peek(header->live_bytes)};
     uint64_t period; /* 0 if the state was lost */
     while ((period = bp_peek(header->sample_us)) && sample.us / period >= BP_TIMELINE_SAMPLES)

@@ -1,5 +1,5 @@
 /* preload/tallies/profile_writer.h: describes the process in its state, and saves that as JSON.
- * Call exclusively. jansson is our own hidden copy, and takes its memory from us. */
+ * Call exclusively. */
 #pragma once
 #include <stdbool.h>
 

@@ -198,19 +198,6 @@ void bp_state_caveat(enum bp_caveat caveat)
     bp_header->caveats |= 1U << caveat;
 }
 
-void *bp_state_copy(size_t *size)
-{
-    *size = bp_header->used;
-    char *copy = chunk_count() ? bp_memory_map(*size) : NULL;
-    if (!copy)
-        return NULL;
-    for (size_t done = 0; done < *size; done += BP_CHUNK_SIZE)
-        memcpy(copy + done, bp_chunks[first_chunk + done / BP_CHUNK_SIZE],
-               *size - done < BP_CHUNK_SIZE ? *size - done : BP_CHUNK_SIZE);
-    ((struct bp_state_header *)copy)->file_size = *size;
-    return copy;
-}
-
 void bp_state_trim_file(void)
 {
     size_t kept = bp_round_up(bp_header->used + ROOM_AFTER_TRIM, BP_PAGE) -

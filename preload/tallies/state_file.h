@@ -53,9 +53,6 @@ void bp_state_each_mapping(void (*visit)(struct bp_range));
 void bp_state_caveat(enum bp_caveat caveat);
 bool bp_state_is_all_in_file(void);
 
-/* The state in one piece, to be freed with bp_memory_unmap. NULL without memory. */
-void *bp_state_copy(size_t *size);
-
 /* Gives back the disk space that was reserved and is unlikely to be needed now. */
 void bp_state_trim_file(void);
 

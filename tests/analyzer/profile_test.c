@@ -65,11 +65,20 @@ Test(profile, each_kind_of_damage_is_named)
         {"del(.processes)", "processes is missing"},
         {".modules = {}", "modules is not a list"},
         {".modules[0].build_id = \"../x\"", "modules[0].build_id is not hexadecimal"},
-        {".frames[1] = [0]", "frames[1] has fewer than 2 columns"},
-        {".frames[0][0] = 99", "frames[0][0] refers to module 99"},
-        {".stacks[0][0] = 0", "stacks[0][0] refers to stack 0"},
-        {".stacks[1][1] = -1", "stacks[1][1] refers to no frame"},
+        {".frames[1] = [0]", "frames[1].address is missing"},
+        {".frames[0][0] = 99", "frames[0].module refers to module 99"},
+        {".stacks[0][0] = 0", "stacks[0].parent refers to stack 0"},
+        {".stacks[1][1] = -1", "stacks[1].frames[0] refers to no frame"},
         {".stacks[0] += [range(3000) | 0]", "limit of 2048 frames"},
+        {".stacks[1][1] = 4294967296", "stacks[1].frames[0] is 4294967296"},
+        {".frames[0][1] = -1", "frames[0].address is -1"},
+        {".frames[2] = 7", "frames[2] is not a list"},
+        {".modules = [[1]]", "modules[0] is not an object"},
+        {".modules[0].path_hex = \"2f7\"", "path_hex is not hexadecimal"},
+        {".processes[0].caveats = [\"odd\"]", "caveats has the unknown word 'odd'"},
+        {".processes[0].argv = [[1]]", "argv[0] is a list"},
+        {".processes[0].sites[0][8] = 9999", "sites[0].last_release refers to site 9999"},
+        {".symbols = []", "symbols is not an object"},
         {".literals[0] = 5", "literals[0] is not an object"},
         {".processes[0].verdict = \"yes\"", "verdict is not true or false"},
         {".processes[0].ending = \"fine\"", "unknown word 'fine'"},
@@ -83,13 +92,26 @@ Test(profile, each_kind_of_damage_is_named)
         {".processes[0].sites[0][6] = 1000", "frees more objects than it made"},
         {".processes[0].leaks[0].members = []", "members is empty"},
         {".processes[0].leaks[0].members[0].site = 1", "neither a copy nor a cell move"},
-        {".symbols.places[0][2] = 100000", "symbols.places[0][2] is 100000"},
+        {".symbols.places[0][2] = 100000", "symbols.places[0].function refers to string 100000"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(damage); i++) {
         struct outcome outcome = RUN(PATH_BLOCKPROF, "report", TOUR_FIXTURE, edited(damage[i][0]));
         expect_refusal(outcome, damage[i][1]);
         expect_contains(outcome.err, "edited.json: ");
     }
+}
+
+Test(profile, tables_of_numbers_are_told_from_what_looks_like_them)
+{
+    const char *expected = REPORT_TEXT("-fjson", TOUR_FIXTURE);
+    static const char *const harmless[] = {
+        "{before: [[], [[1, 2]], {a: []}, [[[3]], []]]} + .",
+        "{before: \"[] [[1]] \\\\\\\" [[2]] \\\\\", \"[]\": []} + .",
+        ".frames[0] += [[[7]], \"later\"]",
+        ".frames[0] += [7, -8]",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++)
+        cr_expect_str_eq(REPORT_TEXT("-fjson", edited(harmless[i])), expected, "%s", harmless[i]);
 }
 
 static struct outcome report_on(const char *text)
@@ -104,6 +126,9 @@ Test(profile, what_is_no_profile_is_named)
     expect_refusal(report_on(scratch_printf("%.1000s", scratch_read(TOUR_FIXTURE))), "truncated");
     expect_refusal(report_on("\177ELF"), "not a blockprof profile");
     expect_refusal(report_on("{\"format\": 1, \"format\": 2}"), "duplicate object key");
+    expect_refusal(report_on("{\"a\": [[1,\n2]], \"b\": [[3], [4,]]}"), "line 2, column 20");
+    expect_refusal(report_on("{\"a\": [[01]]}"), "invalid JSON");
+    expect_refusal(report_on("{\"a\": [[1 2]]}"), "invalid JSON");
     expect_refusal(report_on("{\"version\": 99999999999999999999}"), "too big integer");
     expect_refusal(report_on(scratch_printf("{\"a\":%s", brackets)),
                    "nested deeper than the limit");

@@ -1,5 +1,7 @@
 /* Seeded properties of the parts that take foreign input. */
 #include "analyzer/base/text.h"
+#include "analyzer/profile/load.h"
+#include "analyzer/profile/save.h"
 #include "analyzer/symbols/range_index.h"
 #include "tests/analyzer/tour.h"
 #include "tests/fuzz/exercise.h"
@@ -116,6 +118,35 @@ Test(properties, printable_text_is_valid_harmless_and_stable)
             harmless = !g_unichar_iscntrl(g_utf8_get_char(next));
         if (!harmless || strcmp(once, twice) != 0)
             cr_assert_fail("round %d gave %s", round, twice);
+    }
+}
+
+/* Bytes at the edges of what UTF-8 and JSON allow. */
+Test(properties, any_path_is_saved_as_valid_json_and_read_back_exactly)
+{
+    static const char edges[] = "\x01\x1f\"\\a\x7f\x80\x8f\x90\x9f\xa0\xbf\xc1\xc2\xdf\xe0\xed\xef"
+                                "\xf0\xf4\xf5";
+    GRand *random = seeded();
+    g_autoptr(bp_profile) profile = bp_profile_new(), again = bp_profile_new();
+    for (int round = 0; round < 100000; round++) {
+        char path[5] = "";
+        for (size_t i = 0, size = 1 + below(random, 4); i < size; i++)
+            path[i] = edges[below(random, sizeof edges - 1)];
+        bp_profile_add_module(profile, path, "", 0, 0);
+    }
+    const char *file = scratch_path("paths.json");
+    struct bp_error err = {0};
+    cr_assert(bp_profile_save(profile, file, &err) &&
+                  bp_profile_load(again, (char **)&file, 1, &err),
+              "%s", err.cause);
+    cr_assert_eq(again->module_count, profile->module_count);
+    json_t *modules = json_at(parse_json(scratch_read(file)), "modules");
+    for (size_t i = 0; i < profile->module_count; i++) {
+        const char *path = profile->modules[i].disk_paths->pdata[0];
+        bool has_hex = json_object_get(json_array_get(modules, i), "path_hex");
+        if (strcmp(again->modules[i].disk_paths->pdata[0], path) != 0 ||
+            has_hex == g_utf8_validate(path, -1, NULL))
+            cr_assert_fail("%s changed", profile->modules[i].path);
     }
 }
 

@@ -1,0 +1,406 @@
+#include "analyzer/profile/merge.h"
+
+#include "analyzer/base/array.h"
+#include "analyzer/base/text.h"
+#include "analyzer/profile/limits.h"
+#include "analyzer/profile/place.h"
+
+#include <inttypes.h>
+
+/* Where an entry lies in the document. */
+struct position {
+    const struct position *owner;
+    const struct bp_field *list; /* NULL for the document itself */
+    size_t index;
+};
+
+/* From the file's indexes to the profile's. */
+struct renumbering {
+    int32_t *indexes;
+    size_t count;
+};
+
+struct merging {
+    struct bp_profile *profile;
+    struct bp_entry_source *source;
+    struct bp_error *err;
+    const char *origin;
+    bool failed, has_symbols;
+    const struct position *at;
+    struct renumbering tables[BP_ENTRY_TYPE_COUNT];
+    GArray *stack_depths; /* of the file's stacks */
+    GPtrArray *strings;
+    int32_t place_frame; /* of the previous place */
+    bool wants_places;   /* false if another file has already said as much about that frame */
+};
+
+#define LAST(items, count) (&(items)[(count)-1])
+
+static void append_name(GString *path, const char *name)
+{
+    g_string_append_printf(path, "%s%s", path->len && *name ? "." : "", name);
+}
+
+static void append_position(GString *path, const struct position *at)
+{
+    if (!at->list)
+        return;
+    append_position(path, at->owner);
+    append_name(path, at->list->name);
+    if (at->list->kind == BP_FIELD_LIST)
+        g_string_append_printf(path, "[%zu]", at->index);
+}
+
+/* The complaint is about that member of the current entry, or for "", the entry itself. */
+G_GNUC_PRINTF(3, 4)
+static void reject(struct merging *merging, const char *member, const char *complaint, ...)
+{
+    if (merging->failed)
+        return;
+    g_autoptr(GString) cause = g_string_new(NULL);
+    append_position(cause, merging->at);
+    append_name(cause, member);
+    g_string_append_c(cause, ' ');
+    va_list arguments;
+    va_start(arguments, complaint);
+    g_string_append_vprintf(cause, complaint, arguments);
+    va_end(arguments);
+    bp_fail(merging->err, "damaged profile: %s", cause->str);
+    merging->failed = true;
+}
+
+static void check_range(struct merging *merging, const char *member, int64_t number, int64_t most)
+{
+    if (number < 0 || number > most)
+        reject(merging, member, "is %" PRId64 ", but cannot be %s %" PRId64, number,
+               number < 0 ? "below" : "above", number < 0 ? 0 : most);
+}
+
+static void check_count(struct merging *merging, const char *member, int64_t count, int64_t size)
+{
+    int64_t *sum = &merging->profile->sum_of_counts, weight;
+    if (count < 0)
+        check_range(merging, member, count, 0);
+    else if (__builtin_mul_overflow(count, MAX(size, 1), &weight) ||
+             weight > BP_MAX_SUM_OF_COUNTS - *sum)
+        reject(merging, member, "is too large: counts and bytes add up to 2^61 or more");
+    else
+        *sum += weight;
+}
+
+static void renumber(struct merging *merging, const struct bp_field *field, int32_t *index)
+{
+    const struct renumbering *table = &merging->tables[field->target];
+    if (*index >= 0 && (size_t)*index < table->count)
+        *index = table->indexes[*index];
+    else if (*index != BP_NONE)
+        reject(merging, field->name, "refers to %s %d, but only %zu come before it",
+               bp_schema[field->target].noun, *index, table->count);
+    else if (field->rules & BP_NOT_NONE)
+        reject(merging, field->name, "refers to no %s", bp_schema[field->target].noun);
+}
+
+static void adopt_text(struct merging *merging, const struct bp_field *field, const char **text)
+{
+    if (*text && strlen(*text) > BP_MAX_TEXT_BYTES)
+        reject(merging, field->name, "is longer than the limit of %s",
+               bp_bytes(BP_MAX_TEXT_BYTES).text);
+    else if (!(field->rules & BP_EXACT))
+        *text = bp_profile_text(merging->profile, *text);
+}
+
+/* Checks what the schema says of each field, and gives it the profile's indexes and text. */
+static void adopt_fields(struct merging *merging, enum bp_entry_type type, union bp_entry *entry)
+{
+    for (const struct bp_field *field = bp_schema[type].fields; field->name && !merging->failed;
+         field++) {
+        if (field->kind == BP_FIELD_NUMBER)
+            check_range(merging, field->name, BP_FIELD_IN(entry, field, int64_t),
+                        BP_MAX_SUM_OF_COUNTS);
+        else if (field->kind == BP_FIELD_COUNT)
+            check_count(merging, field->name, BP_FIELD_IN(entry, field, int64_t), 1);
+        else if (field->kind == BP_FIELD_OBJECTS)
+            check_count(merging, field->name, BP_FIELD_IN(entry, field, int64_t),
+                        type == BP_ENTRY_SITE ? entry->site.size
+                                              : merging->profile->sites[entry->member.site].size);
+        else if (field->kind == BP_FIELD_REFERENCE && !(field->rules & BP_FORWARD))
+            renumber(merging, field, &BP_FIELD_IN(entry, field, int32_t));
+        else if (field->kind == BP_FIELD_TEXT)
+            adopt_text(merging, field, &BP_FIELD_IN(entry, field, const char *));
+    }
+}
+
+static int32_t add_module(struct merging *merging, const struct bp_module_entry *entry)
+{
+    g_autofree char *build_id = g_ascii_strdown(entry->build_id ? entry->build_id : "", -1);
+    if (strlen(build_id) % 2 || build_id[strspn(build_id, BP_HEX_DIGITS)])
+        reject(merging, "build_id", "is not hexadecimal");
+    int32_t index =
+        bp_profile_add_module(merging->profile, entry->path, build_id, entry->size, entry->mtime);
+    struct bp_module *module = &merging->profile->modules[index];
+    module->symbols = MAX(module->symbols, entry->symbols);
+    return index;
+}
+
+static void extend_stack(struct merging *merging, int32_t frame)
+{
+    struct renumbering *stacks = &merging->tables[BP_ENTRY_STACK];
+    int32_t *stack = LAST(stacks->indexes, stacks->count);
+    *stack = bp_profile_add_stack(merging->profile, *stack, frame);
+    if (++g_array_index(merging->stack_depths, int, stacks->count - 1) > BP_MAX_STACK_DEPTH)
+        reject(merging, "", "is deeper than the limit of %d frames", BP_MAX_STACK_DEPTH);
+}
+
+static int32_t add_literal(struct bp_profile *profile, const struct bp_literal_entry *entry)
+{
+    int32_t index = bp_profile_add_literal(
+        profile, &(struct bp_literal){
+                     .invoke = entry->invoke,
+                     .builder = entry->builder,
+                     .size = entry->size,
+                     .flags = entry->flags,
+                     .signature = entry->signature && *entry->signature ? entry->signature : NULL,
+                     .guarded = entry->guarded,
+                 });
+    struct bp_literal *literal = &profile->literals[index];
+    if (entry->has_captures) {
+        g_clear_pointer(&literal->captures, g_free);
+        literal->capture_count = 0;
+        literal->described = true;
+        literal->declared_type = entry->type;
+    }
+    return index;
+}
+
+static void add_capture(struct merging *merging, const struct bp_capture *capture)
+{
+    const struct renumbering *literals = &merging->tables[BP_ENTRY_LITERAL];
+    struct bp_literal *literal =
+        &merging->profile->literals[*LAST(literals->indexes, literals->count)];
+    check_range(merging, "offset", capture->offset, literal->size);
+    check_range(merging, "size", capture->size, literal->size);
+    check_range(merging, "bulk_size", capture->bulk_size, capture->size);
+    if (capture->bulk_name && !capture->bulk_type)
+        reject(merging, "bulk_type", "is missing");
+    *BP_APPEND(literal->captures, literal->capture_count) = *capture;
+}
+
+static void add_process(struct merging *merging, struct bp_process *process)
+{
+    struct bp_profile *profile = merging->profile;
+    process->origin = merging->origin;
+    process->symbolized = merging->has_symbols;
+    process->first_site = profile->site_count;
+    process->first_misuse = profile->misuse_count;
+    process->first_leak = profile->leak_count;
+    merging->tables[BP_ENTRY_SITE].count = 0;
+    *BP_APPEND(profile->processes, profile->process_count) = *process;
+}
+
+static int32_t add_site(struct merging *merging, struct bp_site *site)
+{
+    struct bp_profile *profile = merging->profile;
+    int32_t index = (int32_t)profile->site_count;
+    if (site->freed > site->count)
+        reject(merging, "", "frees more objects than it made");
+    site->root = site->parent == BP_NONE ? index : profile->sites[site->parent].root;
+    *BP_APPEND(profile->sites, profile->site_count) = *site;
+    return index;
+}
+
+static void add_to_leak(struct merging *merging, enum bp_entry_type type,
+                        const union bp_entry *entry)
+{
+    struct bp_leak *leak = LAST(merging->profile->leaks, merging->profile->leak_count);
+    if (type == BP_ENTRY_LINK) {
+        *BP_APPEND(leak->cycle, leak->cycle_length) = entry->link;
+    } else if (type == BP_ENTRY_LEDGER) {
+        struct bp_leak_member *member = LAST(leak->members, leak->member_count);
+        *BP_APPEND(member->ledger, member->ledger_count) = entry->ledger;
+    } else if (bp_site_allocates(&merging->profile->sites[entry->member.site])) {
+        *BP_APPEND(leak->members, leak->member_count) = entry->member;
+    } else {
+        reject(merging, "site", "is neither a copy nor a cell move");
+    }
+}
+
+static int32_t add_to_process(struct merging *merging, enum bp_entry_type type,
+                              union bp_entry *entry)
+{
+    struct bp_profile *profile = merging->profile;
+    int32_t index = (int32_t)profile->process_count - 1;
+    struct bp_process *process = &profile->processes[index];
+    switch (type) {
+    case BP_ENTRY_ARGUMENT:
+        *BP_APPEND(process->argv, process->argc) = entry->text;
+        break;
+    case BP_ENTRY_SAMPLE:
+        *BP_APPEND(process->timeline, process->sample_count) = entry->sample;
+        break;
+    case BP_ENTRY_SITE:
+        entry->site.process = index;
+        process->site_count++;
+        return add_site(merging, &entry->site);
+    case BP_ENTRY_MISUSE:
+        entry->misuse.process = index;
+        process->misuse_count++;
+        *BP_APPEND(profile->misuses, profile->misuse_count) = entry->misuse;
+        break;
+    case BP_ENTRY_LEAK:
+        entry->leak.process = index;
+        process->leak_count++;
+        *BP_APPEND(profile->leaks, profile->leak_count) = entry->leak;
+        break;
+    default:
+        add_to_leak(merging, type, entry);
+    }
+    return BP_NONE;
+}
+
+static const char *string_at(const struct merging *merging, int32_t index)
+{
+    return index == BP_NONE ? NULL : merging->strings->pdata[index];
+}
+
+static int knowledge(const struct bp_place *place)
+{
+    return (place->function != NULL) + (place->file != NULL) + (place->source != NULL);
+}
+
+static void add_place(struct merging *merging, const struct bp_place_entry *entry)
+{
+    check_range(merging, "line", entry->line, INT32_MAX);
+    struct bp_place place = {.symbol = string_at(merging, entry->symbol),
+                             .function = string_at(merging, entry->function),
+                             .file = string_at(merging, entry->file),
+                             .source = string_at(merging, entry->source),
+                             .line = (int32_t)entry->line};
+    const struct bp_frame *frame = &merging->profile->frames[entry->frame];
+    if (entry->frame != merging->place_frame) {
+        merging->place_frame = entry->frame;
+        merging->wants_places = !frame->place_count || knowledge(&place) > knowledge(frame->places);
+        if (merging->wants_places)
+            bp_frame_clear_places(merging->profile, entry->frame);
+    }
+    if (merging->wants_places && frame->place_count == BP_MAX_PLACES_PER_FRAME)
+        reject(merging, "", "is past the limit of %d for one frame", BP_MAX_PLACES_PER_FRAME);
+    else if (merging->wants_places)
+        bp_frame_add_place(merging->profile, entry->frame, &place);
+}
+
+/* Returns the entry's index in the profile, if it is of a type that can be referred to. */
+static int32_t add_entry(struct merging *merging, enum bp_entry_type type, union bp_entry *entry)
+{
+    switch (type) {
+    case BP_ENTRY_DOCUMENT:
+        merging->has_symbols = entry->document.has_symbols;
+        break;
+    case BP_ENTRY_MODULE:
+        return add_module(merging, &entry->module);
+    case BP_ENTRY_FRAME:
+        check_range(merging, "address", entry->frame.address, INT64_MAX);
+        return bp_profile_add_frame(merging->profile, entry->frame.module,
+                                    (uint64_t)entry->frame.address);
+    case BP_ENTRY_STACK:
+        return entry->parent_stack;
+    case BP_ENTRY_STACK_FRAME:
+        extend_stack(merging, entry->stack_frame);
+        break;
+    case BP_ENTRY_LITERAL:
+        return add_literal(merging->profile, &entry->literal);
+    case BP_ENTRY_CAPTURE:
+        add_capture(merging, &entry->capture);
+        break;
+    case BP_ENTRY_PROCESS:
+        add_process(merging, &entry->process);
+        break;
+    case BP_ENTRY_SYMBOLS:
+        break;
+    case BP_ENTRY_STRING:
+        g_ptr_array_add(merging->strings, (char *)entry->text);
+        return (int32_t)merging->strings->len - 1;
+    case BP_ENTRY_PLACE:
+        add_place(merging, &entry->place);
+        break;
+    default:
+        return add_to_process(merging, type, entry);
+    }
+    return BP_NONE;
+}
+
+/* A stack starts as deep as its parent, which is still numbered as in the file. */
+static void start_depth(GArray *depths, int32_t parent)
+{
+    int depth = (guint)parent < depths->len ? g_array_index(depths, int, parent) : 0;
+    g_array_append_val(depths, depth);
+}
+
+static void renumber_forward(struct merging *merging, struct position *at)
+{
+    const struct renumbering *sites = &merging->tables[BP_ENTRY_SITE];
+    for (const struct bp_field *field = bp_schema[BP_ENTRY_SITE].fields; field->name; field++) {
+        for (at->index = 0; field->rules & BP_FORWARD && at->index < sites->count; at->index++) {
+            struct bp_site *site = &merging->profile->sites[sites->indexes[at->index]];
+            renumber(merging, field, &BP_FIELD_IN(site, field, int32_t));
+        }
+    }
+}
+
+static void merge_list(struct merging *merging, const struct bp_field *list);
+
+static void merge_entry(struct merging *merging, enum bp_entry_type type, union bp_entry *entry)
+{
+    if (type == BP_ENTRY_STACK)
+        start_depth(merging->stack_depths, entry->parent_stack);
+    adopt_fields(merging, type, entry);
+    if (merging->failed)
+        return;
+    int32_t index = add_entry(merging, type, entry);
+    struct renumbering *table = &merging->tables[type];
+    if (index != BP_NONE || type == BP_ENTRY_STACK)
+        *BP_APPEND(table->indexes, table->count) = index;
+    for (const struct bp_field *field = bp_schema[type].fields; field->name; field++) {
+        if (bp_field_is_open(entry, field) && !merging->failed)
+            merge_list(merging, field);
+    }
+    if (type == BP_ENTRY_LEAK &&
+        !LAST(merging->profile->leaks, merging->profile->leak_count)->members)
+        reject(merging, "members", "is empty");
+}
+
+static void merge_list(struct merging *merging, const struct bp_field *list)
+{
+    struct bp_entry_source *source = merging->source;
+    enum bp_entry_type type = list ? list->target : BP_ENTRY_DOCUMENT;
+    struct position at = {merging->at, list, 0};
+    merging->at = &at;
+    for (bool more = true; more && !merging->failed; at.index++) {
+        union bp_entry entry;
+        more = source->next(source, type, at.index, &entry);
+        if (source->fault)
+            reject(merging, source->faulty ? source->faulty->name : "", "%s", source->fault);
+        else if (more)
+            merge_entry(merging, type, &entry);
+    }
+    if (type == BP_ENTRY_SITE)
+        renumber_forward(merging, &at);
+    merging->at = at.owner;
+}
+
+bool bp_profile_merge(struct bp_profile *profile, const char *origin,
+                      struct bp_entry_source *source, struct bp_error *err)
+{
+    g_autoptr(GArray) stack_depths = g_array_new(FALSE, FALSE, sizeof(int));
+    g_autoptr(GPtrArray) strings = g_ptr_array_new();
+    struct merging merging = {.profile = profile,
+                              .source = source,
+                              .err = err,
+                              .origin = bp_profile_text(profile, origin),
+                              .stack_depths = stack_depths,
+                              .strings = strings,
+                              .place_frame = BP_NONE};
+    merge_list(&merging, NULL);
+    for (size_t i = 0; i < BP_ENTRY_TYPE_COUNT; i++)
+        g_free(merging.tables[i].indexes);
+    return !merging.failed;
+}

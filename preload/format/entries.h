@@ -1,0 +1,166 @@
+/* preload/format/entries.h: the entries of a profile, as C. docs/profile-format.md says what the
+ * members mean, and schema.c which are saved, and how. The analyzer's tables hold the same structs,
+ * and only it sets the members marked "derived".
+ * An int32_t refers to an entry of another list, or is BP_NONE. */
+#pragma once
+#include "preload/format/profile_format.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct bp_document {
+    const char *format;
+    int64_t version;
+    bool has_symbols;
+};
+
+struct bp_module_entry {
+    const char *path; /* exact bytes */
+    const char *build_id;
+    int64_t size, mtime;
+    enum bp_symbol_level symbols;
+};
+
+struct bp_frame_entry {
+    int32_t module;
+    int64_t address;
+};
+
+struct bp_place_entry {
+    int32_t frame, symbol, function, file, source;
+    int64_t line;
+};
+
+struct bp_capture {
+    const char *name, *type; /* for a cell, the type of the __block variable */
+    enum bp_capture_kind kind;
+    int64_t offset, size; /* in the block */
+    int64_t cell_size;    /* of the cell that it points to, or 0 */
+    /* A member that makes up most of a large value, such as "request.body"; or NULL. */
+    const char *bulk_name, *bulk_type;
+    int64_t bulk_size;
+};
+
+struct bp_literal_entry {
+    int32_t invoke, builder;
+    int64_t size, flags;
+    const char *signature, *type;
+    bool guarded, has_captures;
+};
+
+struct bp_site {
+    enum bp_site_kind kind;
+    int32_t stack, literal;
+    int32_t parent, last_release; /* sites; a parent has a lower index */
+    int32_t process, root;        /* derived; the outermost site among its parents, or itself */
+    int64_t count, size, freed, peak, invocations, freed_at_once, at_peak, freed_uninvoked,
+        freed_elsewhere, reachable, rises, peak_us;
+};
+
+static inline bool bp_site_allocates(const struct bp_site *site)
+{
+    return site->kind == BP_SITE_COPY || site->kind == BP_SITE_CELL_MOVE;
+}
+
+struct bp_misuse {
+    enum bp_misuse_kind kind;
+    enum bp_use use;
+    enum bp_evidence evidence;
+    int32_t stack, literal, copy_site, release_site, ended;
+    int64_t count, offset;
+    bool cell, crashed;
+    enum bp_word_kind word; /* what debug information says lies at `offset` */
+    const char *pointer;    /* its name, such as "request.path", for BP_WORD_POINTER */
+    int32_t process;        /* derived */
+};
+
+struct bp_ledger_entry {
+    int32_t site; /* BP_NONE sums the events that did not fit */
+    int64_t count;
+};
+
+struct bp_leak_member {
+    int32_t site; /* a copy or a cell move */
+    enum bp_role role;
+    int64_t count, references;
+    /* Derived: */
+    struct bp_ledger_entry *ledger;
+    size_t ledger_count;
+};
+
+struct bp_cycle_link {
+    int32_t site; /* BP_NONE for malloc memory */
+    int64_t size, offset;
+};
+
+struct bp_leak {
+    int64_t roots, holder_bytes;
+    /* Derived: */
+    int32_t process;
+    struct bp_leak_member *members; /* at least one */
+    size_t member_count;
+    struct bp_cycle_link *cycle;
+    size_t cycle_length;
+};
+
+struct bp_process {
+    const char *name;
+    int32_t executable;
+    enum bp_ending ending;
+    bool verdict;
+    unsigned caveats; /* bit N is enum bp_caveat N */
+    int64_t pid, ppid, started_us, duration_us, status, dropped, guarded, unguarded, peak_blocks,
+        peak_bytes, peak_us;
+    /* Derived: */
+    const char *origin; /* the file it was read from */
+    bool symbolized;    /* that file held symbols */
+    const char **argv;
+    size_t argc;
+    struct bp_sample *timeline;
+    size_t sample_count;
+    /* Its rows are consecutive in the profile's tables. */
+    size_t first_site, site_count, first_misuse, misuse_count, first_leak, leak_count;
+};
+
+enum bp_entry_type {
+    BP_ENTRY_DOCUMENT,
+    BP_ENTRY_MODULE,
+    BP_ENTRY_FRAME,
+    BP_ENTRY_STACK,
+    BP_ENTRY_STACK_FRAME,
+    BP_ENTRY_LITERAL,
+    BP_ENTRY_CAPTURE,
+    BP_ENTRY_PROCESS,
+    BP_ENTRY_ARGUMENT,
+    BP_ENTRY_SAMPLE,
+    BP_ENTRY_SITE,
+    BP_ENTRY_MISUSE,
+    BP_ENTRY_LEAK,
+    BP_ENTRY_MEMBER,
+    BP_ENTRY_LEDGER,
+    BP_ENTRY_LINK,
+    BP_ENTRY_SYMBOLS,
+    BP_ENTRY_STRING,
+    BP_ENTRY_PLACE,
+    BP_ENTRY_TYPE_COUNT
+};
+
+union bp_entry {
+    struct bp_document document;
+    struct bp_module_entry module;
+    struct bp_frame_entry frame;
+    int32_t parent_stack, stack_frame;
+    struct bp_literal_entry literal;
+    struct bp_capture capture;
+    struct bp_process process;
+    const char *text; /* an argument, or a string of the symbols */
+    struct bp_sample sample;
+    struct bp_site site;
+    struct bp_misuse misuse;
+    struct bp_leak leak;
+    struct bp_leak_member member;
+    struct bp_ledger_entry ledger;
+    struct bp_cycle_link link;
+    struct bp_place_entry place;
+};
