@@ -25,9 +25,10 @@ Test(checkers, valgrind_sees_leaks_and_late_calls)
 Test(checkers, address_sanitizer_sees_leaks_and_late_calls)
 {
     const char *program = build_mistakes("-O1 -g -fsanitize=address");
-    const char *leaks = RUN(program, "leak").err;
+    const char *leaks = RUN("env", "ASAN_OPTIONS=symbolize=0", program, "leak").err;
     expect_contains(leaks, "Direct leak of");
-    expect_contains(leaks, "#5 "); /* the stack goes on past the runtime's own frames */
+    cr_expect(g_regex_match_simple("libBlocksRuntime.*\\n.*/mistakes\\+", leaks, 0, 0),
+              "the stack ends in the runtime's own frames:\n%s", leaks);
     expect_contains(RUN(program, "late_call").err, "heap-use-after-free");
     RUN_OK(program, "correct");
 }
