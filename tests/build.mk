@@ -38,9 +38,10 @@ $(foreach room,$(TEST_ROOMS),$(eval $(call TEST_ROOM_RULES,$(room))))
 test-binaries: $(addprefix $(BUILD)/tests/test-,$(TEST_ROOMS))
 
 # `make test-heavy` runs the tests that match one of these SUITE/TEST patterns, and `make test` all
-# the others. A test is heavy if it needs one of HEAVY_TOOLS, or builds a whole project.
-HEAVY_TESTS := html/* manual/* release/* */*ctest* */*pprof* */*valgrind* live/top_takes_keys*
-HEAVY_TOOLS := chromium ctest dpkg-shlibdeps git go man tmux valgrind
+# the others. A test is heavy if it needs one of HEAVY_TOOLS.
+HEAVY_TESTS := heavy_*/* html/* manual/* release/* */*ctest* */*pprof* */*valgrind* \
+	live/top_takes_keys*
+export HEAVY_TOOLS := chromium ctest dpkg-shlibdeps gdb git go man swift tmux valgrind
 HEAVY_PATTERN := ($(subst $() ,|,$(HEAVY_TESTS)))
 
 # $(call run_tests,PACKAGE GROUPS,CRITERION FILTER)
@@ -52,7 +53,7 @@ define run_tests
 endef
 
 # So that a heavy test which is missing above fails at once, and not only on a new machine.
-test: export FORBIDDEN_TOOLS := $(HEAVY_TOOLS)
+test: export FORBID_HEAVY_TOOLS := 1
 test:
 	$(call run_tests,test,!$(HEAVY_PATTERN))
 

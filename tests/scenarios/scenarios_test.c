@@ -17,19 +17,33 @@ static void free_list(struct criterion_test_params *list)
     cr_free(list->params);
 }
 
-ParameterizedTestParameters(scenarios, end_as_they_should)
+static bool needs_heavy_tool(const char *path)
+{
+    g_auto(GStrv) lines = g_strsplit(scratch_read(path), "\n", -1);
+    for (char **line = lines; *line; line++) {
+        if (!g_str_has_prefix(*line, "needs "))
+            continue;
+        g_auto(GStrv) words = g_strsplit(*line, " ", -1);
+        for (char **tool = words + 1; *tool; tool++)
+            if (is_heavy_tool(*tool))
+                return true;
+    }
+    return false;
+}
+
+static struct criterion_test_params list_scripts(bool heavy)
 {
     const char *const *paths = scratch_list(SOURCE_ROOT "/tests/scenarios/scripts");
     const char *filter = g_getenv("CASES");
     struct script *scripts = cr_calloc(g_strv_length((char **)paths), sizeof *scripts);
     size_t count = 0;
     for (; *paths; paths++)
-        if (!filter || strstr(*paths, filter))
+        if ((!filter || strstr(*paths, filter)) && needs_heavy_tool(*paths) == heavy)
             g_strlcpy(scripts[count++].path, *paths, sizeof scripts->path);
     return cr_make_param_array(struct script, scripts, count, free_list);
 }
 
-ParameterizedTest(struct script *script, scenarios, end_as_they_should)
+static void run_script(const struct script *script)
 {
     if (strstr(scratch_read(script->path), "c_dispatch"))
         libdispatch_prefix();
@@ -42,4 +56,24 @@ ParameterizedTest(struct script *script, scenarios, end_as_they_should)
     if (outcome.status == LACKS_A_TOOL)
         skip_without(outcome.out);
     cr_expect_eq(outcome.status, 0, "%s:\n%s%s", script->path, outcome.out, outcome.err);
+}
+
+ParameterizedTestParameters(scenarios, end_as_they_should)
+{
+    return list_scripts(false);
+}
+
+ParameterizedTest(struct script *script, scenarios, end_as_they_should)
+{
+    run_script(script);
+}
+
+ParameterizedTestParameters(heavy_scenarios, end_as_they_should)
+{
+    return list_scripts(true);
+}
+
+ParameterizedTest(struct script *script, heavy_scenarios, end_as_they_should)
+{
+    run_script(script);
 }

@@ -12,11 +12,16 @@ void skip_without(const char *what)
     cr_skip_test("needs %s", what);
 }
 
+bool is_heavy_tool(const char *name)
+{
+    const char *list = g_getenv("HEAVY_TOOLS");
+    g_auto(GStrv) heavy = g_strsplit(list ? list : "", " ", -1);
+    return g_strv_contains((const char *const *)heavy, name);
+}
+
 void require_tool(const char *name)
 {
-    const char *forbidden = g_getenv("FORBIDDEN_TOOLS");
-    g_auto(GStrv) heavy = g_strsplit(forbidden ? forbidden : "", " ", -1);
-    cr_assert(!g_strv_contains((const char *const *)heavy, name),
+    cr_assert(!g_getenv("FORBID_HEAVY_TOOLS") || !is_heavy_tool(name),
               "`make test` does not install %s: add this test to HEAVY_TESTS in tests/build.mk",
               name);
     g_autofree char *path = g_find_program_in_path(name);
@@ -57,10 +62,15 @@ static void add_runtime(GStrvBuilder *argv, enum blocks_runtime runtime)
         g_strv_builder_add(argv, "-lBlocksRuntime");
 }
 
+const char *blocks_compiler(void)
+{
+    const char *compiler = g_getenv("BLOCKS_CC");
+    return compiler && *compiler ? compiler : "clang";
+}
+
 static void add_compiler(GStrvBuilder *argv, const struct program *program)
 {
-    const char *compiler = program->compiler ? program->compiler : g_getenv("BLOCKS_CC");
-    g_strv_builder_add(argv, compiler && *compiler ? compiler : "clang");
+    g_strv_builder_add(argv, program->compiler ? program->compiler : blocks_compiler());
     if (g_str_has_suffix(program->source, ".cpp"))
         g_strv_builder_add(argv, "--driver-mode=g++");
 }

@@ -13,7 +13,7 @@ struct program {
     const char *source; /* from the project's root, or absolute; ends in .c, .cpp or .swift */
     const char *flags;  /* split as a shell would; "-O2 -g" by default, or "-O -g" for Swift */
     enum blocks_runtime runtime;
-    const char *compiler; /* $BLOCKS_CC by default, or else clang */
+    const char *compiler; /* blocks_compiler() by default */
     const char *name;     /* of the output; the source's without its extension by default */
 };
 
@@ -21,6 +21,8 @@ struct program {
  * and `compiler` say; without swiftc the test is skipped. */
 const char *program_build(struct program program);
 bool is_swift_source(const char *path);
+/* $BLOCKS_CC, or else clang. */
+const char *blocks_compiler(void);
 
 /* Where libdispatch is installed: $LIBDISPATCH_PREFIX, which `make test` sets when it can.
  * Without it the test is skipped, or fails if $CI is set. */
@@ -29,5 +31,7 @@ bool has_libdispatch(void);
 
 /* Skips the test for want of `what`, or fails it if $CI is set. */
 void skip_without(const char *what);
-/* Calls skip_without() unless `name` is on PATH. Fails if it is in $FORBIDDEN_TOOLS. */
+/* Calls skip_without() unless `name` is on PATH. Under `make test`, fails if it is a heavy tool. */
 void require_tool(const char *name);
+/* Whether it is one of HEAVY_TOOLS in tests/build.mk, which only `make test-heavy` may need. */
+bool is_heavy_tool(const char *name);
