@@ -12,6 +12,7 @@ struct case_header {
     bool has_plugin;
     bool is_unharmed;
     bool allows_warnings;
+    bool runs_on_our_runtime;
 };
 
 struct case_header case_header_read(const char *path);

@@ -48,18 +48,6 @@ static struct trial run_trial(const struct case_build *build)
     return trial;
 }
 
-static const char *list_findings(const struct trial *trial)
-{
-    const json_t *findings = json_at(trial->report, "findings");
-    const char *list = "";
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i);
-        list = scratch_printf("%s %s=%lld", list, string_at(finding, "kind"),
-                              integer_at(finding, "count"));
-    }
-    return *list ? list : " nothing";
-}
-
 static bool names_marked_line(const struct trial *trial, json_t *node)
 {
     const char *file = json_string_value(json_object_get(node, "file"));
@@ -89,7 +77,7 @@ static void expect_marked_line(const struct trial *trial)
 
 static void expect_finding(const struct trial *trial, const char *kind, const char *count)
 {
-    const char *found = list_findings(trial);
+    const char *found = list_findings(trial->report);
     /* Beside a cycle, `leak` stands for every lost block, in the cycle or beneath it. */
     bool with_cycles = strcmp(kind, "leak") == 0 && strstr(trial->header.expect, "retain-cycle");
     json_int_t sum = count_findings(trial->report, kind) +
@@ -101,11 +89,7 @@ static void expect_finding(const struct trial *trial, const char *kind, const ch
 
 static void expect_undisturbed(const struct trial *trial, struct outcome alone)
 {
-    cr_expect(trial->outcome.status == alone.status && trial->outcome.signal == alone.signal,
-              "%s: status %d became %d\n%s", trial->label, alone.status, trial->outcome.status,
-              trial->outcome.err);
-    cr_expect(strcmp(trial->outcome.out, alone.out) == 0, "%s: the output\n%s\nbecame\n%s",
-              trial->label, alone.out, trial->outcome.out);
+    expect_same_behaviour(trial->label, "under the profiler", alone, trial->outcome);
 }
 
 static bool raises_alarm(const struct trial *trial)
@@ -121,7 +105,8 @@ static bool raises_alarm(const struct trial *trial)
 static void expect_undisturbed_and_clean(const struct trial *trial, struct outcome alone)
 {
     expect_undisturbed(trial, alone);
-    cr_expect(!raises_alarm(trial), "%s: false alarm:%s", trial->label, list_findings(trial));
+    cr_expect(!raises_alarm(trial), "%s: false alarm:%s", trial->label,
+              list_findings(trial->report));
     json_int_t copies = integer_at(trial->report, "totals.copies");
     cr_expect(trial->header.copies < 0 || copies == trial->header.copies,
               "%s: %lld copies, not %ld", trial->label, copies, trial->header.copies);
@@ -130,7 +115,11 @@ static void expect_undisturbed_and_clean(const struct trial *trial, struct outco
 static void judge_correct_program(const struct case_build *build)
 {
     struct trial trial = run_trial(build);
-    expect_undisturbed_and_clean(&trial, command_run((struct command){.argv = trial.argv}));
+    struct command program = {.argv = trial.argv};
+    struct outcome plain = command_run(program);
+    expect_undisturbed_and_clean(&trial, plain);
+    if (trial.header.runs_on_our_runtime)
+        expect_same_behaviour(trial.label, "on our runtime", plain, run_on_our_runtime(program));
 }
 
 ParameterizedTestParameters(bugs, are_found_at_the_marked_line)
@@ -184,6 +173,8 @@ ParameterizedTestParameters(runtime, is_right_alone_and_under_the_profiler)
 ParameterizedTest(struct case_build *build, runtime, is_right_alone_and_under_the_profiler)
 {
     struct trial trial = run_trial(build);
-    struct command alone = {.argv = trial.argv, .env = LIST("LD_PRELOAD=" PATH_RUNTIME)};
-    expect_undisturbed_and_clean(&trial, command_succeed(alone));
+    struct outcome alone = run_on_our_runtime((struct command){.argv = trial.argv});
+    cr_assert(alone.status == 0, "%s: on our runtime, status %d\n%s", trial.label, alone.status,
+              alone.err);
+    expect_undisturbed_and_clean(&trial, alone);
 }

@@ -74,3 +74,15 @@ json_int_t count_findings(const json_t *report, const char *kind)
     }
     return sum;
 }
+
+const char *list_findings(const json_t *report)
+{
+    const json_t *findings = json_at(report, "findings");
+    const char *list = "";
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *finding = json_array_get(findings, i);
+        list = scratch_printf("%s %s=%lld", list, string_at(finding, "kind"),
+                              integer_at(finding, "count"));
+    }
+    return *list ? list : " nothing";
+}

@@ -21,3 +21,5 @@ json_int_t integer_at(const json_t *root, const char *path);
 const char *string_at(const json_t *root, const char *path);
 /* The sum of `count` over a report's findings of one kind. */
 json_int_t count_findings(const json_t *report, const char *kind);
+/* " KIND=COUNT" for each of a report's findings, or " nothing". */
+const char *list_findings(const json_t *report);

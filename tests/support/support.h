@@ -3,6 +3,7 @@
  * Failure: a helper that cannot do its job fails the test, and says why. */
 #pragma once
 #include "tests/support/command.h"
+#include "tests/support/comparison.h"
 #include "tests/support/paths.h"
 #include "tests/support/profiling.h"
 #include "tests/support/program.h"

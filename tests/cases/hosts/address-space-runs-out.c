@@ -1,5 +1,6 @@
 // A program caps its own address space just above what it has, with room in malloc's heap for its blocks.
 // expect: clean
+// not-alone: our runtime's pool maps memory of its own, so its copies return NULL here
 #include <Block.h>
 #include <malloc.h>
 #include <stdio.h>
