@@ -7,14 +7,17 @@ TIDY_CFLAGS = $(PROJECT_CFLAGS) $(if $(filter preload/%,$<),$(PRELOAD_DEFINES)) 
 	$(foreach room,$(TEST_ROOMS),$(TEST_$(room)_CFLAGS))
 SHELL_SCRIPTS = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(ba)?sh' .ci packaging tests) packaging/completion.bash
 
-.PHONY: lint lint-format lint-shell lint-tidy
+.PHONY: lint lint-format lint-structure lint-shell lint-tidy
 lint:
 	@$(INSTALL_PACKAGES) build blocks lint
-	@$(MAKE) $(JOBS) -k lint-format lint-shell lint-page lint-tidy \
+	@$(MAKE) $(JOBS) -k lint-format lint-structure lint-shell lint-page lint-tidy \
 		lint-warnings-gcc lint-warnings-clang
 
 lint-format:
 	@clang-format --dry-run --Werror $(OWN_CODE)
+
+lint-structure:
+	@packaging/check-structure
 
 lint-shell:
 	@shellcheck $(SHELL_SCRIPTS)

@@ -37,7 +37,7 @@ void bp_write_html_report(FILE *out, const struct bp_analysis *analysis,
     json_t *literals = json_array(), *advice = json_array(), *notes = json_array();
     json_t *processes = json_array();
     for (size_t i = 0; i < profile->process_count; i++)
-        json_array_append_new(processes, bp_process_json(&profile->processes[i]));
+        json_array_append_new(processes, bp_process_json(profile, &profile->processes[i]));
     for (size_t i = 0; i < profile->literal_count; i++)
         json_array_append_new(literals, bp_literal_json(profile, (int32_t)i));
     for (size_t i = 0; i < bp_rows_shown(options, LESSER_ROWS, analysis->advice_count); i++)

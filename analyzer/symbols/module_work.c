@@ -24,7 +24,7 @@ static bool is_retried(const struct planner *planner, int32_t module)
     return planner->retry && planner->profile->modules[module].symbols < BP_SYMBOLS_LINES;
 }
 
-static void plan_call(struct planner *planner, int32_t process, struct bp_call call)
+static void plan_call(struct planner *planner, int32_t process, struct bp_call_place call)
 {
     const struct bp_profile *profile = planner->profile;
     for (call.caller = *call.stack; call.caller != BP_NONE;
@@ -49,7 +49,8 @@ static void plan_site(struct planner *planner, struct bp_site *site)
     if (site->parent != BP_NONE || site->literal == BP_NONE)
         return;
     enum bp_destination destination = site->kind == BP_SITE_RELEASE ? BP_TO_RELEASE : BP_TO_COPY;
-    plan_call(planner, site->process, (struct bp_call){&site->stack, .destination = destination});
+    plan_call(planner, site->process,
+              (struct bp_call_place){&site->stack, .destination = destination});
 }
 
 static void plan_misuse(struct planner *planner, size_t index)
@@ -62,7 +63,7 @@ static void plan_misuse(struct planner *planner, size_t index)
     };
     struct bp_misuse *misuse = &planner->profile->misuses[index];
     plan_call(planner, misuse->process,
-              (struct bp_call){&misuse->stack, .destination = destinations[misuse->use]});
+              (struct bp_call_place){&misuse->stack, .destination = destinations[misuse->use]});
     int32_t module = module_of_literal(planner->profile, misuse->literal);
     if (module != BP_NONE && misuse->kind == BP_MISUSE_DANGLING_CAPTURE &&
         misuse->word == BP_WORD_UNKNOWN &&

@@ -8,17 +8,17 @@ struct bp_indexes {
 };
 
 /* A stack whose innermost frame outside the system's libraries is in the module. */
-struct bp_call {
+struct bp_call_place {
     int32_t *stack; /* in a site or a misuse */
     int32_t caller; /* the part of it that ends with that frame */
     enum bp_destination destination;
 };
 
 struct bp_module_work {
-    struct bp_indexes frames;   /* to be given places */
-    struct bp_indexes literals; /* whose function is in the module */
-    struct bp_indexes misuses;  /* dangling captures of those literals, still to be judged */
-    struct bp_call *calls;      /* which may have gone on through tail calls */
+    struct bp_indexes frames;    /* to be given places */
+    struct bp_indexes literals;  /* whose function is in the module */
+    struct bp_indexes misuses;   /* dangling captures of those literals, still to be judged */
+    struct bp_call_place *calls; /* which may have gone on through tail calls */
     size_t call_count;
     bool is_users_library;
 };

@@ -5,12 +5,13 @@
 void bp_range_index_add(struct bp_range_index *index, uint64_t start, uint64_t end, size_t value)
 {
     if (start < end)
-        *BP_APPEND(index->ranges, index->count) = (struct bp_range){start, end, (int32_t)value, -1};
+        *BP_APPEND(index->ranges, index->count) =
+            (struct bp_indexed_range){start, end, (int32_t)value, -1};
 }
 
 static int outer_first(const void *left, const void *right, G_GNUC_UNUSED void *context)
 {
-    const struct bp_range *a = left, *b = right;
+    const struct bp_indexed_range *a = left, *b = right;
     return a->start != b->start ? BP_COMPARE(a->start, b->start) : BP_COMPARE(b->end, a->end);
 }
 

@@ -3,14 +3,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct bp_range {
+struct bp_indexed_range {
     uint64_t start, end;
     int32_t value;
     int32_t outer; /* the nearest earlier range that was still open at `start` */
 };
 
 struct bp_range_index { /* all zero is empty; free `ranges` with g_free() */
-    struct bp_range *ranges;
+    struct bp_indexed_range *ranges;
     size_t count;
 };
 

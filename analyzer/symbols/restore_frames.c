@@ -31,7 +31,7 @@ static int32_t rebase(struct bp_profile *profile, int32_t stack, int32_t old_bas
     return bp_profile_add_stack(profile, parent, innermost.frame);
 }
 
-static void restore(struct callee callee, const struct bp_call *call)
+static void restore(struct callee callee, const struct bp_call_place *call)
 {
     struct bp_lookup *lookup = callee.lookup;
     struct bp_profile *profile = lookup->profile;
@@ -55,7 +55,7 @@ void bp_restore_frames(struct bp_lookup *lookup, const struct bp_module_work *wo
 {
     const struct bp_profile *profile = lookup->profile;
     for (size_t i = 0; i < work->call_count; i++) {
-        const struct bp_call *call = &work->calls[i];
+        const struct bp_call_place *call = &work->calls[i];
         uint64_t address = profile->frames[profile->stacks[call->caller].frame].address;
         struct bp_callee called = bp_find_callee(lookup->tail_finder, address);
         struct callee callee = {lookup, called.function};

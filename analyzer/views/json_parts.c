@@ -1,5 +1,6 @@
 #include "analyzer/views/json_parts.h"
 
+#include "analyzer/analysis/coverage.h"
 #include "analyzer/profile/place.h"
 
 #include <inttypes.h>
@@ -121,7 +122,18 @@ json_t *bp_advice_json(const struct bp_profile *profile, const struct bp_advice 
                      bp_literal_json(profile, advice->literal));
 }
 
-json_t *bp_process_json(const struct bp_process *process)
+static json_t *unchecked_json(const struct bp_profile *profile, const struct bp_process *process)
+{
+    json_t *kinds = json_array();
+    unsigned unchecked = bp_unchecked_kinds(profile, process);
+    for (enum bp_finding_kind kind = 0; kind < BP_FINDING_KIND_COUNT; kind++) {
+        if (unchecked >> kind & 1)
+            json_array_append_new(kinds, json_string(bp_finding_kind_names[kind]));
+    }
+    return kinds;
+}
+
+json_t *bp_process_json(const struct bp_profile *profile, const struct bp_process *process)
 {
     json_t *argv = json_array(), *caveats = json_array(), *timeline = json_array();
     for (size_t i = 0; i < process->argc; i++)
@@ -135,9 +147,9 @@ json_t *bp_process_json(const struct bp_process *process)
         json_array_append_new(timeline, json_pack("[III]", BP_INT(sample->us),
                                                   BP_INT(sample->blocks), BP_INT(sample->bytes)));
     }
-    json_t *object = json_pack("{ss so ss sb so}", "name", process->name, "argv", argv, "ending",
+    json_t *object = json_pack("{ss so ss sb so so}", "name", process->name, "argv", argv, "ending",
                                bp_ending_names[process->ending], "verdict", process->verdict,
-                               "caveats", caveats);
+                               "caveats", caveats, "unchecked", unchecked_json(profile, process));
 #define SET(member) set_integer(object, #member, process->member)
     SET(pid), SET(ppid), SET(started_us), SET(duration_us), SET(status), SET(dropped);
     SET(guarded), SET(unguarded), SET(peak_blocks), SET(peak_bytes), SET(peak_us);

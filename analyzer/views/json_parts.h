@@ -15,6 +15,6 @@ json_t *bp_counts_json(const struct bp_counts *counts);
 json_t *bp_hot_spot_json(const struct bp_profile *profile, const struct bp_hot_spot *spot);
 json_t *bp_finding_json(const struct bp_profile *profile, const struct bp_finding *finding);
 json_t *bp_advice_json(const struct bp_profile *profile, const struct bp_advice *advice);
-json_t *bp_process_json(const struct bp_process *process);
+json_t *bp_process_json(const struct bp_profile *profile, const struct bp_process *process);
 json_t *bp_note_json(const struct bp_note *note);
 json_t *bp_totals_json(const struct bp_analysis *analysis);

@@ -54,10 +54,9 @@ static json_t *note(G_GNUC_UNUSED const struct bp_profile *profile, const void *
     return bp_note_json((const struct bp_note *)items + index);
 }
 
-static json_t *process(G_GNUC_UNUSED const struct bp_profile *profile, const void *items,
-                       size_t index)
+static json_t *process(const struct bp_profile *profile, const void *items, size_t index)
 {
-    return bp_process_json((const struct bp_process *)items + index);
+    return bp_process_json(profile, (const struct bp_process *)items + index);
 }
 
 void bp_write_json_report(FILE *out, const struct bp_analysis *analysis,

@@ -1,7 +1,7 @@
 /* preload/arch/code.h: reading and redirecting machine code. Each processor's folder implements it.
  * Call exclusively, except to load. */
 #pragma once
-#include "preload/host/modules.h"
+#include "preload/common/module.h"
 
 bool bp_decoder_load(void);
 bool bp_decoder_is_loaded(void);
@@ -55,7 +55,7 @@ struct bp_code_visitor {
 };
 
 /* Follows constants through the instructions in address order, without regard to branches. */
-void bp_code_visit(const struct bp_module *module, struct bp_range function,
+void bp_code_visit(const struct bp_loaded_module *module, struct bp_range function,
                    const struct bp_code_visitor *visitor);
 
 struct bp_frame_layout {
@@ -74,8 +74,9 @@ struct bp_detour {
 
 /* Diverts each function that the module has, at its entry. No thread may be running in them.
  * Returns the mapping that holds the stubs. */
-struct bp_range bp_code_detour(const struct bp_module *module, const struct bp_detour *detours,
-                               size_t count, bp_function_finder *function_at);
+struct bp_range bp_code_detour(const struct bp_loaded_module *module,
+                               const struct bp_detour *detours, size_t count,
+                               bp_function_finder *function_at);
 
 /* Leads the module's own exit_group system calls to `replacement`. */
-void bp_code_divert_exits(const struct bp_module *module, void (*replacement)(int status));
+void bp_code_divert_exits(const struct bp_loaded_module *module, void (*replacement)(int status));

@@ -2,7 +2,7 @@
  * seccomp filter or a tight limit on memory lowers that, and the program then goes on with less
  * recorded. */
 #pragma once
-#include "preload/base/hints.h"
+#include "preload/common/hints.h"
 
 enum bp_liberty_level {
     BP_DO_ANYTHING,

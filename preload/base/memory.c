@@ -111,7 +111,7 @@ void bp_array_free(struct bp_array *array)
 }
 
 /* Shell's sort, with gaps that shrink by 2.25. */
-void bp_array_sort(struct bp_array *array, size_t item_size)
+void bp_array_sort_by_address(struct bp_array *array, size_t item_size)
 {
     char *items = array->items, held[item_size];
     for (size_t gap = array->count; gap > 1;) {

@@ -1,7 +1,7 @@
 /* preload/base/memory.h: the profiler's own memory. It never comes from malloc, is always zeroed,
  * and is left out of the leak scan's roots. Call these exclusively. They give NULL on failure. */
 #pragma once
-#include "preload/base/hints.h"
+#include "preload/common/hints.h"
 
 /* Whole pages, which cost nothing until they are touched. Aligned to a cache line. */
 void *bp_memory_map(size_t size);
@@ -26,4 +26,4 @@ void *bp_array_add(struct bp_array *array, size_t item_size);
 void bp_array_free(struct bp_array *array);
 
 /* Orders items by their first word. libc's qsort would call malloc. */
-void bp_array_sort(struct bp_array *array, size_t item_size);
+void bp_array_sort_by_address(struct bp_array *array, size_t item_size);

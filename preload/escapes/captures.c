@@ -9,7 +9,7 @@ enum { FIRST_LOOKS = 16, COPIES_PER_LOOK = 128 };
 
 struct capture {
     struct bp_tally *tally;
-    const struct bp_note *note;
+    const struct bp_object_note *note;
     unsigned index; /* among the site's watched words */
     struct bp_watched_capture watched;
     uintptr_t pointer;
@@ -29,7 +29,7 @@ static bool needs_watching(const struct bp_site_record *site, uint32_t offset)
 /* Also true when that cannot be known. */
 static bool was_running_at_copy(uintptr_t pc, bp_ref stack)
 {
-    struct bp_module *module = bp_module_at(pc);
+    struct bp_loaded_module *module = bp_module_at(pc);
     struct bp_range function = bp_function_at(pc);
     while (stack && module) {
         const struct bp_stack_record *entry = bp_record_at(stack);
@@ -47,7 +47,7 @@ static void start_watching(void *argument)
     struct capture *capture = argument;
     struct bp_site_record *site = bp_site_of(capture->tally);
     struct bp_position caller = bp_caller_of(capture->call);
-    struct bp_place place = bp_place_of(capture->pointer, &caller, 1);
+    struct bp_stack_spot place = bp_place_of(capture->pointer, &caller, 1);
     if (place.evidence != BP_EVIDENCE_UNDER_FRAME || bp_is_own_code(place.frame.pc) ||
         !needs_watching(site, capture->watched.offset) ||
         !was_running_at_copy(place.frame.pc, site->stack))
@@ -89,7 +89,7 @@ bool bp_watch_captures(struct bp_tally *tally, const void *heap, struct bp_call 
 
 /* The word pointed into a frame of the copy's own stack. If another function holds that address
  * now, the frame has ended. */
-static bool was_replaced(const struct capture *capture, const struct bp_place *place)
+static bool was_replaced(const struct capture *capture, const struct bp_stack_spot *place)
 {
     const struct bp_context *maker = bp_context_with_maker(capture->note->maker);
     return maker && bp_within(&maker->stack.range, capture->pointer) &&
@@ -103,7 +103,7 @@ static void judge(void *argument)
     struct bp_position caller = bp_caller_of(capture->call);
     bool has_ended =
         bp_marked_frame_has_ended(capture->note->origin, capture->index, capture->pointer);
-    struct bp_place place = bp_place_of(capture->pointer, &caller, capture->tally->site);
+    struct bp_stack_spot place = bp_place_of(capture->pointer, &caller, capture->tally->site);
     if (place.evidence == BP_EVIDENCE_UNDER_FRAME && !was_replaced(capture, &place))
         return;
     if (!place.evidence && has_ended && place.thread &&
@@ -139,7 +139,7 @@ static void check(struct bp_context *context, struct capture *capture, uint64_t 
 }
 
 void bp_check_captures(struct bp_context *context, struct bp_tally *tally, const void *heap,
-                       const struct bp_note *note, struct bp_call call)
+                       const struct bp_object_note *note, struct bp_call call)
 {
     const struct bp_site_record *site = bp_site_of(tally);
     for (uint8_t i = 0; i < bp_load(site->watched_count); i++) {

@@ -10,7 +10,7 @@
 bool bp_watch_captures(struct bp_tally *tally, const void *heap, struct bp_call call);
 
 void bp_check_captures(struct bp_context *context, struct bp_tally *tally, const void *heap,
-                       const struct bp_note *note, struct bp_call call);
+                       const struct bp_object_note *note, struct bp_call call);
 
 BP_INLINE uint64_t bp_capture_subject(const struct bp_tally *tally, unsigned index)
 {

@@ -1,8 +1,9 @@
 #include "preload/escapes/crash.h"
 #include "preload/arch/code.h"
-#include "preload/base/readable.h"
+#include "preload/arch/readable.h"
 #include "preload/escapes/misuse.h"
 #include "preload/escapes/place.h"
+#include "preload/host/modules.h"
 #include "preload/stacks/unwinder.h"
 #include "runtime/abi.h"
 
@@ -21,7 +22,7 @@ static void compare_address(struct bp_frame_slot slot, void *argument)
 }
 
 /* A live structure with a bad function pointer in that position crashes in just the same way. */
-static bool is_variable_of(const struct bp_frame *frame, uintptr_t address)
+static bool is_variable_of(const struct bp_stack_frame *frame, uintptr_t address)
 {
     struct variable variable = {frame->extent, address, false};
     struct bp_code_visitor visitor = {.address = compare_address, .argument = &variable};
@@ -42,7 +43,7 @@ static bool is_return_slot(uintptr_t slot)
 
 static bool has_broken_stack(const struct bp_position *crash)
 {
-    struct bp_walk walk;
+    struct bp_frame_walk walk;
     bp_walk_start(&walk, crash, &bp_own_stack.range);
     return bp_within(&bp_own_stack.range, crash->sp) && !bp_walk_reaches(&walk, bp_own_stack.base);
 }
@@ -90,7 +91,7 @@ static bool explain_call(const struct bp_position *crash, const struct Block_lay
         !bp_is_readable(address, sizeof *block))
         return false;
     struct bp_position call;
-    struct bp_place place = {0};
+    struct bp_stack_spot place = {0};
     if (find_faulting_call(crash, block, &call))
         place = bp_place_of(address, &call, address);
     if (!place.evidence) {

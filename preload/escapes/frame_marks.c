@@ -1,6 +1,6 @@
 #include "preload/escapes/frame_marks.h"
+#include "preload/arch/readable.h"
 #include "preload/base/memory.h"
-#include "preload/base/readable.h"
 
 struct marks {
     uintptr_t sp; /* of the copies; 0 once one was made elsewhere */

@@ -4,7 +4,7 @@
 
 struct late_use {
     const struct Block_layout *block;
-    const struct bp_note *note;
+    const struct bp_object_note *note;
     struct bp_call call;
     enum bp_use use;
     struct bp_misuse_record *record;
@@ -45,7 +45,7 @@ static void record(void *argument)
 }
 
 void bp_report_late_use(struct bp_context *context, const struct Block_layout *block,
-                        const struct bp_note *note, struct bp_call call, enum bp_use use)
+                        const struct bp_object_note *note, struct bp_call call, enum bp_use use)
 {
     struct late_use late = {block, note, call, use, NULL};
     uint64_t key = bp_mix((uint64_t)note->origin << 32 | note->last_release, use);

@@ -4,4 +4,4 @@
 #include "preload/objects/note.h"
 
 void bp_report_late_use(struct bp_context *context, const struct Block_layout *block,
-                        const struct bp_note *note, struct bp_call call, enum bp_use use);
+                        const struct bp_object_note *note, struct bp_call call, enum bp_use use);

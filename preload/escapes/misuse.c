@@ -1,5 +1,5 @@
 #include "preload/escapes/misuse.h"
-#include "preload/base/readable.h"
+#include "preload/arch/readable.h"
 #include "preload/tallies/catalog.h"
 
 static BP_THREAD_LOCAL struct {
@@ -10,7 +10,7 @@ static BP_THREAD_LOCAL struct {
 struct bp_misuse_record *bp_misuse_add(struct bp_misuse_record *misuse,
                                        const struct bp_position *where)
 {
-    static struct bp_trace trace;
+    static struct bp_backtrace trace;
     trace.depth = 0;
     bp_trace_take(&trace, where, 0);
     misuse->stack = bp_catalog_stack(&trace);

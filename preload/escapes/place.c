@@ -8,7 +8,7 @@
 
 enum { MOST_WAITS = 32, NAP_NS = 50000, MOST_NAPS = 400, SETTLING_NS = 300000 };
 
-static void locate_from(struct bp_walk *walk, uintptr_t address, struct bp_place *place)
+static void locate_from(struct bp_frame_walk *walk, uintptr_t address, struct bp_stack_spot *place)
 {
     bool below = address < walk->sp;
     if ((below || bp_walk_to_frame_holding(walk, address, &place->frame)) &&
@@ -50,7 +50,7 @@ static struct bp_position await_rest(pid_t thread)
 static uintptr_t guess_frame_pointer(const struct bp_position *position,
                                      const struct bp_range *stack)
 {
-    struct bp_walk walk;
+    struct bp_frame_walk walk;
     bp_walk_start(&walk, position, stack);
     walk.fp_slot = 0;
     while (!walk.fp_slot && bp_walk_step(&walk))
@@ -63,9 +63,9 @@ static uintptr_t guess_frame_pointer(const struct bp_position *position,
 }
 
 static void locate_in_sleeper(uintptr_t address, const struct bp_position *position,
-                              struct bp_place *place)
+                              struct bp_stack_spot *place)
 {
-    struct bp_walk walk;
+    struct bp_frame_walk walk;
     if (address < position->sp && address >= position->sp - BP_RED_ZONE &&
         !bp_is_in_libc(position->pc))
         return;
@@ -75,7 +75,7 @@ static void locate_in_sleeper(uintptr_t address, const struct bp_position *posit
 }
 
 /* The thread may wake while we walk its stack, so an answer counts only if it comes twice. */
-static void locate_in_other(uintptr_t address, uint64_t subject, struct bp_place *place)
+static void locate_in_other(uintptr_t address, uint64_t subject, struct bp_stack_spot *place)
 {
     pid_t thread = place->thread->id;
     struct bp_position position = resting_position(thread);
@@ -83,7 +83,7 @@ static void locate_in_other(uintptr_t address, uint64_t subject, struct bp_place
         position = await_rest(thread);
     if (!position.sp)
         return;
-    struct bp_place again = *place;
+    struct bp_stack_spot again = *place;
     locate_in_sleeper(address, &position, place);
     struct bp_position later = place->evidence ? resting_position(thread) : position;
     if (place->evidence && later.sp == position.sp && later.pc == position.pc)
@@ -92,13 +92,14 @@ static void locate_in_other(uintptr_t address, uint64_t subject, struct bp_place
         place->evidence = BP_EVIDENCE_NONE;
 }
 
-struct bp_place bp_place_of(uintptr_t address, const struct bp_position *here, uint64_t subject)
+struct bp_stack_spot bp_place_of(uintptr_t address, const struct bp_position *here,
+                                 uint64_t subject)
 {
-    struct bp_place place = {.thread = bp_thread_holding(address)};
+    struct bp_stack_spot place = {.thread = bp_thread_holding(address)};
     if (!place.thread)
         return place;
     if (bp_within(&bp_own_stack.range, address)) {
-        struct bp_walk walk;
+        struct bp_frame_walk walk;
         bp_walk_start(&walk, here, &bp_own_stack.range);
         locate_from(&walk, address, &place);
         return place;

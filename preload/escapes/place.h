@@ -6,12 +6,13 @@
 #include "preload/host/threads.h"
 #include "preload/stacks/walk.h"
 
-struct bp_place {
+struct bp_stack_spot {
     enum bp_evidence evidence; /* none when unsure; under-frame when `frame` holds the address */
-    struct bp_frame frame;
+    struct bp_stack_frame frame;
     const struct bp_thread *thread;
 };
 
 /* `here` is the calling thread's position. Another thread can be examined only while it sleeps:
  * the first time for each `subject`, a running one gets a moment to settle. */
-struct bp_place bp_place_of(uintptr_t address, const struct bp_position *here, uint64_t subject);
+struct bp_stack_spot bp_place_of(uintptr_t address, const struct bp_position *here,
+                                 uint64_t subject);

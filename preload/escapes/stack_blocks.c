@@ -1,5 +1,5 @@
 #include "preload/escapes/stack_blocks.h"
-#include "preload/base/readable.h"
+#include "preload/arch/readable.h"
 #include "preload/escapes/place.h"
 #include "preload/guards/guards.h"
 #include "preload/host/classes.h"
@@ -33,8 +33,8 @@ static bool is_plainly_alive(const struct Block_layout *block, struct bp_call ca
     if (!stays_in_its_frame(block, guard))
         return true;
     struct bp_position caller = bp_caller_of(call);
-    struct bp_walk walk;
-    struct bp_frame frame;
+    struct bp_frame_walk walk;
+    struct bp_stack_frame frame;
     bp_walk_start(&walk, &caller, &bp_own_stack.range);
     return !bp_walk_to_frame_holding(&walk, (uintptr_t)block, &frame) ||
            bp_is_built_at(guard, frame.pc);
@@ -55,7 +55,7 @@ static bool old_frames_reach(const struct bp_builder *builder, uintptr_t block, 
 {
     uintptr_t base = block - (uintptr_t)(intptr_t)builder->slot.offset;
     bool from_fp = builder->slot.base == BP_SLOT_FP;
-    struct bp_walk walk;
+    struct bp_frame_walk walk;
     bp_walk_start(&walk, &(struct bp_position){builder->pc, from_fp ? block : base, base}, stack);
     if (!from_fp)
         walk.fp_slot = 0;
@@ -71,7 +71,7 @@ static bool old_frames_reach(const struct bp_builder *builder, uintptr_t block, 
     return false;
 }
 
-static bool lies_dead_under(const struct bp_place *place, uintptr_t block,
+static bool lies_dead_under(const struct bp_stack_spot *place, uintptr_t block,
                             const struct bp_guard *guard)
 {
     const struct bp_range *extent = &place->frame.extent;
@@ -89,7 +89,7 @@ static bool lies_dead_under(const struct bp_place *place, uintptr_t block,
     return false;
 }
 
-static enum bp_evidence weigh(const struct check *check, const struct bp_place *place)
+static enum bp_evidence weigh(const struct check *check, const struct bp_stack_spot *place)
 {
     const struct Block_layout *block = check->block;
     const struct bp_guard *guard = bp_guard_for(check->invoke);
@@ -109,7 +109,7 @@ static void judge_block(void *argument)
 {
     struct check *check = argument;
     struct bp_position caller = bp_caller_of(check->call);
-    struct bp_place place = bp_place_of((uintptr_t)check->block, &caller, check->invoke | 1);
+    struct bp_stack_spot place = bp_place_of((uintptr_t)check->block, &caller, check->invoke | 1);
     if (!place.evidence || !bp_is_readable((uintptr_t)check->block, sizeof *check->block))
         return;
     struct bp_misuse_record misuse = {

@@ -26,7 +26,7 @@ struct mention {
 };
 
 struct search {
-    struct bp_module *module;
+    struct bp_loaded_module *module;
     uint32_t without_tables;  /* literals built where no function's bounds are known */
     struct bp_array classes;  /* addresses through which code reaches the two literal classes */
     struct bp_map visited;    /* functions */
@@ -43,7 +43,7 @@ static bool is_literal_class(uintptr_t word)
     return bp_is_literal_class((const void *)word);
 }
 
-static bool is_descriptor(const struct bp_module *module, uintptr_t address)
+static bool is_descriptor(const struct bp_loaded_module *module, uintptr_t address)
 {
     const struct Block_descriptor_1 *descriptor = (const void *)address;
     struct bp_range room = bp_segment_around(module, address, PF_R);
@@ -52,7 +52,7 @@ static bool is_descriptor(const struct bp_module *module, uintptr_t address)
 }
 
 /* NULL unless `address` starts a function of the module. */
-static struct bp_guard *guard_at(struct bp_module *module, uintptr_t address)
+static struct bp_guard *guard_at(struct bp_loaded_module *module, uintptr_t address)
 {
     if (!bp_module_holds(module, address, PF_X))
         return NULL;
@@ -199,7 +199,7 @@ static void search_data(struct search *search, struct bp_range data)
 
 static void search_module(struct search *search)
 {
-    const struct bp_module *module = search->module;
+    const struct bp_loaded_module *module = search->module;
     for (size_t i = 0; i < module->segment_count; i++)
         search_data(search, bp_segment_addresses(module, i));
     bp_classes_each(add_own_class, search);
@@ -226,7 +226,7 @@ static bool all_builders_place(const struct bp_guard *guard)
     return guard->builders != NULL;
 }
 
-uint32_t bp_guards_find(struct bp_module *module)
+uint32_t bp_guards_find(struct bp_loaded_module *module)
 {
     struct search search = {.module = module};
     search_module(&search);
@@ -239,7 +239,7 @@ uint32_t bp_guards_find(struct bp_module *module)
     return search.without_tables;
 }
 
-void bp_guards_forget(const struct bp_module *unloaded)
+void bp_guards_forget(const struct bp_loaded_module *unloaded)
 {
     if (!unloaded->guards)
         return;

@@ -52,11 +52,11 @@ BP_INLINE bool bp_is_built_at(const struct bp_guard *guard, uintptr_t pc)
 
 /* Fills in `module->guards`, without symbols. Returns how many more literals are built in code
  * that has no unwind table, and so cannot be read. */
-uint32_t bp_guards_find(struct bp_module *module);
+uint32_t bp_guards_find(struct bp_loaded_module *module);
 
 /* Points the module's literals at stubs. The functions themselves stay as they are, for their other
  * callers and for debuggers. Every use of a function's address changes alike, since programs
  * compare them; where that cannot be done, it is left unguarded. */
-void bp_guards_install(struct bp_module *module);
+void bp_guards_install(struct bp_loaded_module *module);
 
-void bp_guards_forget(const struct bp_module *unloaded);
+void bp_guards_forget(const struct bp_loaded_module *unloaded);

@@ -1,13 +1,13 @@
 /* Finds every place that holds an invoke function's address, and puts its stub's there. */
 #include "preload/arch/guard_stub.h"
+#include "preload/arch/patching.h"
 #include "preload/base/memory.h"
 #include "preload/guards/guards.h"
-#include "preload/host/patching.h"
 #include "preload/host/symbols.h"
 #include "preload/stacks/unwinder.h"
 
 struct uses {
-    const struct bp_module *module;
+    const struct bp_loaded_module *module;
     struct bp_range functions; /* from the lowest to the highest */
     struct bp_array operands, words;
 };
@@ -60,7 +60,7 @@ static void note_export(uintptr_t address, void *argument)
 
 static void find_uses(struct uses *uses)
 {
-    const struct bp_module *module = uses->module;
+    const struct bp_loaded_module *module = uses->module;
     struct bp_operand_search search = {uses->functions, is_invoke_function, bp_function_at,
                                        note_operand, uses};
     for (size_t i = 0; i < module->segment_count; i++) {
@@ -70,7 +70,7 @@ static void find_uses(struct uses *uses)
     bp_each_export(module->link_map, note_export, uses);
 }
 
-static void write_stubs(const struct bp_module *module, struct bp_guard_stub *stubs)
+static void write_stubs(const struct bp_loaded_module *module, struct bp_guard_stub *stubs)
 {
     struct bp_guard_stub *next = stubs + 1;
     bp_guard_stubs_start(stubs);
@@ -92,7 +92,7 @@ static void rewrite(const struct uses *uses)
         *words[i] = bp_guard_for(*words[i])->invoke;
 }
 
-void bp_guards_install(struct bp_module *module)
+void bp_guards_install(struct bp_loaded_module *module)
 {
     struct uses uses = {module, {UINTPTR_MAX, 0}, {0}, {0}};
     size_t count = 0;

@@ -55,20 +55,20 @@ __attribute__((noinline)) static void *copy_any(const struct Block_layout *block
                                                 struct bp_call call, struct bp_context *context)
 {
     struct bp_observation seen = observe(context ? context : bp_context_enter(), block, call, NULL);
-    struct bp_doing before = bp_doing;
-    bp_doing = (struct bp_doing){seen.tally, seen.tally};
+    struct bp_events_under_way before = bp_under_way;
+    bp_under_way = (struct bp_events_under_way){seen.tally, seen.tally};
     void *copy = bp_likely(seen.route == BP_ROUTE_OURS) ? blocks_copy(block)
                                                         : copy_unusually(block, seen.route);
     if (bp_unlikely(!copy) && seen.route != BP_ROUTE_HOST && bp_host_runtime_take_over())
         copy = bp_host_copy(block);
-    bp_doing = before;
+    bp_under_way = before;
     return copy && copy != block && seen.tally ? finish_copy(seen.tally, copy, call) : copy;
 }
 
 __attribute__((noinline)) static void *copy_heap(const struct Block_layout *block,
                                                  struct bp_call call, struct bp_context *context)
 {
-    struct bp_note *note = bp_live_note(block);
+    struct bp_object_note *note = bp_live_note(block);
     if (bp_unlikely(!note))
         return copy_any(block, call, context);
     bp_count_reference(context, block, note, bp_note_tally(context, note), BP_SITE_RETAIN, call,
@@ -123,14 +123,15 @@ bool bp_hook_try_retain(const struct Block_layout *block, uintptr_t sp, uintptr_
 __attribute__((noinline)) static void assign_block(void **field, const struct Block_layout *block,
                                                    struct bp_call call)
 {
-    struct bp_doing before = bp_doing;
+    struct bp_events_under_way before = bp_under_way;
     struct bp_observation seen = observe(bp_context_enter(), block, call, before.cause);
-    bp_doing = (struct bp_doing){before.cause ? before.cause : seen.tally, seen.tally};
+    bp_under_way =
+        (struct bp_events_under_way){before.cause ? before.cause : seen.tally, seen.tally};
     if (bp_likely(seen.route == BP_ROUTE_OURS))
         blocks_assign(field, block, BLOCK_FIELD_IS_BLOCK);
     else
         *field = copy_unusually(block, seen.route);
-    bp_doing = before;
+    bp_under_way = before;
     if (*field && *field != block && seen.tally)
         finish_copy(seen.tally, *field, call);
 }
@@ -138,14 +139,14 @@ __attribute__((noinline)) static void assign_block(void **field, const struct Bl
 __attribute__((noinline)) static void assign_unmoved_cell(void **field, const void *cell, int kind,
                                                           struct bp_call call)
 {
-    struct bp_tally *before = bp_doing.event;
+    struct bp_tally *before = bp_under_way.event;
     struct bp_context *context = bp_context_enter();
     struct bp_cell_observation seen = {0};
     if (bp_likely(context)) {
-        seen = bp_observe_cell(context, cell, call, bp_doing.cause);
+        seen = bp_observe_cell(context, cell, call, bp_under_way.cause);
         bp_context_leave(context);
     }
-    bp_doing.event = seen.move;
+    bp_under_way.event = seen.move;
     if (bp_unlikely(bp_is_host_cell(cell))) {
         bp_host_assign(field, cell, kind);
     } else {
@@ -154,7 +155,7 @@ __attribute__((noinline)) static void assign_unmoved_cell(void **field, const vo
         if (bp_unlikely(seen.is_dead) && seen.move && pool_owns(*field))
             blocks_count_down(&((struct Block_byref *)*field)->flags, true);
     }
-    bp_doing.event = before;
+    bp_under_way.event = before;
 }
 
 /* A cell elsewhere on a stack may be dead, and is not read before it has been checked. */

@@ -4,7 +4,7 @@
 #include "preload/hooks/runtimes.h"
 #include "preload/host/settings.h"
 #include "preload/host/symbols.h"
-#include "preload/objects/life.h"
+#include "preload/objects/lifetime.h"
 #include "runtime/core.h"
 
 bool bp_host_makes_objects;
@@ -24,7 +24,7 @@ struct bp_map bp_host_notes = {.shared = true};
 
 struct lookup {
     const void *object;
-    struct bp_note *note;
+    struct bp_object_note *note;
 };
 
 void bp_host_runtime_choose(void)
@@ -76,7 +76,7 @@ static void find_surely(void *argument)
         bp_map_put(&bp_host_notes, (uintptr_t)lookup->object, (uintptr_t)lookup->note);
 }
 
-static struct bp_note *note_for(const void *object)
+static struct bp_object_note *note_for(const void *object)
 {
     struct lookup lookup = {object, bp_host_note(object)};
     if (!lookup.note && bp_host_makes_objects && bp_may_count())
@@ -84,7 +84,7 @@ static struct bp_note *note_for(const void *object)
     return lookup.note;
 }
 
-static bool is_live(const struct bp_note *note)
+static bool is_live(const struct bp_object_note *note)
 {
     return note && (bp_note_state(note) == BP_NOTE_BLOCK || bp_note_state(note) == BP_NOTE_CELL);
 }
@@ -92,20 +92,20 @@ static bool is_live(const struct bp_note *note)
 static void count_made(const void *object, struct bp_tally *tally, enum bp_note_state state,
                        uint32_t references)
 {
-    struct bp_note *note = note_for(object);
+    struct bp_object_note *note = note_for(object);
     struct bp_context *context = note && tally ? bp_context_enter() : NULL;
     if (!context)
         return;
     if (is_live(note)) /* the runtime freed the last object here by a call that we never saw */
         bp_object_ended(context, note, bp_note_tally(context, note), bp_release_under_way());
-    bp_object_made(context, note, tally, state, tally != bp_doing.cause);
+    bp_object_made(context, note, tally, state, tally != bp_under_way.cause);
     note->host_references = references;
     bp_context_leave(context);
 }
 
 static void count_reference(const void *object, int32_t step)
 {
-    struct bp_note *note = note_for(object);
+    struct bp_object_note *note = note_for(object);
     if (!is_live(note) || bp_add(note->host_references, (uint32_t)step))
         return;
     struct bp_context *context = bp_context_enter();
@@ -117,7 +117,7 @@ static void count_reference(const void *object, int32_t step)
 
 void *bp_host_copy(const struct Block_layout *block)
 {
-    struct bp_tally *tally = bp_doing.event;
+    struct bp_tally *tally = bp_under_way.event;
     void *copy = host.copy ? host.copy(block) : (void *)block;
     if (copy && copy != block)
         count_made(copy, tally, BP_NOTE_BLOCK, 1);
@@ -145,7 +145,7 @@ bool bp_host_try_retain(const struct Block_layout *block)
 void bp_host_assign(void **field, const void *object, int kind)
 {
     enum { SCOPE_AND_BLOCK = 2 };
-    struct bp_tally *tally = bp_doing.event;
+    struct bp_tally *tally = bp_under_way.event;
     const void *before = object && blocks_is_cell_kind(kind) ? blocks_cell_current(object) : NULL;
     *field = (void *)object;
     if (host.assign)

@@ -18,14 +18,14 @@ bool bp_host_runtime_take_over(void);
 /* By address. malloc reuses addresses, and their notes are reused with them. */
 extern BP_HIDDEN struct bp_map bp_host_notes;
 
-BP_INLINE struct bp_note *bp_host_note(const void *object)
+BP_INLINE struct bp_object_note *bp_host_note(const void *object)
 {
     return object ? bp_map_pointer(&bp_host_notes, (uintptr_t)object) : NULL;
 }
 
-BP_INLINE struct bp_note *bp_live_host_note(const void *block)
+BP_INLINE struct bp_object_note *bp_live_host_note(const void *block)
 {
-    struct bp_note *note = bp_host_note(block);
+    struct bp_object_note *note = bp_host_note(block);
     return note && bp_note_state(note) == BP_NOTE_BLOCK ? note : NULL;
 }
 
@@ -35,7 +35,7 @@ BP_INLINE bool bp_host_is_heap(const struct Block_layout *block)
     return block->flags & BLOCK_NEEDS_FREE || bp_class_of(block->isa) == BP_CLASS_HEAP;
 }
 
-/* Each does what the ABI's call does, and counts a new object in bp_doing.event. */
+/* Each does what the ABI's call does, and counts a new object in bp_under_way.event. */
 void *bp_host_copy(const struct Block_layout *block);
 void bp_host_release(const struct Block_layout *block);
 bool bp_host_try_retain(const struct Block_layout *block);

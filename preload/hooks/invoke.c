@@ -1,6 +1,6 @@
 /* Counts and checks each call of a block. Which argument is the block is learnt from the calls, and
  * a function written by hand may have other callers, so one is read only where memory is known. */
-#include "preload/base/readable.h"
+#include "preload/arch/readable.h"
 #include "preload/escapes/captures.h"
 #include "preload/escapes/late_uses.h"
 #include "preload/escapes/stack_blocks.h"
@@ -39,16 +39,16 @@ BP_COLD static bool confirm(struct bp_guard *guard, const struct Block_layout *f
     return true;
 }
 
-BP_INLINE struct bp_note *note_if_named(const struct Block_layout *block,
-                                        const struct bp_guard *guard)
+BP_INLINE struct bp_object_note *note_if_named(const struct Block_layout *block,
+                                               const struct bp_guard *guard)
 {
-    struct bp_note *note = bp_note_if_ours(block);
+    struct bp_object_note *note = bp_note_if_ours(block);
     return note && (uintptr_t)block->invoke == guard->invoke && block->flags & BLOCK_NEEDS_FREE
                ? note
                : NULL;
 }
 
-BP_INLINE void count_invocation(struct bp_tally *tally, struct bp_note *note)
+BP_INLINE void count_invocation(struct bp_tally *tally, struct bp_object_note *note)
 {
     bp_increment(&tally->invocations);
     if (!note->invoked) /* other threads may be running it too */
@@ -56,7 +56,7 @@ BP_INLINE void count_invocation(struct bp_tally *tally, struct bp_note *note)
 }
 
 BP_INLINE void invoke_heap(struct bp_context *context, const struct Block_layout *block,
-                           struct bp_note *note, struct bp_call call)
+                           struct bp_object_note *note, struct bp_call call)
 {
     if (bp_unlikely(bp_note_state(note) != BP_NOTE_BLOCK)) {
         bp_report_late_use(context, block, note, call, BP_USE_INVOKE);
@@ -87,7 +87,7 @@ static struct bp_tally *tally_for(struct bp_context *context, const struct Block
     if (tally || !names(block, guard, call,
                         bp_throttle_allows(context, ~guard->function) ||
                             block == (const void *)guard->global_literal))
-        return tally ? tally : &context->sink;
+        return tally ? tally : &context->unrecorded;
     tally = bp_tally_of_effect(context, NULL, bp_event_for_block(BP_SITE_INVOKE, block));
     if (tally->site)
         bp_stack_cache_put(&context->stacks.values, (uintptr_t)guard, tally);
@@ -118,7 +118,7 @@ void bp_hook_invoke(const struct Block_layout *first, const struct Block_layout 
         return;
     if (bp_likely(bp_load(guard->confirmed)) || confirm(guard, first, second, call)) {
         const struct Block_layout *block = guard->returns_struct ? second : first;
-        struct bp_note *note = note_if_named(block, guard);
+        struct bp_object_note *note = note_if_named(block, guard);
         if (!note && !bp_is_above_call(block, call))
             note = bp_live_host_note(block);
         if (note)
@@ -159,12 +159,12 @@ __attribute__((noinline)) static bool count_watched(struct bp_context *context,
                                                     const struct bp_guard *guard,
                                                     struct bp_call call)
 {
-    struct bp_note *note = note_if_named(block, guard);
+    struct bp_object_note *note = note_if_named(block, guard);
     struct bp_tally *tally = NULL;
     if (note && bp_note_state(note) == BP_NOTE_BLOCK) {
         note->invoked = true;
         tally = note->maker == context->id ? bp_record_at(note->origin)
-                                           : bp_tally_known_twin(context, note->origin);
+                                           : bp_own_tally_if_known(context, note->origin);
     }
     bool is_routine = tally && bp_captures_are_routine(context, tally, block, call);
     if (is_routine)
@@ -192,7 +192,7 @@ bool bp_hook_invoke_again(const struct Block_layout *first, const struct Block_l
 bool bp_hook_invoke_heap(const struct Block_layout *first, const struct Block_layout *second,
                          const struct bp_guard *guard)
 {
-    struct bp_note *note = note_if_named(guard->returns_struct ? second : first, guard);
+    struct bp_object_note *note = note_if_named(guard->returns_struct ? second : first, guard);
     struct bp_context *context = bp_own_context;
     if (!note || bp_unlikely(!bp_context_is_ready(context)) ||
         bp_unlikely(bp_note_state(note) != BP_NOTE_BLOCK))
@@ -205,7 +205,7 @@ bool bp_hook_invoke_heap(const struct Block_layout *first, const struct Block_la
     } else {
         if (!bp_context_try(context))
             return false;
-        tally = bp_tally_known_twin(context, note->origin);
+        tally = bp_own_tally_if_known(context, note->origin);
         bp_context_leave(context);
         if (bp_unlikely(!tally || bp_peek(bp_site_of(tally)->watched_count)))
             return false;

@@ -48,7 +48,7 @@ struct bp_observation bp_observe_copy(struct bp_context *context, const struct B
                                       struct bp_call call, const struct bp_tally *cause)
 {
     enum bp_use use = cause ? BP_USE_CAPTURE : BP_USE_COPY;
-    struct bp_note *note = bp_live_note(block);
+    struct bp_object_note *note = bp_live_note(block);
     if (note)
         return (struct bp_observation){bp_count_reference(context, block, note,
                                                           bp_note_tally(context, note),
@@ -68,7 +68,7 @@ struct bp_observation bp_observe_copy(struct bp_context *context, const struct B
                                                               : BP_SITE_COPY;
     bool is_routine =
         kind == BP_SITE_COPY && !is_dead && !bp_host_makes_objects && bp_is_above_call(block, call);
-    struct bp_event event = bp_event_for_block(kind, block);
+    struct bp_runtime_event event = bp_event_for_block(kind, block);
     struct bp_tally *tally = is_routine && !cause ? bp_tally_by_walking(context, call, event)
                                                   : bp_tally_of(context, call, cause, event);
     if (is_routine)
@@ -92,7 +92,7 @@ struct bp_observation bp_observe_release(struct bp_context *context,
     bool is_heap = bp_host_is_heap(block) && !bp_within(&bp_own_stack.range, (uintptr_t)block);
     if (!is_heap && !(block->flags & BLOCK_IS_GLOBAL))
         bp_report_stack_release(context, block, call);
-    const struct bp_note *note = is_heap ? bp_host_note(block) : NULL;
+    const struct bp_object_note *note = is_heap ? bp_host_note(block) : NULL;
     bp_ref literal = note ? bp_note_tally(context, note)->literal : 0;
     struct bp_tally *tally =
         literal ? bp_tally_of(context, call, cause, bp_event_for_literal(BP_SITE_RELEASE, literal))

@@ -55,22 +55,22 @@ BP_INLINE bool bp_is_host_cell(const void *cell)
 }
 
 /* NULL unless this is a block of ours with a reference left. */
-BP_INLINE struct bp_note *bp_live_note(const struct Block_layout *block)
+BP_INLINE struct bp_object_note *bp_live_note(const struct Block_layout *block)
 {
     if ((blocks_flags(block) & (BLOCK_NEEDS_FREE | BLOCK_DEALLOCATING)) != BLOCK_NEEDS_FREE)
         return NULL;
-    struct bp_note *note = bp_note_if_ours(block);
+    struct bp_object_note *note = bp_note_if_ours(block);
     return note && bp_note_state(note) == BP_NOTE_BLOCK ? note : NULL;
 }
 
 /* `origin` is the note's tally. */
 BP_INLINE struct bp_tally *bp_count_reference(struct bp_context *context,
                                               const struct Block_layout *block,
-                                              struct bp_note *note, struct bp_tally *origin,
+                                              struct bp_object_note *note, struct bp_tally *origin,
                                               enum bp_site_kind kind, struct bp_call call,
                                               const struct bp_tally *cause)
 {
-    struct bp_event event = bp_event_for_literal(kind, origin->literal);
+    struct bp_runtime_event event = bp_event_for_literal(kind, origin->literal);
     struct bp_tally *tally;
     if (bp_unlikely(!origin->literal))
         tally = bp_tally_of_block(context, call, cause, kind, block);

@@ -6,9 +6,9 @@
 BP_INLINE void release(struct bp_context *context, const struct Block_layout *block,
                        struct bp_call call, bool is_capture)
 {
-    struct bp_doing before = bp_doing;
+    struct bp_events_under_way before = bp_under_way;
     struct bp_tally *cause = is_capture ? before.cause : NULL;
-    struct bp_note *note = bp_live_note(block);
+    struct bp_object_note *note = bp_live_note(block);
     struct bp_observation seen = {NULL, BP_ROUTE_OURS};
     if (bp_unlikely(!context))
         seen = bp_unobserved(block);
@@ -19,14 +19,14 @@ BP_INLINE void release(struct bp_context *context, const struct Block_layout *bl
         seen = bp_observe_release(context, block, call, cause);
     if (bp_likely(context))
         bp_context_leave(context);
-    bp_doing = (struct bp_doing){cause ? cause : seen.tally, seen.tally};
+    bp_under_way = (struct bp_events_under_way){cause ? cause : seen.tally, seen.tally};
     if (bp_unlikely(seen.route == BP_ROUTE_HOST))
         bp_host_release(block);
     else if (seen.route == BP_ROUTE_OURS && is_capture)
         blocks_dispose(block, BLOCK_FIELD_IS_BLOCK);
     else if (seen.route == BP_ROUTE_OURS)
         blocks_release(block);
-    bp_doing = before;
+    bp_under_way = before;
 }
 
 __attribute__((noinline)) static void release_any(const struct Block_layout *block,
@@ -43,7 +43,7 @@ void bp_hook_release(const struct Block_layout *block, uintptr_t sp, uintptr_t f
     struct bp_context *context = bp_context_try_enter();
     struct Block_layout *heap = (struct Block_layout *)block;
     int32_t flags = blocks_flags(block);
-    struct bp_note *note =
+    struct bp_object_note *note =
         context && !(flags & BLOCK_HAS_COPY_DISPOSE) && !blocks_weak_references_exist()
             ? bp_live_note(block)
             : NULL;

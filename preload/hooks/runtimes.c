@@ -12,7 +12,7 @@ static struct bp_runtime runtimes[MOST_RUNTIMES];
 static bool has_too_many;
 
 static void redirect(struct bp_runtime *runtime, const struct bp_survey *survey,
-                     const struct bp_module *module)
+                     const struct bp_loaded_module *module)
 {
     /* By name, these would be the executable's, if it has a runtime of its own. */
 #define OWN_ENTRY(name) (void (*)(void)) bp_symbol_in(bp_own_link_map(), #name).start,
@@ -23,7 +23,7 @@ static void redirect(struct bp_runtime *runtime, const struct bp_survey *survey,
     runtime->stubs = bp_code_detour(module, detours, BP_ENTRY_COUNT, bp_function_at);
 }
 
-void bp_runtimes_add(const struct bp_survey *survey, const struct bp_module *module)
+void bp_runtimes_add(const struct bp_survey *survey, const struct bp_loaded_module *module)
 {
     struct bp_runtime *runtime = runtimes;
     while (runtime < runtimes + MOST_RUNTIMES && runtime->link_map)

@@ -16,7 +16,7 @@ struct bp_runtime {
 };
 
 /* `module` is NULL when no code may be patched. */
-void bp_runtimes_add(const struct bp_survey *survey, const struct bp_module *module);
+void bp_runtimes_add(const struct bp_survey *survey, const struct bp_loaded_module *module);
 
 /* Forgets those that are no longer loaded, and any in `replaced`, which may be NULL. */
 void bp_runtimes_forget(const struct link_map *replaced);

@@ -2,7 +2,7 @@
  * an Objective-C runtime fills them in, and each private copy of a runtime has a set to itself.
  * Threads: any may ask. Add and forget exclusively. */
 #pragma once
-#include "preload/base/hints.h"
+#include "preload/common/hints.h"
 
 enum bp_class { BP_CLASS_STACK, BP_CLASS_GLOBAL, BP_CLASS_HEAP, BP_CLASS_NONE };
 

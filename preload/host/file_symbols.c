@@ -38,7 +38,7 @@ static bool file_has(const struct file *file, size_t offset, const void *loaded,
 
 /* The notes hold the build ID. */
 static bool is_file_of(const struct file *file, const ElfW(Ehdr) * header,
-                       const struct bp_module *module)
+                       const struct bp_loaded_module *module)
 {
     const ElfW(Phdr) *segments = module->segments;
     bool is_same =
@@ -59,7 +59,7 @@ struct table {
     size_t names_size;
 };
 
-static struct table find_table(const struct file *file, const struct bp_module *module)
+static struct table find_table(const struct file *file, const struct bp_loaded_module *module)
 {
     const ElfW(Ehdr) *header = part(file, 0, sizeof *header);
     const ElfW(Shdr) *sections =
@@ -78,7 +78,7 @@ static struct table find_table(const struct file *file, const struct bp_module *
     return (struct table){0};
 }
 
-bool bp_each_file_symbol(const struct bp_module *module,
+bool bp_each_file_symbol(const struct bp_loaded_module *module,
                          void (*visit)(const char *name, struct bp_range extent, void *),
                          void *argument)
 {

@@ -1,6 +1,6 @@
 /* preload/host/files.h: using files, and stderr, without the program noticing. Call exclusively. */
 #pragma once
-#include "preload/base/hints.h"
+#include "preload/common/hints.h"
 
 /* Runs `work`, which must close what it opens, with a free descriptor even if the program has used
  * them all. A SIGPIPE or SIGXFSZ that it raises never reaches the program. In a sandbox that

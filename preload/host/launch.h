@@ -1,6 +1,6 @@
 /* preload/host/launch.h: how the process was started. Usable before libc's own start-up. */
 #pragma once
-#include "preload/base/hints.h"
+#include "preload/common/hints.h"
 
 /* As the kernel laid them out, whatever the program has done to `environ` since. */
 char **bp_launch_arguments(void);

@@ -2,6 +2,7 @@
 #include "preload/base/liberty.h"
 #include "preload/format/block_signature.h"
 #include "preload/host/file_symbols.h"
+#include "preload/host/modules.h"
 #include "preload/host/symbols.h"
 #include "runtime/abi.h"
 #include <errno.h>
@@ -60,7 +61,7 @@ static void note_file_symbol(const char *name, struct bp_range extent, void *arg
     }
 }
 
-static bool is_signature(const struct bp_module *module, uintptr_t text)
+static bool is_signature(const struct bp_loaded_module *module, uintptr_t text)
 {
     enum { FIRST_PART = 256 };
     struct bp_range room = bp_within(&module->extent, text) ? bp_segment_around(module, text, PF_R)
@@ -70,7 +71,7 @@ static bool is_signature(const struct bp_module *module, uintptr_t text)
            bp_is_block_signature((const char *)text, strnlen((const char *)text, size));
 }
 
-static bool holds_descriptor(const struct bp_module *module, struct bp_range data)
+static bool holds_descriptor(const struct bp_loaded_module *module, struct bp_range data)
 {
     enum { SIZE = 1, SIGNATURE = 2, SIGNATURE_AFTER_HELPERS = 4, LARGEST_BLOCK = 1 << 20 };
     const uintptr_t *word = (const void *)bp_round_up(data.start, sizeof *word);
@@ -83,7 +84,7 @@ static bool holds_descriptor(const struct bp_module *module, struct bp_range dat
     return false;
 }
 
-static bool has_literals(const struct bp_module *module)
+static bool has_literals(const struct bp_loaded_module *module)
 {
     for (size_t i = 0; i < module->segment_count; i++)
         if (holds_descriptor(module, bp_segment_addresses(module, i)))
@@ -93,7 +94,7 @@ static bool has_literals(const struct bp_module *module)
 
 static void look_inside(struct bp_survey *survey)
 {
-    struct bp_module module;
+    struct bp_loaded_module module;
     bp_module_describe(survey->link_map, &module);
     bool exports_all = count_basic_entries(survey) == BP_BASIC_ENTRIES;
     /* An executable at a fixed address holds a copy of each class that it imports. */
@@ -112,7 +113,7 @@ static void look_inside(struct bp_survey *survey)
 bool bp_survey_module(const struct link_map *link_map, struct bp_survey *survey)
 {
     *survey = (struct bp_survey){.link_map = link_map};
-    if (link_map == bp_own_link_map() || bp_is_system_module(link_map))
+    if (link_map == bp_own_link_map() || bp_comes_with_libc(link_map))
         return false;
     int host_errno = errno;
     bool imports = imports_blocks(link_map);

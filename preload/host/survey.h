@@ -17,7 +17,7 @@
     X(_Block_use_RR2)
 
 #define BP_ENTRY_INDEX(name) BP_ENTRY##name,
-enum bp_entry { BP_RUNTIME_ENTRIES(BP_ENTRY_INDEX) BP_ENTRY_COUNT, BP_BASIC_ENTRIES = 4 };
+enum bp_runtime_entry { BP_RUNTIME_ENTRIES(BP_ENTRY_INDEX) BP_ENTRY_COUNT, BP_BASIC_ENTRIES = 4 };
 
 struct bp_survey {
     const struct link_map *link_map;

@@ -47,7 +47,7 @@ bool bp_is_in_libc(uintptr_t address)
     return bp_link_map_at(address) == bp_libc();
 }
 
-bool bp_is_system_module(const struct link_map *module)
+bool bp_comes_with_libc(const struct link_map *module)
 {
     return module == bp_libc() || module == bp_link_map_at(_r_debug.r_brk) ||
            module == bp_link_map_at(getauxval(AT_SYSINFO_EHDR));

@@ -1,7 +1,7 @@
 /* preload/host/symbols.h: looks in the loaded modules' dynamic symbol tables.
  * Unlike dlsym this takes no lock, never allocates and leaves dlerror alone. */
 #pragma once
-#include "preload/base/hints.h"
+#include "preload/common/hints.h"
 #include <link.h>
 
 const struct link_map *bp_own_link_map(void);
@@ -9,7 +9,7 @@ const struct link_map *bp_link_map_at(uintptr_t address);
 bool bp_is_own_code(uintptr_t address);
 const struct link_map *bp_libc(void);
 bool bp_is_in_libc(uintptr_t address);
-bool bp_is_system_module(const struct link_map *module); /* libc, the loader or the vDSO */
+bool bp_comes_with_libc(const struct link_map *module); /* libc, the loader or the vDSO */
 
 /* Where `module` defines `name`; empty at 0 if it does not. */
 struct bp_range bp_symbol_in(const struct link_map *module, const char *name);

@@ -1,5 +1,5 @@
 #include "preload/leaks/dispatch.h"
-#include "preload/base/readable.h"
+#include "preload/arch/readable.h"
 #include "preload/host/modules.h"
 #include "preload/host/symbols.h"
 #include "preload/leaks/roots.h"
@@ -90,7 +90,7 @@ static void drop_stopped_cache(const struct bp_stopped_thread *thread)
 
 void bp_dispatch_find(void)
 {
-    const struct bp_module *module = bp_modules();
+    const struct bp_loaded_module *module = bp_modules();
     while (module && !module->has_dispatch)
         module = module->next;
     /* Linked into the program, its calls cannot be told from the program's own. */
@@ -145,7 +145,7 @@ bool bp_dispatch_has_let_go(const struct bp_node *target)
 bool bp_dispatch_is_idle_worker(const struct bp_position *position,
                                 const struct bp_stack_bounds *stack)
 {
-    struct bp_walk walk;
+    struct bp_frame_walk walk;
     bool is_worker = false;
     bp_walk_start(&walk, position, &stack->range);
     do {

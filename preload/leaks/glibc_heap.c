@@ -1,5 +1,5 @@
 #include "preload/leaks/glibc_heap.h"
-#include "preload/base/readable.h"
+#include "preload/arch/readable.h"
 #include "preload/host/modules.h"
 #include "preload/host/symbols.h"
 #include "preload/leaks/graph.h"
@@ -64,7 +64,7 @@ static bool is_ring(const struct arena *first)
 /* It has no symbol. It is the structure in libc's data whose top chunk lies in the brk area. */
 static const struct arena *find_main_arena(void)
 {
-    const struct bp_module *libc = bp_module_of(bp_libc());
+    const struct bp_loaded_module *libc = bp_module_of(bp_libc());
     const struct bp_mapping *mappings = bp_roots_mappings()->items;
     struct bp_range brk = {0};
     for (size_t i = 0; i < bp_roots_mappings()->count; i++)

@@ -1,5 +1,5 @@
 #include "preload/leaks/graph.h"
-#include "preload/base/readable.h"
+#include "preload/arch/readable.h"
 #include "preload/leaks/pages.h"
 #include "runtime/core.h"
 
@@ -33,7 +33,7 @@ size_t bp_node_references(const struct bp_node *object)
 static void add_slot(void *slot, size_t slot_size, void *unused)
 {
     (void)unused;
-    const struct bp_note *note = bp_note_in(slot, slot_size);
+    const struct bp_object_note *note = bp_note_in(slot, slot_size);
     enum bp_note_state state = bp_note_state(note);
     if (state != BP_NOTE_BLOCK && state != BP_NOTE_CELL)
         return;
@@ -88,7 +88,7 @@ void bp_graph_index(void)
     find_areas();
     if (bp_graph.failed || !bp_graph.areas.count)
         return;
-    bp_array_sort(&bp_graph.areas, sizeof(struct area));
+    bp_array_sort_by_address(&bp_graph.areas, sizeof(struct area));
     struct area *areas = bp_graph.areas.items;
     for (size_t i = 0; i < bp_graph.areas.count; i++)
         add_granules(&areas[i]);

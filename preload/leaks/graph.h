@@ -34,7 +34,7 @@ BP_INLINE bool bp_node_is_object(const struct bp_node *node)
     return node->kind >= BP_NODE_CELL;
 }
 
-BP_INLINE const struct bp_note *bp_node_note(const struct bp_node *node)
+BP_INLINE const struct bp_object_note *bp_node_note(const struct bp_node *node)
 {
     return bp_note_of((const void *)node->start);
 }

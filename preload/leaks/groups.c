@@ -82,7 +82,7 @@ static void add_line(bp_ref site, uint64_t count, void *argument)
 static void add_object(struct grouping *grouping, uint32_t index)
 {
     const struct bp_lost *lost = &grouping->lost[index];
-    const struct bp_note *note = bp_node_note(bp_node(index));
+    const struct bp_object_note *note = bp_node_note(bp_node(index));
     struct shape *shape = &grouping->shapes[lost->root];
     struct entry *leak = child_of(grouping, &grouping->leaks, shape->key);
     if (!leak->count)
@@ -113,8 +113,8 @@ static bool record_cycle(const struct bp_lost *lost, uint32_t start)
     struct bp_array steps = {0};
     bool recorded = bp_find_cycle(lost, start, &steps);
     for (size_t i = 0; recorded && i < steps.count && i < LONGEST_CYCLE; i++) {
-        const struct bp_cycle_step *step =
-            (const struct bp_cycle_step *)steps.items + (steps.count - 1 - i);
+        const struct bp_cycle_edge *step =
+            (const struct bp_cycle_edge *)steps.items + (steps.count - 1 - i);
         const struct bp_node *node = bp_node(step->node);
         struct bp_step_record record = {.size = node->size, .offset = step->offset};
         record.site = bp_node_is_object(node) ? bp_note_site(bp_node_note(node)) : 0;

@@ -1,5 +1,6 @@
 #include "preload/leaks/jemalloc_heap.h"
 #include "preload/arch/code.h"
+#include "preload/host/modules.h"
 #include "preload/host/symbols.h"
 #include "preload/leaks/graph.h"
 #include "preload/leaks/roots.h"
@@ -172,7 +173,7 @@ void bp_jemalloc_heap_prepare(void)
 
 void bp_jemalloc_heap_track(void)
 {
-    struct bp_module *module = bp_module_of(allocator);
+    struct bp_loaded_module *module = bp_module_of(allocator);
     struct bp_detour detours[BP_LENGTH(trackers)];
     if (!module)
         return;

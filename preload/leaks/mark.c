@@ -50,7 +50,7 @@ static void reach_from_thread(const struct bp_registers *registers, size_t red_z
     struct bp_position position = bp_position_of(registers);
     const struct bp_thread *thread = bp_thread_holding(position.sp);
     bool is_known = thread && bp_thread_state(thread) == BP_THREAD_ALIVE, is_idle_worker = false;
-    struct bp_walk walk;
+    struct bp_frame_walk walk;
     if (is_known)
         bp_walk_start(&walk, &position, &thread->stack.range);
     if (is_known && bp_walk_reaches(&walk, thread->stack.base)) {

@@ -161,9 +161,9 @@ bool bp_find_cycle(const struct bp_lost *lost, uint32_t start, struct bp_array *
     bool found = first && search_back_to_start(lost, &arrivals, &met);
     const struct arrival *all = arrivals.items;
     for (size_t at = arrivals.count - 1; found && at; at = all[at].from) {
-        struct bp_cycle_step *step = bp_array_add(steps, sizeof *step);
+        struct bp_cycle_edge *step = bp_array_add(steps, sizeof *step);
         if ((found = step != NULL))
-            *step = (struct bp_cycle_step){all[all[at].from].node, all[at].offset};
+            *step = (struct bp_cycle_edge){all[all[at].from].node, all[at].offset};
     }
     bp_array_free(&arrivals);
     bp_map_free(&met);

@@ -14,7 +14,7 @@ struct bp_lost {
 /* One entry for each node, to be freed with bp_memory_unmap. NULL without memory. */
 struct bp_lost *bp_find_owners(void);
 
-struct bp_cycle_step {
+struct bp_cycle_edge {
     uint32_t node;
     size_t offset;
 };

@@ -1,5 +1,5 @@
 #include "preload/leaks/pages.h"
-#include "preload/base/readable.h"
+#include "preload/arch/readable.h"
 #include "preload/host/files.h"
 #include <fcntl.h>
 #include <stdlib.h>

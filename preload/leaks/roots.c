@@ -29,7 +29,7 @@ static void exclude_pool_mapping(void *start, size_t size, void *unused)
 
 bool bp_roots_open(void)
 {
-    const struct bp_module *own = bp_module_of(bp_own_link_map());
+    const struct bp_loaded_module *own = bp_module_of(bp_own_link_map());
     failed = !own;
     if (own)
         bp_roots_exclude(own->extent);
@@ -63,7 +63,7 @@ static void exclude_own_memory(void)
     bp_memory_each_mapping(count_mapping);
     excluded.count = count;
     bp_memory_each_mapping(bp_roots_exclude);
-    bp_array_sort(&excluded, sizeof(struct bp_range));
+    bp_array_sort_by_address(&excluded, sizeof(struct bp_range));
 }
 
 static void visit_pages(struct bp_range range, const struct bp_mapping *mapping,

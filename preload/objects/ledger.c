@@ -13,17 +13,17 @@ static bool claim(bp_ref *place, bp_ref site)
 static struct bp_ledger_page *page_at(struct bp_context *context, struct bp_ledger_page **link)
 {
     struct bp_ledger_page *page = bp_load(*link), *winner = NULL;
-    if (page || !(page = pool_take(&context->pool, sizeof *page + sizeof(struct bp_note),
+    if (page || !(page = pool_take(&context->pool, sizeof *page + sizeof(struct bp_object_note),
                                    BLOCKS_MIN_ALIGNMENT)))
         return page;
-    memset(page, 0, sizeof *page + sizeof(struct bp_note));
+    memset(page, 0, sizeof *page + sizeof(struct bp_object_note));
     if (bp_replace(*link, winner, page))
         return page;
     pool_give(&context->pool, page);
     return winner;
 }
 
-void bp_ledger_add_slowly(struct bp_context *context, struct bp_note *note, bp_ref site)
+void bp_ledger_add_slowly(struct bp_context *context, struct bp_object_note *note, bp_ref site)
 {
     if (!site || !bp_record_is_own(note->origin) || claim(&note->first_events[0], site) ||
         claim(&note->first_events[1], site))
@@ -50,8 +50,8 @@ void bp_ledger_free(struct bp_context *context, struct bp_ledger_page *pages)
     }
 }
 
-void bp_ledger_each(const struct bp_note *note, void (*visit)(bp_ref site, uint64_t count, void *),
-                    void *argument)
+void bp_ledger_each(const struct bp_object_note *note,
+                    void (*visit)(bp_ref site, uint64_t count, void *), void *argument)
 {
     for (size_t i = 0; i < BP_LENGTH(note->first_events) && note->first_events[i]; i++)
         visit(note->first_events[i], 1, argument);

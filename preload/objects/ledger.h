@@ -16,9 +16,9 @@ struct bp_ledger_page {
     struct bp_ledger_page *next;
 };
 
-void bp_ledger_add_slowly(struct bp_context *context, struct bp_note *note, bp_ref site);
+void bp_ledger_add_slowly(struct bp_context *context, struct bp_object_note *note, bp_ref site);
 
-BP_INLINE void bp_ledger_count(const struct bp_context *context, const struct bp_note *note,
+BP_INLINE void bp_ledger_count(const struct bp_context *context, const struct bp_object_note *note,
                                struct bp_ledger_line *line)
 {
     if (note->maker == context->id)
@@ -27,7 +27,7 @@ BP_INLINE void bp_ledger_count(const struct bp_context *context, const struct bp
         bp_add(line->by_others, 1);
 }
 
-BP_INLINE void bp_ledger_add(struct bp_context *context, struct bp_note *note, bp_ref site)
+BP_INLINE void bp_ledger_add(struct bp_context *context, struct bp_object_note *note, bp_ref site)
 {
     struct bp_ledger_page *page = bp_load(note->pages);
     for (size_t i = 0; page && site && i < BP_LEDGER_LINES; i++) {
@@ -42,5 +42,5 @@ BP_INLINE void bp_ledger_add(struct bp_context *context, struct bp_note *note, b
 void bp_ledger_free(struct bp_context *context, struct bp_ledger_page *pages);
 
 /* In order of first appearance. A site may come more than once. */
-void bp_ledger_each(const struct bp_note *note, void (*visit)(bp_ref site, uint64_t count, void *),
-                    void *argument);
+void bp_ledger_each(const struct bp_object_note *note,
+                    void (*visit)(bp_ref site, uint64_t count, void *), void *argument);

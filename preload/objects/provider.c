@@ -1,11 +1,11 @@
 #include "preload/objects/provider.h"
 
-BP_THREAD_LOCAL struct bp_doing bp_doing;
+BP_THREAD_LOCAL struct bp_events_under_way bp_under_way;
 
 void blocks_abandon(void *object, enum blocks_object_kind kind)
 {
     (void)kind;
-    struct bp_note *note = bp_note_of(object);
+    struct bp_object_note *note = bp_note_of(object);
     struct bp_context *context = bp_context_enter();
     bp_poke(note->status, BP_NOTE_UNUSED);
     if (!context)

@@ -3,7 +3,7 @@
 #pragma once
 #include "preload/host/classes.h"
 #include "preload/objects/ledger.h"
-#include "preload/objects/life.h"
+#include "preload/objects/lifetime.h"
 #include "preload/objects/quarantine.h"
 
 BP_INLINE void *blocks_heap_class(void)
@@ -15,7 +15,7 @@ BP_INLINE void *blocks_heap_class(void)
 BP_INLINE void *bp_object_allocate(struct bp_context *context, struct bp_tally *tally, size_t size,
                                    size_t alignment, enum bp_note_state state, bool is_nested)
 {
-    size_t slot_size = bp_round_up(size + sizeof(struct bp_note), alignment);
+    size_t slot_size = bp_round_up(size + sizeof(struct bp_object_note), alignment);
     void *object =
         pool_try_take(&context->pool, slot_size, alignment); /* from the class of just that size */
     if (bp_unlikely(!object)) {
@@ -27,7 +27,7 @@ BP_INLINE void *bp_object_allocate(struct bp_context *context, struct bp_tally *
     return object;
 }
 
-BP_INLINE void bp_object_free(struct bp_context *context, void *object, struct bp_note *note,
+BP_INLINE void bp_object_free(struct bp_context *context, void *object, struct bp_object_note *note,
                               struct bp_tally *tally, bp_ref release)
 {
     if (bp_unlikely(note->pages))
@@ -44,10 +44,11 @@ BP_INLINE void *blocks_allocate(const void *source, size_t size, size_t alignmen
     struct bp_context *context = bp_context_enter();
     if (bp_unlikely(!context))
         return NULL;
-    struct bp_tally *tally = bp_likely(bp_doing.event) ? bp_doing.event : &context->sink;
+    struct bp_tally *tally =
+        bp_likely(bp_under_way.event) ? bp_under_way.event : &context->unrecorded;
     void *object = bp_object_allocate(context, tally, size, alignment,
                                       kind == BLOCKS_BLOCK ? BP_NOTE_BLOCK : BP_NOTE_CELL,
-                                      tally != bp_doing.cause);
+                                      tally != bp_under_way.cause);
     bp_context_leave(context);
     return object;
 }
@@ -55,7 +56,7 @@ BP_INLINE void *blocks_allocate(const void *source, size_t size, size_t alignmen
 BP_INLINE void blocks_free(void *object, enum blocks_object_kind kind)
 {
     (void)kind;
-    struct bp_note *note = bp_note_of(object);
+    struct bp_object_note *note = bp_note_of(object);
     struct bp_context *context = bp_context_enter();
     if (bp_unlikely(!context)) {
         note->status |= BP_NOTE_RELEASED;

@@ -13,7 +13,8 @@ static void grow(struct bp_quarantine *quarantine)
     quarantine->is_full_grown = !may_grow;
 }
 
-void bp_quarantine_add_slowly(struct bp_context *context, struct bp_note *note, size_t slot_size)
+void bp_quarantine_add_slowly(struct bp_context *context, struct bp_object_note *note,
+                              size_t slot_size)
 {
     struct bp_quarantine *quarantine = &context->quarantine;
     if (slot_size > LARGEST_KEPT) {
@@ -27,7 +28,8 @@ void bp_quarantine_add_slowly(struct bp_context *context, struct bp_note *note, 
     quarantine->room -= (ptrdiff_t)slot_size;
     while (quarantine->room < 0 && !quarantine->is_full_grown)
         grow(quarantine);
-    for (struct bp_note *oldest; quarantine->room < 0 && (oldest = quarantine->oldest) != note;) {
+    for (struct bp_object_note *oldest;
+         quarantine->room < 0 && (oldest = quarantine->oldest) != note;) {
         quarantine->oldest = oldest->next_released;
         quarantine->room += oldest->slot_size;
         __builtin_prefetch(quarantine->oldest);

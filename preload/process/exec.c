@@ -1,7 +1,7 @@
 /* Starts other programs: completes the profile first, tells the launcher, and keeps the preload in
  * their environment. libc's forms of exec call one another directly, so each is wrapped. */
+#include "preload/arch/readable.h"
 #include "preload/base/liberty.h"
-#include "preload/base/readable.h"
 #include "preload/host/child_environment.h"
 #include "preload/host/roster.h"
 #include "preload/host/symbols.h"

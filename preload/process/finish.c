@@ -2,14 +2,15 @@
 #include "preload/arch/code.h"
 #include "preload/base/liberty.h"
 #include "preload/host/files.h"
+#include "preload/host/modules.h"
 #include "preload/host/settings.h"
 #include "preload/host/symbols.h"
 #include "preload/leaks/verdict.h"
 #include "preload/leaks/world.h"
-#include "preload/process/start.h"
 #include "preload/tallies/balance.h"
 #include "preload/tallies/output.h"
 #include "preload/tallies/profile_writer.h"
+#include "preload/tallies/recording.h"
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -47,7 +48,7 @@ static void finish(void *argument)
     if (bp_state_is_lost())
         bp_notice("the profile is lost: something cut %s short", bp_output_state_path());
     else if (bp_settings.json || !bp_state_is_all_in_file() || !bp_state_confirm_file())
-        is_saved_as_json = bp_profile_save();
+        is_saved_as_json = bp_profile_save_as_json();
     else if (bp_may_do_anything())
         bp_state_trim_file();
     if (end->ending != BP_ENDING_SIGNAL)
@@ -133,7 +134,7 @@ void bp_finish_expect(void)
 
 void bp_finish_expect_raw_exit(void)
 {
-    const struct bp_module *program = bp_module_of(_r_debug.r_map);
+    const struct bp_loaded_module *program = bp_module_of(_r_debug.r_map);
     /* Searching every program's code would take longer than the rest of start-up. */
     if (program && bp_symbol_in(program->link_map, "_cgo_topofstack").start)
         bp_code_divert_exits(program, _exit);

@@ -15,12 +15,13 @@
 #include "preload/process/start.h"
 #include "preload/stacks/rules.h"
 #include "preload/tallies/catalog.h"
+#include "preload/tallies/recording.h"
 #include <dlfcn.h>
 
 void __gmon_start__(void);
 const char *__asan_default_options(void);
 
-static void forget(struct bp_module *module)
+static void forget(struct bp_loaded_module *module)
 {
     bp_map_forget(&bp_rules, module->extent);
     bp_catalog_forget_addresses(module->extent);
@@ -35,7 +36,7 @@ static void forget(struct bp_module *module)
  */
 static void forget_unloaded(void *replaced)
 {
-    for (struct bp_module *module = bp_modules(), *next; module; module = next) {
+    for (struct bp_loaded_module *module = bp_modules(), *next; module; module = next) {
         next = module->next;
         if (module->link_map == replaced || !bp_module_is_loaded(module))
             forget(module);
@@ -47,7 +48,7 @@ static void forget_unloaded(void *replaced)
 static void admit_runtime(void *argument)
 {
     const struct bp_survey *survey = argument;
-    struct bp_module *module = bp_module_of(survey->link_map);
+    struct bp_loaded_module *module = bp_module_of(survey->link_map);
     if (module) {
         module->has_blocks = true;
         module->has_dispatch = survey->has_dispatch;
@@ -60,7 +61,7 @@ static void admit_runtime(void *argument)
     bp_host_runtime_choose();
 }
 
-static void guard_literals(struct bp_module *module)
+static void guard_literals(struct bp_loaded_module *module)
 {
     if (!module || !module->has_blocks || !bp_may_count())
         return;
@@ -87,7 +88,7 @@ static void admit(void *survey)
 static void guard_first_modules(void *unused)
 {
     (void)unused;
-    for (struct bp_module *module = bp_modules(); module; module = module->next)
+    for (struct bp_loaded_module *module = bp_modules(); module; module = module->next)
         guard_literals(module);
 }
 

@@ -1,12 +1,11 @@
 #include "preload/process/sandbox.h"
-#include "preload/base/readable.h"
+#include "preload/arch/readable.h"
 #include "preload/host/roster.h"
 #include "preload/host/seccomp_filter.h"
 #include "preload/host/settings.h"
 #include "preload/host/symbols.h"
 #include "preload/process/finish.h"
 #include "preload/process/signals.h"
-#include "preload/process/start.h"
 #include "preload/tallies/context.h"
 #include "runtime/arch/valgrind.h"
 #include <linux/seccomp.h>

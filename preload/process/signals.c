@@ -3,6 +3,7 @@
 #include "preload/host/symbols.h"
 #include "preload/process/finish.h"
 #include "preload/tallies/context.h"
+#include "preload/tallies/recording.h"
 #include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>

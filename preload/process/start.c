@@ -1,83 +1,21 @@
 #include "preload/process/start.h"
 #include "preload/arch/code.h"
 #include "preload/base/liberty.h"
-#include "preload/hooks/host_runtime.h"
 #include "preload/host/files.h"
-#include "preload/host/launch.h"
-#include "preload/host/roster.h"
 #include "preload/host/settings.h"
 #include "preload/leaks/jemalloc_heap.h"
 #include "preload/process/finish.h"
-#include "preload/process/other_threads.h"
 #include "preload/process/sandbox.h"
 #include "preload/process/signals.h"
+#include "preload/stacks/other_threads.h"
 #include "preload/stacks/unwinder.h"
-#include "preload/tallies/catalog.h"
-#include "preload/tallies/output.h"
-#include "preload/tallies/profile_writer.h"
+#include "preload/tallies/context.h"
+#include "preload/tallies/recording.h"
 #include <dlfcn.h>
 #include <errno.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-static bool has_recorded, is_active;
-
-static void start_first(void)
-{
-    madvise(&bp_fork_page, sizeof bp_fork_page, MADV_WIPEONFORK);
-    bp_launch_read_settings();
-    bp_output_anchor();
-    bp_state_open(true);
-    bp_roster_tell_use(BP_CAVEAT_LOST);
-}
-
-static void start_in_child(void)
-{
-    const struct bp_state_header *parent = bp_header;
-    uint32_t caveats = parent->caveats, guarded = parent->guarded, unguarded = parent->unguarded;
-    bp_threads_keep_only_self();
-    bp_contexts_keep_only_own();
-    bp_tallies_forget_all();
-    bp_catalog_forget_all();
-    bp_state_open(bp_settings.children);
-    if (bp_settings.children)
-        bp_roster_tell_use(BP_CAVEAT_LOST);
-    bp_header->caveats = caveats & (1U << BP_CAVEAT_NO_UNWINDER | 1U << BP_CAVEAT_NO_GUARDS);
-    bp_header->guarded = guarded;
-    bp_header->unguarded = unguarded;
-}
-
-bool bp_process_may_record(void)
-{
-    return bp_fork_page.epoch ? bp_may_count() : bp_may_do_anything();
-}
-
-static void start_recording(void)
-{
-    if (has_recorded)
-        start_in_child();
-    else
-        start_first();
-    has_recorded = true;
-    bp_fork_page.pid = getpid();
-    bp_profile_describe_process();
-    bp_host_runtime_choose();
-    bp_contexts_forget_addresses();
-}
-
-void bp_process_ensure_recording(void)
-{
-    if (!bp_process_may_record())
-        return;
-    if (!bp_fork_page.epoch)
-        start_recording();
-    bp_threads_meet_self();
-}
-
-bool bp_process_is_recording(void)
-{
-    return bp_load(bp_fork_page.epoch) && bp_may_count() && bp_fork_page.pid == getpid();
-}
+static bool is_active;
 
 bool bp_process_is_active(void)
 {

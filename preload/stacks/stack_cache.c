@@ -12,9 +12,9 @@ enum {
     MOST_PATIENCE = 1 << 16,
 };
 
-void bp_trace_take(struct bp_trace *trace, const struct bp_position *from, uintptr_t reach)
+void bp_trace_take(struct bp_backtrace *trace, const struct bp_position *from, uintptr_t reach)
 {
-    struct bp_walk walk;
+    struct bp_frame_walk walk;
     bp_walk_start(&walk, from, &bp_own_stack.range);
     struct bp_call call = {from->sp - sizeof from->pc, from->fp};
     uintptr_t limit = reach ? call.sp + reach : UINTPTR_MAX;
@@ -90,7 +90,7 @@ static void renew_shape_memory(void *argument)
 
 static struct bp_shape *new_shape(struct bp_stack_cache *cache, uintptr_t sp, uint32_t patience)
 {
-    const struct bp_trace *trace = &cache->trace;
+    const struct bp_backtrace *trace = &cache->trace;
     size_t size = sizeof(struct bp_shape) + trace->slot_count * sizeof(uint64_t);
     if (cache->shape_memory_used + size > cache->shape_memory_size)
         bp_exclusively(renew_shape_memory, cache);
@@ -110,7 +110,7 @@ static struct bp_shape *new_shape(struct bp_stack_cache *cache, uintptr_t sp, ui
     return shape;
 }
 
-static bool fits(const struct bp_shape *shape, const struct bp_trace *trace, uintptr_t sp)
+static bool fits(const struct bp_shape *shape, const struct bp_backtrace *trace, uintptr_t sp)
 {
     if (shape->sp != sp || shape->slot_count != trace->slot_count ||
         (shape->fp_weight != 0) != trace->uses_first_fp)

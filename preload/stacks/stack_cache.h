@@ -11,7 +11,7 @@
 enum { BP_MAX_FRAMES = 1024 };
 
 /* Set `depth` to 0 when a module is unloaded: a walk reuses the rules of the one before. */
-struct bp_trace {
+struct bp_backtrace {
     uint32_t depth, slot_count;
     bool has_shape, uses_first_fp;
     uint64_t hash;
@@ -47,7 +47,7 @@ struct bp_stack_cache { /* all zero is empty */
         walked; /* by `trace.hash`; apart, so that it does not crowd `values` out of the cache */
     char *shape_memory;
     size_t shape_memory_used, shape_memory_size;
-    struct bp_trace trace;
+    struct bp_backtrace trace;
 };
 
 /* `reach` limits a stack to the frames within that many bytes of the call; 0 takes them all. */
@@ -117,7 +117,7 @@ BP_INLINE void *bp_stack_recall(struct bp_stack_cache *cache, struct bp_call cal
     return bp_stack_recall_with(cache, call, reach, event, NULL);
 }
 
-void bp_trace_take(struct bp_trace *trace, const struct bp_position *from, uintptr_t reach);
+void bp_trace_take(struct bp_backtrace *trace, const struct bp_position *from, uintptr_t reach);
 
 /* Stores a value in `values` or `walked`, under any key. Old ones may be lost. */
 void bp_stack_cache_put(struct bp_map *map, uint64_t key, const void *value);

@@ -1,5 +1,5 @@
 #include "preload/stacks/unwinder.h"
-#include "preload/base/readable.h"
+#include "preload/arch/readable.h"
 #include "preload/host/symbols.h"
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 #include "preload/stacks/walk.h"
-#include "preload/base/readable.h"
+#include "preload/arch/readable.h"
 
 enum { LARGEST_GUESSED_FRAME = 16 * 1024, REMEMBERED_PAGES = 4096 };
 
@@ -17,7 +17,7 @@ static bool was_readable(uintptr_t address)
     return true;
 }
 
-static bool can_read(const struct bp_walk *walk, uintptr_t slot)
+static bool can_read(const struct bp_frame_walk *walk, uintptr_t slot)
 {
     if (slot % sizeof slot)
         return false;
@@ -25,7 +25,7 @@ static bool can_read(const struct bp_walk *walk, uintptr_t slot)
            was_readable(slot);
 }
 
-static bool leave_signal_frame(struct bp_walk *walk, union bp_rule rule)
+static bool leave_signal_frame(struct bp_frame_walk *walk, union bp_rule rule)
 {
     uintptr_t saved = walk->sp + (uintptr_t)(intptr_t)rule.offset;
     if (!can_read(walk, saved) || !can_read(walk, saved + sizeof saved))
@@ -40,12 +40,12 @@ static bool leave_signal_frame(struct bp_walk *walk, union bp_rule rule)
     return true;
 }
 
-static bool guess_holds(const struct bp_walk *walk, uintptr_t end)
+static bool guess_holds(const struct bp_frame_walk *walk, uintptr_t end)
 {
     return end - walk->sp <= LARGEST_GUESSED_FRAME && was_readable(bp_word_at(end - sizeof end));
 }
 
-bool bp_walk_step_with_care(struct bp_walk *walk, union bp_rule rule)
+bool bp_walk_step_with_care(struct bp_frame_walk *walk, union bp_rule rule)
 {
     walk->irregular = true;
     if (rule.kind == BP_RULE_SIGNAL)
@@ -68,7 +68,7 @@ bool bp_walk_step_with_care(struct bp_walk *walk, union bp_rule rule)
     return true;
 }
 
-uintptr_t bp_walk_frame_end(const struct bp_walk *walk)
+uintptr_t bp_walk_frame_end(const struct bp_frame_walk *walk)
 {
     union bp_rule rule = bp_rule_for(walk->pc);
     if (rule.kind == BP_RULE_FP && can_read(walk, walk->fp_slot))
@@ -76,14 +76,15 @@ uintptr_t bp_walk_frame_end(const struct bp_walk *walk)
     return rule.kind == BP_RULE_SP ? walk->sp + (uintptr_t)(intptr_t)rule.offset : 0;
 }
 
-bool bp_walk_reaches(struct bp_walk *walk, uintptr_t base)
+bool bp_walk_reaches(struct bp_frame_walk *walk, uintptr_t base)
 {
     while (walk->sp < base && !walk->doubtful && bp_walk_step(walk))
         continue;
     return base && walk->sp >= base && !walk->doubtful && walk->trusted.start != walk->trusted.end;
 }
 
-bool bp_walk_to_frame_holding(struct bp_walk *walk, uintptr_t address, struct bp_frame *frame)
+bool bp_walk_to_frame_holding(struct bp_frame_walk *walk, uintptr_t address,
+                              struct bp_stack_frame *frame)
 {
     do {
         frame->pc = walk->pc;

@@ -28,7 +28,7 @@ BP_INLINE struct bp_position bp_position_of(const struct bp_registers *registers
                                 value[BP_REGISTER_FP]};
 }
 
-struct bp_walk {
+struct bp_frame_walk {
     uintptr_t pc, sp;
     uintptr_t fp_slot; /* where its frame pointer is stored; 0 if that is unknown */
     uintptr_t first_fp;
@@ -39,7 +39,7 @@ struct bp_walk {
 };
 
 /* The rest of `stack` is trusted if the walk starts in it. */
-BP_INLINE void bp_walk_start(struct bp_walk *walk, const struct bp_position *from,
+BP_INLINE void bp_walk_start(struct bp_frame_walk *walk, const struct bp_position *from,
                              const struct bp_range *stack)
 {
     walk->pc = from->pc;
@@ -51,9 +51,9 @@ BP_INLINE void bp_walk_start(struct bp_walk *walk, const struct bp_position *fro
     walk->doubtful = false;
 }
 
-bool bp_walk_step_with_care(struct bp_walk *walk, union bp_rule rule);
+bool bp_walk_step_with_care(struct bp_frame_walk *walk, union bp_rule rule);
 
-BP_INLINE bool bp_walk_arrive(struct bp_walk *walk, union bp_rule rule, uintptr_t end)
+BP_INLINE bool bp_walk_arrive(struct bp_frame_walk *walk, union bp_rule rule, uintptr_t end)
 {
     uintptr_t return_address = bp_word_at(end - sizeof end);
     if (bp_unlikely(return_address < BP_PAGE || return_address >> BP_ADDRESS_BITS)) {
@@ -68,7 +68,7 @@ BP_INLINE bool bp_walk_arrive(struct bp_walk *walk, union bp_rule rule, uintptr_
 }
 
 /* `rule` is that of `walk->pc`. Returns false, and stays where it is, at the last frame. */
-BP_INLINE bool bp_walk_step_by(struct bp_walk *walk, union bp_rule rule)
+BP_INLINE bool bp_walk_step_by(struct bp_frame_walk *walk, union bp_rule rule)
 {
     uintptr_t end;
     walk->used_fp_slot = 0;
@@ -85,22 +85,23 @@ BP_INLINE bool bp_walk_step_by(struct bp_walk *walk, union bp_rule rule)
     return bp_walk_arrive(walk, rule, end);
 }
 
-BP_INLINE bool bp_walk_step(struct bp_walk *walk)
+BP_INLINE bool bp_walk_step(struct bp_frame_walk *walk)
 {
     return bp_walk_step_by(walk, bp_rule_for(walk->pc));
 }
 
 /* Where the current frame ends, whatever is stored there now. 0 unless its rule is a plain one. */
-uintptr_t bp_walk_frame_end(const struct bp_walk *walk);
+uintptr_t bp_walk_frame_end(const struct bp_frame_walk *walk);
 
 /* Walks on, and says whether the chain is unbroken all the way to `base`. */
-bool bp_walk_reaches(struct bp_walk *walk, uintptr_t base);
+bool bp_walk_reaches(struct bp_frame_walk *walk, uintptr_t base);
 
 /* A frame, as a walk found it. */
-struct bp_frame {
+struct bp_stack_frame {
     uintptr_t pc;
     struct bp_range extent;
 };
 
 /* Walks on to the frame that holds `address`. False if the chain gives no sure answer. */
-bool bp_walk_to_frame_holding(struct bp_walk *walk, uintptr_t address, struct bp_frame *frame);
+bool bp_walk_to_frame_holding(struct bp_frame_walk *walk, uintptr_t address,
+                              struct bp_stack_frame *frame);

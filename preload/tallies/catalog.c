@@ -1,6 +1,6 @@
 #include "preload/tallies/catalog.h"
+#include "preload/arch/readable.h"
 #include "preload/base/liberty.h"
-#include "preload/base/readable.h"
 #include "preload/guards/guards.h"
 #include "preload/host/symbols.h"
 #include "runtime/abi.h"
@@ -31,7 +31,7 @@ bp_ref bp_catalog_record(enum bp_record_type type, uint64_t key, const void *con
     return ref;
 }
 
-bp_ref bp_catalog_module(struct bp_module *module)
+bp_ref bp_catalog_module(struct bp_loaded_module *module)
 {
     if (!module || bp_record_is_own(module->record))
         return module ? module->record : 0;
@@ -59,7 +59,7 @@ bp_ref bp_catalog_frame(uintptr_t pc)
     bp_ref ref = pc ? (bp_ref)bp_map_get(&frames_by_address, pc) : 0;
     if (ref || !pc)
         return ref;
-    struct bp_module *module = bp_module_at(pc);
+    struct bp_loaded_module *module = bp_module_at(pc);
     struct bp_frame_record frame = {.module = bp_catalog_module(module)};
     frame.address = frame.module ? pc - module->bias : pc;
     ref = bp_catalog_record(BP_RECORD_FRAME, bp_mix(frame.module, frame.address), &frame,
@@ -81,7 +81,7 @@ static bp_ref child_stack(bp_ref parent, bp_ref frame)
                              NULL);
 }
 
-bp_ref bp_catalog_stack(const struct bp_trace *trace)
+bp_ref bp_catalog_stack(const struct bp_backtrace *trace)
 {
     bp_ref stack = 0;
     for (uint32_t i = trace->depth; i--;) {

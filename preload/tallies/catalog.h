@@ -15,11 +15,11 @@ struct bp_site_key {
 bp_ref bp_catalog_record(enum bp_record_type type, uint64_t key, const void *contents, size_t size,
                          const char *text);
 
-bp_ref bp_catalog_module(struct bp_module *module);
+bp_ref bp_catalog_module(struct bp_loaded_module *module);
 bp_ref bp_catalog_frame(uintptr_t pc);
 
 /* Leaves out the profiler's own frames. */
-bp_ref bp_catalog_stack(const struct bp_trace *trace);
+bp_ref bp_catalog_stack(const struct bp_backtrace *trace);
 
 /* Also 0 when the block's header makes no sense. */
 bp_ref bp_catalog_literal(const void *block);

@@ -2,6 +2,7 @@
 #include "preload/base/liberty.h"
 #include "preload/base/memory.h"
 #include "preload/tallies/balance.h"
+#include "preload/tallies/recording.h"
 #include <string.h>
 #include <unistd.h>
 
@@ -54,7 +55,7 @@ static struct bp_context *adopt_context(void)
     context->stack = bp_own_stack;
     context->is_leaving = false;
     context->inner = NULL;
-    context->life += BP_LIFE_STEP;
+    context->generation += BP_GENERATION_STEP;
     bp_threads_expect_leave();
     return context;
 }

@@ -19,7 +19,7 @@ struct bp_balance {
 
 /* Released objects, oldest first, linked through their notes. */
 struct bp_quarantine {
-    struct bp_note *oldest, *newest;
+    struct bp_object_note *oldest, *newest;
     ptrdiff_t room; /* bytes that may be added before one has to go */
     size_t allowance;
     bool is_full_grown;
@@ -30,15 +30,15 @@ struct bp_throttle {
     uint32_t skips;
 };
 
-enum { BP_THROTTLES = 16, BP_LIFE_STEP = 4 /* leaves room for a note's state */ };
+enum { BP_THROTTLES = 16, BP_GENERATION_STEP = 4 /* leaves room for a note's state */ };
 
 struct bp_context {
     uint64_t ready; /* `epoch`, or BP_BUSY */
     uint64_t epoch;
     uint32_t id;
-    uint8_t life; /* tells apart the threads that have had this context */
+    uint8_t generation; /* tells apart the threads that have had this context */
     bool has_misused;
-    const struct bp_note *last_copy;
+    const struct bp_object_note *last_copy;
     struct bp_balance balance;
     struct bp_quarantine quarantine;
     struct pool_cache pool;
@@ -49,7 +49,7 @@ struct bp_context {
     pid_t thread;
     bool is_leaving;
     struct bp_context *inner, *next, *next_leaving;
-    struct bp_tally sink; /* counts what has no record */
+    struct bp_tally unrecorded; /* counts what has no record */
     struct bp_stack_cache stacks;
 };
 
@@ -100,7 +100,3 @@ void bp_context_expect_end(void);
 const struct bp_context *bp_context_with_maker(uint16_t maker);
 void bp_contexts_keep_only_own(void);
 void bp_contexts_forget_addresses(void);
-
-/* Supplied by the room that runs the process: starts recording if that has not begun. */
-bool bp_process_may_record(void);
-void bp_process_ensure_recording(void);

@@ -5,17 +5,17 @@ static struct bp_map tallies; /* by site and context */
 
 struct request {
     struct bp_context *context;
-    const struct bp_event *event;
-    const struct bp_trace *trace;
+    const struct bp_runtime_event *event;
+    const struct bp_backtrace *trace;
     const struct bp_tally *cause;
-    bp_ref twin_of;
+    bp_ref others_tally;
     struct bp_tally *tally;
 };
 
 static struct bp_tally *tally_for_site(struct bp_context *context, bp_ref site)
 {
     uint64_t key = (uint64_t)site << 32 | context->id;
-    struct bp_tally *tally = site ? bp_map_pointer(&tallies, key) : &context->sink;
+    struct bp_tally *tally = site ? bp_map_pointer(&tallies, key) : &context->unrecorded;
     if (tally)
         return tally;
     struct bp_site_record *record = bp_record_at(site);
@@ -26,7 +26,7 @@ static struct bp_tally *tally_for_site(struct bp_context *context, bp_ref site)
                              .maker = context->id <= UINT16_MAX ? (uint16_t)context->id : 0};
     bp_ref ref = bp_record_add(BP_RECORD_TALLY, &fresh, sizeof fresh, NULL);
     if (!ref)
-        return &context->sink;
+        return &context->unrecorded;
     tally = bp_record_at(ref);
     tally->self = ref;
     bp_map_put(&tallies, key, (uintptr_t)tally);
@@ -36,7 +36,7 @@ static struct bp_tally *tally_for_site(struct bp_context *context, bp_ref site)
 static void find_tally(void *argument)
 {
     struct request *request = argument;
-    const struct bp_event *event = request->event;
+    const struct bp_runtime_event *event = request->event;
     struct bp_site_key key = {.kind = event->kind};
     if (event->kind == BP_SITE_CELL_MOVE)
         key.size = event->subject;
@@ -56,8 +56,8 @@ static void find_tally(void *argument)
 }
 
 static struct bp_tally *learn(struct bp_context *context, uint64_t key,
-                              const struct bp_event *event, const struct bp_trace *trace,
-                              const struct bp_tally *cause)
+                              const struct bp_runtime_event *event,
+                              const struct bp_backtrace *trace, const struct bp_tally *cause)
 {
     struct request request;
     request.context = context;
@@ -71,9 +71,9 @@ static struct bp_tally *learn(struct bp_context *context, uint64_t key,
 }
 
 struct bp_tally *bp_tally_by_walking(struct bp_context *context, struct bp_call call,
-                                     struct bp_event event)
+                                     struct bp_runtime_event event)
 {
-    struct bp_trace *trace = &context->stacks.trace;
+    struct bp_backtrace *trace = &context->stacks.trace;
     struct bp_position caller = bp_caller_of(call);
     bp_trace_take(trace, &caller, 0);
     uint64_t key = bp_mix(trace->hash, bp_event_key(event));
@@ -82,7 +82,7 @@ struct bp_tally *bp_tally_by_walking(struct bp_context *context, struct bp_call 
 }
 
 struct bp_tally *bp_tally_learn_call(struct bp_context *context, struct bp_call call,
-                                     struct bp_event event)
+                                     struct bp_runtime_event event)
 {
     struct bp_tally *tally = bp_tally_by_walking(context, call, event);
     bp_stack_memorize(&context->stacks, call, 0, bp_event_key(event), tally);
@@ -90,7 +90,7 @@ struct bp_tally *bp_tally_learn_call(struct bp_context *context, struct bp_call 
 }
 
 struct bp_tally *bp_tally_learn_effect(struct bp_context *context, const struct bp_tally *cause,
-                                       struct bp_event event)
+                                       struct bp_runtime_event event)
 {
     return learn(context, bp_effect_key(cause, bp_event_key(event)), &event, NULL, cause);
 }
@@ -102,21 +102,21 @@ struct bp_tally *bp_tally_of_block(struct bp_context *context, struct bp_call ca
     return bp_tally_of(context, call, cause, bp_event_for_block(kind, block));
 }
 
-static void find_twin(void *argument)
+static void find_own_tally(void *argument)
 {
     struct request *request = argument;
-    bp_ref site = bp_record_is_a(request->twin_of, BP_RECORD_TALLY)
-                      ? ((const struct bp_tally *)bp_record_at(request->twin_of))->site
+    bp_ref site = bp_record_is_a(request->others_tally, BP_RECORD_TALLY)
+                      ? ((const struct bp_tally *)bp_record_at(request->others_tally))->site
                       : 0;
     request->tally = tally_for_site(request->context, site);
 }
 
-struct bp_tally *bp_tally_learn_twin(struct bp_context *context, bp_ref tally)
+struct bp_tally *bp_own_tally_learn(struct bp_context *context, bp_ref tally)
 {
     struct request request;
     request.context = context;
-    request.twin_of = tally;
-    bp_exclusively(find_twin, &request);
+    request.others_tally = tally;
+    bp_exclusively(find_own_tally, &request);
     bp_stack_cache_put(&context->stacks.values, (uint64_t)tally + 1, request.tally);
     return request.tally;
 }

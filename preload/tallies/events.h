@@ -1,34 +1,34 @@
 /* preload/tallies/events.h: finds the tally in which a thread counts an event. Never fails: an
- * event with no record goes to the context's sink. No libc and no vector registers, except
+ * event with no record goes to the context's `unrecorded`. No libc and no vector registers, except
  * exclusively. */
 #pragma once
 #include "preload/tallies/context.h"
 #include "runtime/abi.h"
 
 /* Small enough to travel in registers. */
-struct bp_event {
+struct bp_runtime_event {
     const struct Block_layout *block; /* only its header is read, which may be a dead block's */
     uint32_t subject;                 /* without a block: its literal, or a cell's size */
     enum bp_site_kind kind;
 };
 
-BP_INLINE struct bp_event bp_event_for_block(enum bp_site_kind kind,
-                                             const struct Block_layout *block)
+BP_INLINE struct bp_runtime_event bp_event_for_block(enum bp_site_kind kind,
+                                                     const struct Block_layout *block)
 {
-    return (struct bp_event){block, 0, kind};
+    return (struct bp_runtime_event){block, 0, kind};
 }
 
-BP_INLINE struct bp_event bp_event_for_literal(enum bp_site_kind kind, bp_ref literal)
+BP_INLINE struct bp_runtime_event bp_event_for_literal(enum bp_site_kind kind, bp_ref literal)
 {
-    return (struct bp_event){NULL, literal, kind};
+    return (struct bp_runtime_event){NULL, literal, kind};
 }
 
-BP_INLINE struct bp_event bp_event_for_cell(uint32_t size)
+BP_INLINE struct bp_runtime_event bp_event_for_cell(uint32_t size)
 {
-    return (struct bp_event){NULL, size, BP_SITE_CELL_MOVE};
+    return (struct bp_runtime_event){NULL, size, BP_SITE_CELL_MOVE};
 }
 
-BP_INLINE uint64_t bp_event_key(struct bp_event event)
+BP_INLINE uint64_t bp_event_key(struct bp_runtime_event event)
 {
     if (!event.block)
         return (uint64_t)event.subject << 8 | event.kind;
@@ -39,16 +39,16 @@ BP_INLINE uint64_t bp_event_key(struct bp_event event)
 
 /* Walks the stack, and leaves the trace in the context for bp_stack_memorize. */
 struct bp_tally *bp_tally_by_walking(struct bp_context *context, struct bp_call call,
-                                     struct bp_event event);
+                                     struct bp_runtime_event event);
 struct bp_tally *bp_tally_learn_call(struct bp_context *context, struct bp_call call,
-                                     struct bp_event event);
+                                     struct bp_runtime_event event);
 struct bp_tally *bp_tally_learn_effect(struct bp_context *context, const struct bp_tally *cause,
-                                       struct bp_event event);
-struct bp_tally *bp_tally_learn_twin(struct bp_context *context, bp_ref tally);
+                                       struct bp_runtime_event event);
+struct bp_tally *bp_own_tally_learn(struct bp_context *context, bp_ref tally);
 
 /* For a call from the program. `guess` is as for bp_stack_recall_with. */
 BP_INLINE struct bp_tally *bp_tally_of_call(struct bp_context *context, struct bp_call call,
-                                            struct bp_event event, struct bp_answer *guess)
+                                            struct bp_runtime_event event, struct bp_answer *guess)
 {
     struct bp_tally *tally =
         bp_stack_recall_with(&context->stacks, call, 0, bp_event_key(event), guess);
@@ -62,7 +62,8 @@ BP_INLINE uint64_t bp_effect_key(const struct bp_tally *cause, uint64_t event_ke
 
 /* For an event inside the helper that `cause` ran; with no cause, for one that has no stack. */
 BP_INLINE struct bp_tally *bp_tally_of_effect(struct bp_context *context,
-                                              const struct bp_tally *cause, struct bp_event event)
+                                              const struct bp_tally *cause,
+                                              struct bp_runtime_event event)
 {
     struct bp_tally *tally =
         bp_map_pointer(&context->stacks.values, bp_effect_key(cause, bp_event_key(event)));
@@ -70,7 +71,7 @@ BP_INLINE struct bp_tally *bp_tally_of_effect(struct bp_context *context,
 }
 
 BP_INLINE struct bp_tally *bp_tally_of(struct bp_context *context, struct bp_call call,
-                                       const struct bp_tally *cause, struct bp_event event)
+                                       const struct bp_tally *cause, struct bp_runtime_event event)
 {
     return cause ? bp_tally_of_effect(context, cause, event)
                  : bp_tally_of_call(context, call, event, NULL);
@@ -82,15 +83,15 @@ struct bp_tally *bp_tally_of_block(struct bp_context *context, struct bp_call ca
                                    const struct Block_layout *block);
 
 /* This thread's tally for the site of another's, found without touching the other's cache line. */
-BP_INLINE struct bp_tally *bp_tally_known_twin(const struct bp_context *context, bp_ref tally)
+BP_INLINE struct bp_tally *bp_own_tally_if_known(const struct bp_context *context, bp_ref tally)
 {
     return bp_map_pointer(&context->stacks.values, (uint64_t)tally + 1);
 }
 
-BP_INLINE struct bp_tally *bp_tally_twin(struct bp_context *context, bp_ref tally)
+BP_INLINE struct bp_tally *bp_own_tally(struct bp_context *context, bp_ref tally)
 {
-    struct bp_tally *twin = bp_tally_known_twin(context, tally);
-    return bp_likely(twin) ? twin : bp_tally_learn_twin(context, tally);
+    struct bp_tally *own = bp_own_tally_if_known(context, tally);
+    return bp_likely(own) ? own : bp_own_tally_learn(context, tally);
 }
 
 /* Call exclusively, after a fork. */

@@ -1,6 +1,6 @@
 /* preload/tallies/output.h: the names of this process's files. Call exclusively, with files. */
 #pragma once
-#include "preload/base/hints.h"
+#include "preload/common/hints.h"
 
 /* Anchors a relative BLOCKPROF_OUTPUT at the current folder, which the program may leave. */
 void bp_output_anchor(void);

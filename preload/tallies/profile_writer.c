@@ -80,7 +80,7 @@ static void save(void *removed)
     bp_memory_unmap(writer);
 }
 
-bool bp_profile_save(void)
+bool bp_profile_save_as_json(void)
 {
     bool removed = false;
     if (bp_output_profile_path())

@@ -4,7 +4,7 @@
  * Failure: what does not fit in the file stays in memory, and what does not fit there is counted
  *          in `dropped`. */
 #pragma once
-#include "preload/base/hints.h"
+#include "preload/common/hints.h"
 #include "preload/format/profile_format.h"
 #include "preload/format/state_layout.h"
 

@@ -41,23 +41,22 @@ Test(check_evidence, a_setuid_program_is_no_verdict)
     expect_contains(CHECK(2, "--", program, "leak"), "setuid");
 }
 
-Test(check_evidence, a_linked_in_runtime_is_no_verdict_even_beside_a_clean_process)
+Test(check_evidence, a_runtime_that_cannot_be_reached_is_no_verdict_even_beside_a_clean_process)
 {
     const char *suite = "./subject clean; ./own leak";
-    for (const char *const *flags = LIST("", "-s", "-rdynamic", "-static -s"); *flags; flags++) {
+    for (const char *const *flags = LIST("-s", "-static", "-static -s"); *flags; flags++) {
         const char *all = scratch_printf("%s -no-pie -l:libBlocksRuntime.a", *flags);
         program_build((struct program){SUBJECT_SOURCE, all, RUNTIME_NONE, .name = "own"});
         expect_contains(CHECK(2, "--", "./own", "leak"), "statically");
         expect_contains(CHECK(2, "--", "sh", "-c", suite), "statically");
         CHECK(0, "--ignore-program", "/own$", "--", "sh", "-c", suite);
+        CHECK(2, "--ignore-program", "/own$", "--", "./own", "leak");
     }
 }
 
-Test(check_evidence, a_cleared_environment_is_no_verdict_even_beside_a_clean_process)
+Test(check_evidence, programs_that_are_linked_to_or_missing_cause_no_doubt)
 {
-    const char *suite = "./subject clean; env -i ./other leak";
     RUN_OK("cp", "subject", "other");
-    expect_contains(CHECK(2, "--", "sh", "-c", suite), "other uses Blocks and was not profiled");
     CHECK(0, "--", "sh", "-c", "ln -s subject link; ./link clean; ./other; ./absent; true");
 }
 

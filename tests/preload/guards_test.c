@@ -19,7 +19,7 @@ Test(guards, fit_any_function_and_a_block_without_one_is_named)
     cr_expect_str_eq(run.outcome.out, RUN_OK(program).out);
     const char *text = RUN_OK(PATH_BLOCKPROF, "report", run.profiles).out;
     expect_contains(text, "20 of stack and global blocks");
-    expect_contains(text, "1 block unguarded");
+    expect_contains(text, "has unguarded blocks");
     expect_contains(text, "function_shapes.c:1");
 }
 

@@ -19,14 +19,14 @@ function findingsTile(findings) {
 }
 
 function leakTile(total, processes) {
-    const judged = processes.filter(({verdict}) => verdict).length;
-    if (!judged)
-        return tile('Leaked', 'unknown', 'no leak scan ran');
+    const judged = processes.filter(({unchecked}) => !unchecked.includes('leak')).length;
+    if (!judged && !total('leaked_bytes'))
+        return tile('Leaked', 'unknown', 'leaks were not checked');
     const scope =
         judged < processes.length ? `, in ${judged} of ${processes.length} processes` : '';
     return tile('Leaked', format.bytes(total('leaked_bytes')),
         format.counted(total('leaked_blocks'), 'block') + scope,
-        total('leaked_bytes') ? 'bad' : 'good');
+        total('leaked_bytes') ? 'bad' : scope ? 'warning' : 'good');
 }
 
 /* `view` is what the process filter lets through: { graph, sites, processes, findings }. */
@@ -75,7 +75,7 @@ function processTable(processes) {
         numberColumn('Time', process => format.duration(process.duration_us)),
         numberColumn('Peak', process => format.bytes(process.peak_bytes)),
         numberColumn('Ending', describeEnding),
-        numberColumn('Leak scan', ({verdict}) => verdict ? 'ran' : 'did not run'),
+        {title: 'Not checked for', cell: ({unchecked}) => unchecked.join(', ')},
     ];
     return element('div.panel.scrolls', null, plainTable(columns, processes));
 }

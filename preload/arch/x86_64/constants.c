@@ -11,7 +11,7 @@ struct value {
 };
 
 struct reader {
-    const struct bp_module *module;
+    const struct bp_loaded_module *module;
     const struct bp_code_visitor *visitor;
     struct bp_instruction instruction;
     struct value registers[GENERAL + VECTOR]; /* of a vector, the low word */
@@ -166,7 +166,7 @@ static void interpret(struct reader *reader)
         store(reader, address_of(reader, &target->mem), value);
 }
 
-void bp_code_visit(const struct bp_module *module, struct bp_range function,
+void bp_code_visit(const struct bp_loaded_module *module, struct bp_range function,
                    const struct bp_code_visitor *visitor)
 {
     struct reader reader = {.module = module, .visitor = visitor};

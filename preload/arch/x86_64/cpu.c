@@ -1,5 +1,5 @@
 #include "preload/arch/x86_64/cpu.h"
-#include "preload/base/readable.h"
+#include "preload/arch/readable.h"
 #include <errno.h>
 
 enum { SYSCALL_SIZE = 2 };

@@ -2,7 +2,7 @@
  * Nothing here calls libc or touches errno or a vector register. */
 #pragma once
 #include "preload/arch/x86_64/guard_layout.h"
-#include "preload/base/hints.h"
+#include "preload/common/hints.h"
 #include <linux/audit.h>
 #include <ucontext.h>
 

@@ -1,7 +1,7 @@
 /* preload/arch/x86_64/decoder.h: Zydis, loaded privately so that its names stay out of the
  * program's way. Only this folder uses it; the rest of the preload goes through arch/code.h. */
 #pragma once
-#include "preload/base/hints.h"
+#include "preload/common/hints.h"
 #include <Zydis/Decoder.h>
 
 struct bp_instruction {

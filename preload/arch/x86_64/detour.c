@@ -1,12 +1,12 @@
 /* Diverts functions at their entry, to stubs that lie within a jump of them. */
+#include "preload/arch/patching.h"
 #include "preload/arch/x86_64/stub.h"
 #include "preload/arch/x86_64/writer.h"
-#include "preload/host/patching.h"
 #include <sys/syscall.h>
 
 enum { LONGEST_FILLER = 15 };
 
-static uintptr_t end_of_padding(const struct bp_module *module, struct bp_range function,
+static uintptr_t end_of_padding(const struct bp_loaded_module *module, struct bp_range function,
                                 bp_function_finder *function_at)
 {
     uintptr_t furthest = function.end + BP_JUMP_SIZE + LONGEST_FILLER;
@@ -28,8 +28,9 @@ static size_t first_with_same_function(const struct bp_detour *detours, size_t i
     return first;
 }
 
-struct bp_range bp_code_detour(const struct bp_module *module, const struct bp_detour *detours,
-                               size_t count, bp_function_finder *function_at)
+struct bp_range bp_code_detour(const struct bp_loaded_module *module,
+                               const struct bp_detour *detours, size_t count,
+                               bp_function_finder *function_at)
 {
     struct bp_range memory = bp_stubs_map(module, count * sizeof(struct bp_stub));
     struct bp_stub *stubs = (struct bp_stub *)memory.start;
@@ -50,7 +51,7 @@ struct bp_range bp_code_detour(const struct bp_module *module, const struct bp_d
 }
 
 /* The jump takes the place of one whole instruction, so other threads may be running. */
-void bp_code_divert_exits(const struct bp_module *module, void (*replacement)(int status))
+void bp_code_divert_exits(const struct bp_loaded_module *module, void (*replacement)(int status))
 {
     static const uint8_t exit_call[] = {0xb8, SYS_exit_group,
                                         0,    0,

@@ -1,6 +1,6 @@
 /* preload/arch/x86_64/writer.h: puts machine code where it will run. */
 #pragma once
-#include "preload/base/hints.h"
+#include "preload/common/hints.h"
 #include <string.h>
 
 struct bp_code_writer {

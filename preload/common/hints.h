@@ -1,4 +1,4 @@
-/* preload/base/hints.h: compiler hints, and the small arithmetic that every room uses. */
+/* preload/common/hints.h: compiler hints, and the small arithmetic that every room uses. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>

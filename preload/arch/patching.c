@@ -1,11 +1,11 @@
-#include "preload/host/patching.h"
+#include "preload/arch/patching.h"
 #include "preload/arch/cpu.h"
 #include <sys/mman.h>
 
 enum { NEAR_STEP = 64 << 10, NEAR_LIMIT = 1 << 30, LOWEST_MAPPING = 1 << 16 };
 
 /* Below the module, where neither the heap nor a stack will want to grow. */
-struct bp_range bp_stubs_map(const struct bp_module *module, size_t size)
+struct bp_range bp_stubs_map(const struct bp_loaded_module *module, size_t size)
 {
     size = bp_round_up(size, BP_PAGE);
     for (uintptr_t gap = size;
@@ -24,7 +24,7 @@ struct bp_range bp_stubs_map(const struct bp_module *module, size_t size)
 
 /* The pages that the loader left without write access. Code stays executable throughout, since
  * other functions in it may be running. */
-static bool protect(const struct bp_module *module, int added)
+static bool protect(const struct bp_loaded_module *module, int added)
 {
     bool succeeded = true;
     for (size_t i = 0; i < module->segment_count; i++) {
@@ -42,7 +42,7 @@ static bool protect(const struct bp_module *module, int added)
     return succeeded;
 }
 
-bool bp_patching_begin(const struct bp_module *module, struct bp_range stubs)
+bool bp_patching_begin(const struct bp_loaded_module *module, struct bp_range stubs)
 {
     if (!stubs.start)
         return false;
@@ -55,7 +55,7 @@ bool bp_patching_begin(const struct bp_module *module, struct bp_range stubs)
     return false;
 }
 
-void bp_patching_end(const struct bp_module *module)
+void bp_patching_end(const struct bp_loaded_module *module)
 {
     protect(module, 0);
 }

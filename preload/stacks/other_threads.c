@@ -1,4 +1,4 @@
-#include "preload/process/other_threads.h"
+#include "preload/stacks/other_threads.h"
 #include "preload/host/files.h"
 #include "preload/host/symbols.h"
 #include "preload/host/threads.h"

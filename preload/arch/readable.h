@@ -1,4 +1,4 @@
-/* preload/base/readable.h: asks the kernel whether memory can be read, at a system call a page. */
+/* preload/arch/readable.h: asks the kernel whether memory can be read, at a system call a page. */
 #pragma once
 #include "preload/arch/cpu.h"
 #include <errno.h>

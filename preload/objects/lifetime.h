@@ -1,18 +1,18 @@
-/* preload/objects/life.h: counts an object's making and its end. */
+/* preload/objects/lifetime.h: counts an object's making and its end. */
 #pragma once
 #include "preload/objects/note.h"
 #include "preload/tallies/balance.h"
 
 /* What the calling thread's innermost hook is in the middle of. */
-struct bp_doing {
+struct bp_events_under_way {
     struct bp_tally *cause; /* the program's own call, which the helpers' events are put down to */
     struct bp_tally
         *event; /* the innermost one: it counts what is made, or is why something is freed */
 };
 
-extern BP_HIDDEN BP_THREAD_LOCAL struct bp_doing bp_doing;
+extern BP_HIDDEN BP_THREAD_LOCAL struct bp_events_under_way bp_under_way;
 
-BP_INLINE void bp_object_made(struct bp_context *context, struct bp_note *note,
+BP_INLINE void bp_object_made(struct bp_context *context, struct bp_object_note *note,
                               struct bp_tally *tally, enum bp_note_state state, bool is_nested)
 {
     note->origin = tally->self;
@@ -23,15 +23,15 @@ BP_INLINE void bp_object_made(struct bp_context *context, struct bp_note *note,
     if (!is_nested)
         context->last_copy = note;
     bp_balance_made(&context->balance, tally);
-    bp_store(note->status, (uint8_t)(context->life | state));
+    bp_store(note->status, (uint8_t)(context->generation | state));
 }
 
 /* `tally` is bp_note_tally's. `release` is the site of the call that ended it, or 0. */
-BP_INLINE void bp_object_ended(struct bp_context *context, struct bp_note *note,
+BP_INLINE void bp_object_ended(struct bp_context *context, struct bp_object_note *note,
                                struct bp_tally *tally, bp_ref release)
 {
     uint8_t status = note->status;
-    if (note->maker != context->id || (status & ~BP_NOTE_STATE_MASK) != context->life)
+    if (note->maker != context->id || (status & ~BP_NOTE_STATE_MASK) != context->generation)
         tally->freed_elsewhere++;
     else if (context->last_copy == note)
         tally->freed_at_once++;
@@ -45,5 +45,5 @@ BP_INLINE void bp_object_ended(struct bp_context *context, struct bp_note *note,
 /* A site, or 0: a scope that gives up its cell has none, even inside a copy. */
 BP_INLINE bp_ref bp_release_under_way(void)
 {
-    return bp_doing.event && !bp_doing.event->bytes ? bp_doing.event->site : 0;
+    return bp_under_way.event && !bp_under_way.event->bytes ? bp_under_way.event->site : 0;
 }
