@@ -2,7 +2,7 @@
 
 #include "analyzer/analysis/advice.h"
 #include "analyzer/analysis/evidence.h"
-#include "analyzer/analysis/identity.h"
+#include "analyzer/analysis/match/identity.h"
 #include "analyzer/analysis/wording.h"
 #include "analyzer/base/array.h"
 

@@ -1,8 +1,9 @@
 #include "analyzer/diff/diff.h"
 
 #include "analyzer/analysis/coverage.h"
+#include "analyzer/analysis/match/match.h"
 #include "analyzer/base/array.h"
-#include "analyzer/diff/match.h"
+#include "analyzer/profile/place.h"
 
 const char *const bp_change_names[] = {
     [BP_APPEARED] = "appeared",   [BP_GREW] = "grew",   [BP_SHRANK] = "shrank",
@@ -76,22 +77,38 @@ static int largest_change_first(const void *a, const void *b, void *ranking)
     return 0;
 }
 
+const struct bp_place *bp_spot_anchor(const struct bp_analysis *analysis,
+                                      const struct bp_hot_spot *spot)
+{
+    if (analysis->options.grouping != BP_GROUP_BY_LITERAL)
+        return spot->place;
+    return bp_literal_place(analysis->profile, spot->literal);
+}
+
+static struct bp_trait_list spot_traits(const struct bp_analysis *analysis)
+{
+    struct bp_trait_list list = {.profile = analysis->profile};
+    for (size_t i = 0; i < analysis->hot_spots.count; i++) {
+        const struct bp_hot_spot *spot = &analysis->hot_spots.items[i];
+        bp_add_site_traits(&list, bp_spot_anchor(analysis, spot), spot->literal, i);
+    }
+    return list;
+}
+
 static void compare_spots(struct bp_diff *diff)
 {
     const struct bp_hot_spots *old = &diff->old->hot_spots, *new = &diff->new->hot_spots;
-    g_autofree int32_t *partners = bp_match_hot_spots(diff->old, diff->new);
-    g_autofree bool *remains = g_new0(bool, old->count + 1);
+    g_auto(bp_trait_list) before = spot_traits(diff->old), after = spot_traits(diff->new);
+    g_auto(bp_partners) partners = bp_match(&before, &after);
     for (size_t i = 0; i < new->count; i++) {
-        struct bp_spot_change change = {BP_UNCHANGED, diff->new, &new->items[i], &nothing,
-                                        &new->items[i].counts};
-        if (partners[i] != BP_NONE) {
-            remains[partners[i]] = true;
-            change.old = &old->items[partners[i]].counts;
-        }
-        add_spot(diff, change);
+        int32_t partner = partners.of_new[i];
+        add_spot(diff, (struct bp_spot_change){BP_UNCHANGED, diff->new, &new->items[i],
+                                               partner == BP_NONE ? &nothing
+                                                                  : &old->items[partner].counts,
+                                               &new->items[i].counts});
     }
     for (size_t i = 0; i < old->count; i++) {
-        if (!remains[i])
+        if (partners.of_old[i] == BP_NONE)
             add_spot(diff, (struct bp_spot_change){BP_GONE, diff->old, &old->items[i],
                                                    &old->items[i].counts, &nothing});
     }
@@ -119,27 +136,60 @@ static int by_change(const void *left, const void *right, G_GNUC_UNUSED void *co
     return BP_COMPARE(a->change, b->change);
 }
 
+/* Starts a change for each finding of one run, as if the other had none. */
+static struct bp_trait_list add_findings(struct bp_diff *diff, const struct bp_analysis *analysis,
+                                         bool is_new)
+{
+    struct bp_trait_list list = {.profile = analysis->profile};
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        const struct bp_finding *finding = &analysis->findings.items[i];
+        bp_add_finding_traits(&list, finding, diff->finding_count);
+        *BP_APPEND(diff->findings, diff->finding_count) =
+            is_new ? (struct bp_finding_change){BP_UNCHANGED, analysis, finding, 0, finding->count}
+                   : (struct bp_finding_change){BP_FIXED, analysis, finding, finding->count, 0};
+    }
+    return list;
+}
+
+/* An old finding may have become several, so each takes only its own count until `is_last`. */
+static void inherit(struct bp_finding_change *new, struct bp_finding_change *old, bool is_last)
+{
+    int64_t share = is_last ? old->old_count : MIN(old->old_count, new->new_count - new->old_count);
+    new->old_count += share;
+    old->old_count -= share;
+    old->change = BP_GONE; /* from the list */
+}
+
 static void compare_findings(struct bp_diff *diff)
 {
-    const struct bp_findings *old = &diff->old->findings, *new = &diff->new->findings;
-    g_autofree int32_t *partners = bp_match_findings(diff->old, diff->new);
-    g_autofree bool *remains = g_new0(bool, old->count + 1);
-    for (size_t i = 0; i < new->count; i++) {
-        struct bp_finding_change change = {BP_APPEARED, diff->new, &new->items[i], 0,
-                                           new->items[i].count};
-        if (partners[i] != BP_NONE) {
-            remains[partners[i]] = true;
-            change.old_count = old->items[partners[i]].count;
-            change.change = direction(change.old_count, change.new_count);
+    g_auto(bp_trait_list) after = add_findings(diff, diff->new, true),
+                          before = add_findings(diff, diff->old, false);
+    g_auto(bp_partners) partners = bp_match(&before, &after);
+    struct bp_finding_change *changes = diff->findings;
+    for (int is_last = 0; is_last <= 1; is_last++) {
+        for (size_t i = 0; i < after.count; i++) {
+            struct bp_finding_change *new = &changes[after.entries[i].item];
+            if (partners.of_new[i] == BP_NONE)
+                new->change = BP_APPEARED;
+            else
+                inherit(new, &changes[before.entries[partners.of_new[i]].item], is_last);
         }
-        *BP_APPEND(diff->findings, diff->finding_count) = change;
+        for (size_t i = 0; i < before.count; i++) {
+            if (partners.of_old[i] != BP_NONE)
+                inherit(&changes[after.entries[partners.of_old[i]].item],
+                        &changes[before.entries[i].item], is_last);
+        }
     }
-    for (size_t i = 0; i < old->count; i++) {
-        const struct bp_finding *finding = &old->items[i];
-        if (!remains[i])
-            *BP_APPEND(diff->findings, diff->finding_count) = (struct bp_finding_change){
-                could_have_shown(diff, finding) ? BP_FIXED : BP_UNCHECKED, diff->old, finding,
-                finding->count, 0};
+    size_t count = diff->finding_count;
+    diff->finding_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct bp_finding_change *change = &changes[i];
+        if (change->change == BP_UNCHANGED)
+            change->change = direction(change->old_count, change->new_count);
+        else if (change->change == BP_FIXED && !could_have_shown(diff, change->finding))
+            change->change = BP_UNCHECKED;
+        if (change->change != BP_GONE)
+            changes[diff->finding_count++] = *change;
     }
     BP_SORT(diff->findings, diff->finding_count, by_change, NULL);
 }

@@ -47,6 +47,10 @@ struct bp_diff {
 struct bp_diff bp_compare(const struct bp_analysis *old, const struct bp_analysis *new);
 void bp_diff_clear(struct bp_diff *diff);
 
+/* Where a spot is in the source: its literal when grouped by literal. May be NULL. */
+const struct bp_place *bp_spot_anchor(const struct bp_analysis *analysis,
+                                      const struct bp_hot_spot *spot);
+
 /* The measures that a hot spot is compared by, in order of precedence. The peak is not among them,
  * as it depends on timing. */
 enum { BP_SPOT_MEASURE_COUNT = 4 };

@@ -1,5 +1,4 @@
 #include "analyzer/diff/diff_view.h"
-#include "analyzer/diff/match.h"
 #include "analyzer/diff/wording.h"
 #include "analyzer/views/json_parts.h"
 

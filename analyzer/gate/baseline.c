@@ -11,14 +11,16 @@
 #define FORMAT_NAME "blockprof-baseline"
 enum { FORMAT_VERSION = 1, MAX_PARSE_BYTES = 256 << 20 };
 
+static const char *const trait_names[BP_SAVED_TRAITS] = {BP_TRAITS(BP_NAME)};
+
 static bool read_entry(struct bp_traits *entry, const json_t *object, struct bp_error *err)
 {
-    for (size_t i = 0; i < BP_TRAIT_COUNT; i++) {
-        const json_t *value = json_object_get(object, bp_trait_names[i]);
+    for (size_t i = 0; i < BP_SAVED_TRAITS; i++) {
+        const json_t *value = json_object_get(object, trait_names[i]);
         if (json_is_string(value))
             entry->values[i] = bp_printable(json_string_value(value), json_string_length(value));
         else if (value && !json_is_null(value))
-            return bp_fail(err, "its \"%s\" is not a string", bp_trait_names[i]);
+            return bp_fail(err, "its \"%s\" is not a string", trait_names[i]);
     }
     const char *kind = entry->values[BP_TRAIT_KIND];
     if (!kind)
@@ -87,7 +89,7 @@ static int compare_entries(gconstpointer left, gconstpointer right, G_GNUC_UNUSE
 {
     const struct bp_traits *a = left, *b = right;
     int order = 0;
-    for (size_t i = 0; !order && i < BP_TRAIT_COUNT; i++)
+    for (size_t i = 0; !order && i < BP_SAVED_TRAITS; i++)
         order = g_strcmp0(a->values[i], b->values[i]);
     return order;
 }
@@ -95,9 +97,9 @@ static int compare_entries(gconstpointer left, gconstpointer right, G_GNUC_UNUSE
 static json_t *entry_json(const struct bp_traits *entry)
 {
     json_t *object = json_object();
-    for (size_t i = 0; i < BP_TRAIT_COUNT; i++) {
+    for (size_t i = 0; i < BP_SAVED_TRAITS; i++) {
         if (entry->values[i])
-            json_object_set_new(object, bp_trait_names[i], json_string(entry->values[i]));
+            json_object_set_new(object, trait_names[i], json_string(entry->values[i]));
     }
     return object;
 }

@@ -1,8 +1,8 @@
 /* analyzer/gate/baseline.h: a list of findings that a team has accepted for now, and its file.
  * docs/ci.md describes the format. */
 #pragma once
+#include "analyzer/analysis/match/traits.h"
 #include "analyzer/base/error.h"
-#include "analyzer/gate/traits.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 #include "analyzer/gate/verdict.h"
 
+#include "analyzer/analysis/match/match.h"
 #include "analyzer/base/array.h"
 #include "analyzer/base/text.h"
-#include "analyzer/gate/recognize.h"
 
 static void add_findings(struct bp_verdict *verdict, const struct bp_findings *findings,
                          unsigned kinds)
@@ -13,24 +13,22 @@ static void add_findings(struct bp_verdict *verdict, const struct bp_findings *f
         judged->finding = finding;
         judged->standing =
             bp_kinds_have(kinds, finding->kind) ? BP_STANDING_FAILS : BP_STANDING_TOLERATED;
-        judged->first_traits = verdict->traits.count;
-        bp_add_traits(&verdict->traits, verdict->analysis->profile, finding);
-        judged->end_traits = verdict->traits.count;
+        bp_add_finding_traits(&verdict->traits, finding, verdict->finding_count - 1);
     }
 }
 
 static void excuse_known(struct bp_verdict *verdict, const struct bp_trait_list *baseline)
 {
-    g_autofree bool *known = g_new0(bool, verdict->traits.count);
-    g_autofree bool *used = g_new0(bool, baseline->count);
-    bp_recognize(&verdict->traits, known, baseline, used);
+    g_auto(bp_partners) partners = bp_match(baseline, &verdict->traits);
+    g_autofree bool *is_new = g_new0(bool, verdict->finding_count);
     verdict->has_baseline = true;
     for (size_t i = 0; i < baseline->count; i++)
-        verdict->unmatched_entries += !used[i];
+        verdict->unmatched_entries += partners.of_old[i] == BP_NONE;
+    for (size_t i = 0; i < verdict->traits.count; i++)
+        is_new[verdict->traits.entries[i].item] |= partners.of_new[i] == BP_NONE;
     for (size_t i = 0; i < verdict->finding_count; i++) {
-        struct bp_judged *judged = &verdict->findings[i];
-        if (!memchr(known + judged->first_traits, false, judged->end_traits - judged->first_traits))
-            judged->standing = BP_STANDING_KNOWN;
+        if (!is_new[i])
+            verdict->findings[i].standing = BP_STANDING_KNOWN;
     }
 }
 
@@ -73,6 +71,7 @@ static enum bp_check_status decide(const struct bp_verdict *verdict)
 void bp_judge(struct bp_verdict *verdict, const struct bp_policy *policy,
               const struct bp_trait_list *baseline)
 {
+    verdict->traits.profile = verdict->analysis->profile;
     add_findings(verdict, &verdict->analysis->findings, policy->kinds);
     if (bp_kinds_have(policy->kinds, BP_FINDING_REACHABLE))
         add_findings(verdict, &verdict->analysis->reachable, policy->kinds);

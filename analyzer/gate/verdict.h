@@ -23,7 +23,6 @@ enum bp_standing {
 struct bp_judged {
     const struct bp_finding *finding;
     enum bp_standing standing;
-    size_t first_traits, end_traits; /* its entries in the verdict's `traits` */
 };
 
 struct bp_spending {

@@ -1,6 +1,6 @@
 /* Parses the input as a baseline. One that is accepted must recognize itself once written again. */
+#include "analyzer/analysis/match/match.h"
 #include "analyzer/gate/baseline.h"
-#include "analyzer/gate/recognize.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -14,10 +14,9 @@ static void check_round_trip(const struct bp_trait_list *baseline)
     struct bp_trait_list again = {0};
     bool parsed = bp_baseline_parse(&again, text, &(struct bp_error){0});
     g_assert(parsed && again.count == baseline->count);
-    g_autofree bool *known = g_new0(bool, again.count), *used = g_new0(bool, again.count);
-    bp_recognize(baseline, known, &again, used);
+    g_auto(bp_partners) partners = bp_match(&again, baseline);
     for (size_t i = 0; i < again.count; i++)
-        g_assert(known[i] && used[i]);
+        g_assert(partners.of_old[i] != BP_NONE && partners.of_new[i] != BP_NONE);
     bp_trait_list_clear(&again);
 }
 

@@ -1,4 +1,4 @@
-#include "analyzer/analysis/identity.h"
+#include "analyzer/analysis/match/identity.h"
 
 #include "analyzer/base/array.h"
 #include "analyzer/base/index_map.h"

@@ -1,4 +1,5 @@
-/* analyzer/analysis/identity.h: names a finding by what stays the same from build to build. */
+/* analyzer/analysis/match/identity.h: a name for a finding, for tools that see one run at a time.
+ * They keep these names, so the recipe must not change. Given both runs, ask match.h instead. */
 #pragma once
 #include "analyzer/analysis/finding.h"
 
