@@ -168,16 +168,16 @@ static void compare_findings(struct bp_diff *diff)
     struct bp_finding_change *changes = diff->findings;
     for (int is_last = 0; is_last <= 1; is_last++) {
         for (size_t i = 0; i < after.count; i++) {
-            struct bp_finding_change *new = &changes[after.entries[i].item];
-            if (partners.of_new[i] == BP_NONE)
-                new->change = BP_APPEARED;
+            size_t partner = (size_t)partners.of_new[i], item = after.entries[i].item;
+            if (partner < before.count)
+                inherit(&changes[item], &changes[before.entries[partner].item], is_last);
             else
-                inherit(new, &changes[before.entries[partners.of_new[i]].item], is_last);
+                changes[item].change = BP_APPEARED;
         }
         for (size_t i = 0; i < before.count; i++) {
-            if (partners.of_old[i] != BP_NONE)
-                inherit(&changes[after.entries[partners.of_old[i]].item],
-                        &changes[before.entries[i].item], is_last);
+            size_t partner = (size_t)partners.of_old[i], item = before.entries[i].item;
+            if (partner < after.count)
+                inherit(&changes[after.entries[partner].item], &changes[item], is_last);
         }
     }
     size_t count = diff->finding_count;

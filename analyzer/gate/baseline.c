@@ -1,7 +1,7 @@
 #include "analyzer/gate/baseline.h"
 
 #include "analyzer/base/array.h"
-#include "analyzer/base/json_arena.h"
+#include "analyzer/base/json_size.h"
 #include "analyzer/base/text.h"
 #include "analyzer/gate/policy.h"
 #include "analyzer/gate/text_file.h"
@@ -64,19 +64,14 @@ static bool read_document(struct bp_trait_list *baseline, const json_t *document
 
 bool bp_baseline_parse(struct bp_trait_list *baseline, const char *text, struct bp_error *err)
 {
+    if (bp_json_tree_size(text, strlen(text)) > MAX_PARSE_BYTES)
+        return bp_fail(err, "reading it needs more than the limit of %s",
+                       bp_bytes(MAX_PARSE_BYTES).text);
     json_error_t fault;
-    bp_json_arena_begin(MAX_PARSE_BYTES);
-    const json_t *document = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
-    bool parsed = false;
-    if (bp_json_arena_ran_out())
-        bp_fail(err, "reading it needs more than the limit of %s", bp_bytes(MAX_PARSE_BYTES).text);
-    else if (!document)
-        bp_fail(err, "invalid JSON at line %d, column %d: %s", fault.line, fault.column,
-                fault.text);
-    else
-        parsed = read_document(baseline, document, err);
-    bp_json_arena_end();
-    return parsed;
+    json_auto_t *document = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
+    return document ? read_document(baseline, document, err)
+                    : bp_fail(err, "invalid JSON at line %d, column %d: %s", fault.line,
+                              fault.column, fault.text);
 }
 
 bool bp_baseline_read(struct bp_trait_list *baseline, const char *path, struct bp_error *err)

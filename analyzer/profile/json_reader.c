@@ -1,6 +1,6 @@
 #include "analyzer/profile/json_reader.h"
 
-#include "analyzer/base/json_arena.h"
+#include "analyzer/base/json_size.h"
 #include "analyzer/base/text.h"
 #include "analyzer/profile/limits.h"
 #include "analyzer/profile/merge.h"
@@ -17,7 +17,6 @@ struct reading {
     /* The list, or the one entry, of each type; and the cursor, if that list is a table. */
     const json_t *lists[BP_ENTRY_TYPE_COUNT];
     const char *cursors[BP_ENTRY_TYPE_COUNT];
-    bool is_single[BP_ENTRY_TYPE_COUNT];
     /* The current row is one of these: */
     const char **cursor;
     const json_t *row;
@@ -150,7 +149,6 @@ static void read_field(struct reading *reading, const struct bp_field *field, co
     case BP_FIELD_LIST:
     case BP_FIELD_CHILD:
         reading->lists[field->target] = json;
-        reading->is_single[field->target] = field->kind == BP_FIELD_CHILD;
         if (field->rules & BP_SPARSE)
             BP_FIELD_IN(entry, field, bool) = true;
         break;
@@ -199,22 +197,25 @@ static void read_entry(struct reading *reading, const struct bp_entry_shape *sha
     }
 }
 
-static bool next_entry(struct bp_entry_source *source, enum bp_entry_type type, size_t index,
-                       union bp_entry *entry)
+static bool next_entry(struct bp_entry_source *source, G_GNUC_UNUSED const union bp_entry *owner,
+                       const struct bp_field *list, size_t index, union bp_entry *entry)
 {
     struct reading *reading = (struct reading *)source;
-    if (type == BP_ENTRY_STACK_FRAME)
-        return read_column(reading, bp_schema[type].fields, entry);
-    const json_t *list = reading->lists[type], *json = NULL;
-    reading->cursor = &reading->cursors[type];
-    if (!index)
-        *reading->cursor =
-            reading->is_single[type] ? NULL : g_hash_table_lookup(reading->tables, list);
-    if (!*reading->cursor)
-        json = !reading->is_single[type] ? json_array_get(list, index) : index ? NULL : list;
-    if (*reading->cursor ? !bp_table_next_row(reading->cursor, index) : !json)
+    const struct bp_entry_shape *shape = &bp_schema[list->target];
+    const json_t *json = reading->lists[list->target];
+    if (list->target == BP_ENTRY_STACK_FRAME)
+        return read_column(reading, shape->fields, entry);
+    if (list->kind == BP_FIELD_LIST) {
+        reading->cursor = &reading->cursors[list->target];
+        if (!index)
+            *reading->cursor = g_hash_table_lookup(reading->tables, json);
+        json = json_array_get(json, index);
+        if (!json && !(*reading->cursor && bp_table_next_row(reading->cursor, index)))
+            return false;
+    } else if (index) {
         return false;
-    read_entry(reading, &bp_schema[type], json, entry);
+    }
+    read_entry(reading, shape, json, entry);
     return true;
 }
 
@@ -243,6 +244,8 @@ static bool explain_bad_json(const json_error_t *fault, const char *text, struct
     if (code == json_error_stack_overflow)
         return bp_fail(err, "it is nested deeper than the limit of %d levels",
                        JSON_PARSER_MAX_DEPTH);
+    if (code == json_error_out_of_memory || !fault->text[0])
+        return bp_fail(err, "reading it needs more memory than is free");
     if (*text != '{')
         return bp_fail(err,
                        "not a blockprof profile: it is neither a JSON object nor a state file");
@@ -253,16 +256,6 @@ static bool explain_bad_json(const json_error_t *fault, const char *text, struct
                    fault->text);
 }
 
-/* What a tree of it would need, roughly. It bounds the analyzer's own tables too. */
-static size_t estimate_memory(const char *text, const char *end)
-{
-    static const uint8_t bytes_for[256] = {[','] = 32, ['['] = 104, ['{'] = 200};
-    size_t total = 0;
-    for (; text < end; text++)
-        total += bytes_for[(uint8_t)*text];
-    return total;
-}
-
 static bool parse_and_merge(struct bp_profile *profile, const char *origin, const char *text,
                             const char *end, const char *first, struct bp_error *err)
 {
@@ -270,7 +263,7 @@ static bool parse_and_merge(struct bp_profile *profile, const char *origin, cons
     g_autoptr(GPtrArray) starts = g_ptr_array_new();
     g_autoptr(GString) rest = bp_without_tables(text, end, starts);
     json_error_t fault;
-    json_t *document = json_loadb(rest->str, rest->len, FLAGS, &fault);
+    json_auto_t *document = json_loadb(rest->str, rest->len, FLAGS, &fault);
     if (!document) {
         /* Again, for the true line and column. */
         json_decref(json_loadb(text, (size_t)(end - text), FLAGS, &fault));
@@ -283,7 +276,6 @@ static bool parse_and_merge(struct bp_profile *profile, const char *origin, cons
     struct reading reading = {.source.next = next_entry,
                               .tables = tables,
                               .lists[BP_ENTRY_DOCUMENT] = document,
-                              .is_single[BP_ENTRY_DOCUMENT] = true,
                               .texts = texts};
     bool merged = bp_profile_merge(profile, origin, &reading.source, err);
     g_free((char *)reading.source.fault);
@@ -302,15 +294,8 @@ bool bp_profile_merge_json(struct bp_profile *profile, const char *origin, const
         first++;
     if (first == end)
         return bp_fail(err, "the file is empty");
-    if (estimate_memory(first, end) >> MIB_SHIFT > BP_MAX_PARSE_MIB)
+    if (bp_json_tree_size(first, (size_t)(end - first)) >> MIB_SHIFT > BP_MAX_PARSE_MIB)
         return bp_fail(err, "it has too many values to read within the limit of %d MiB of memory",
                        BP_MAX_PARSE_MIB);
-    bp_json_arena_begin((size_t)BP_MAX_PARSE_MIB << MIB_SHIFT);
-    bool merged = parse_and_merge(profile, origin, text, end, first, err);
-    if (bp_json_arena_ran_out())
-        merged =
-            bp_fail(err, "reading it needs more memory than is free, or than the limit of %d MiB",
-                    BP_MAX_PARSE_MIB);
-    bp_json_arena_end();
-    return merged;
+    return parse_and_merge(profile, origin, text, end, first, err);
 }

@@ -9,9 +9,10 @@
 
 /* Where an entry lies in the document. */
 struct position {
-    const struct position *owner;
-    const struct bp_field *list; /* NULL for the document itself */
+    struct position *owner;
+    const struct bp_field *list; /* NULL above the document */
     size_t index;
+    void *kept; /* what the entries of its own lists are added to */
 };
 
 /* From the file's indexes to the profile's. */
@@ -26,15 +27,13 @@ struct merging {
     struct bp_error *err;
     const char *origin;
     bool failed, has_symbols;
-    const struct position *at;
+    struct position *at;
     struct renumbering tables[BP_ENTRY_TYPE_COUNT];
     GArray *stack_depths; /* of the file's stacks */
     GPtrArray *strings;
     int32_t place_frame; /* of the previous place */
     bool wants_places;   /* false if another file has already said as much about that frame */
 };
-
-#define LAST(items, count) (&(items)[(count)-1])
 
 static void append_name(GString *path, const char *name)
 {
@@ -130,6 +129,10 @@ static void adopt_fields(struct merging *merging, enum bp_entry_type type, union
     }
 }
 
+/* Appends an entry to one of the profile's tables. */
+#define KEEP(items, count, entry)                                                                  \
+    (merging->at->kept = memcpy(BP_APPEND(items, count), entry, sizeof *(items)))
+
 static int32_t add_module(struct merging *merging, const struct bp_module_entry *entry)
 {
     g_autofree char *build_id = g_ascii_strdown(entry->build_id ? entry->build_id : "", -1);
@@ -144,45 +147,36 @@ static int32_t add_module(struct merging *merging, const struct bp_module_entry 
 
 static void extend_stack(struct merging *merging, int32_t frame)
 {
-    struct renumbering *stacks = &merging->tables[BP_ENTRY_STACK];
-    int32_t *stack = LAST(stacks->indexes, stacks->count);
+    const struct position *row = merging->at->owner;
+    int32_t *stack = row->kept;
     *stack = bp_profile_add_stack(merging->profile, *stack, frame);
-    if (++g_array_index(merging->stack_depths, int, stacks->count - 1) > BP_MAX_STACK_DEPTH)
+    if (++g_array_index(merging->stack_depths, int, row->index) > BP_MAX_STACK_DEPTH)
         reject(merging, "", "is deeper than the limit of %d frames", BP_MAX_STACK_DEPTH);
 }
 
-static int32_t add_literal(struct bp_profile *profile, const struct bp_literal_entry *entry)
+static int32_t add_literal(struct merging *merging, struct bp_literal *entry)
 {
-    int32_t index = bp_profile_add_literal(
-        profile, &(struct bp_literal){
-                     .invoke = entry->invoke,
-                     .builder = entry->builder,
-                     .size = entry->size,
-                     .flags = entry->flags,
-                     .signature = entry->signature && *entry->signature ? entry->signature : NULL,
-                     .guarded = entry->guarded,
-                 });
-    struct bp_literal *literal = &profile->literals[index];
-    if (entry->has_captures) {
+    entry->signature = entry->signature && *entry->signature ? entry->signature : NULL;
+    entry->declared_type = entry->described ? entry->declared_type : NULL;
+    int32_t index = bp_profile_add_literal(merging->profile, entry);
+    struct bp_literal *literal = merging->at->kept = &merging->profile->literals[index];
+    if (entry->described) {
         g_clear_pointer(&literal->captures, g_free);
         literal->capture_count = 0;
         literal->described = true;
-        literal->declared_type = entry->type;
+        literal->declared_type = entry->declared_type;
     }
     return index;
 }
 
-static void add_capture(struct merging *merging, const struct bp_capture *capture)
+static void check_capture(struct merging *merging, const struct bp_literal *literal,
+                          const struct bp_capture *capture)
 {
-    const struct renumbering *literals = &merging->tables[BP_ENTRY_LITERAL];
-    struct bp_literal *literal =
-        &merging->profile->literals[*LAST(literals->indexes, literals->count)];
     check_range(merging, "offset", capture->offset, literal->size);
     check_range(merging, "size", capture->size, literal->size);
     check_range(merging, "bulk_size", capture->bulk_size, capture->size);
     if (capture->bulk_name && !capture->bulk_type)
         reject(merging, "bulk_type", "is missing");
-    *BP_APPEND(literal->captures, literal->capture_count) = *capture;
 }
 
 static void add_process(struct merging *merging, struct bp_process *process)
@@ -194,67 +188,40 @@ static void add_process(struct merging *merging, struct bp_process *process)
     process->first_misuse = profile->misuse_count;
     process->first_leak = profile->leak_count;
     merging->tables[BP_ENTRY_SITE].count = 0;
-    *BP_APPEND(profile->processes, profile->process_count) = *process;
+    KEEP(profile->processes, profile->process_count, process);
 }
 
-static int32_t add_site(struct merging *merging, struct bp_site *site)
+static int32_t add_to_process(struct merging *merging, struct bp_process *process,
+                              enum bp_entry_type type, union bp_entry *entry)
 {
     struct bp_profile *profile = merging->profile;
-    int32_t index = (int32_t)profile->site_count;
-    if (site->freed > site->count)
-        reject(merging, "", "frees more objects than it made");
-    site->root = site->parent == BP_NONE ? index : profile->sites[site->parent].root;
-    *BP_APPEND(profile->sites, profile->site_count) = *site;
-    return index;
-}
-
-static void add_to_leak(struct merging *merging, enum bp_entry_type type,
-                        const union bp_entry *entry)
-{
-    struct bp_leak *leak = LAST(merging->profile->leaks, merging->profile->leak_count);
-    if (type == BP_ENTRY_LINK) {
-        *BP_APPEND(leak->cycle, leak->cycle_length) = entry->link;
-    } else if (type == BP_ENTRY_LEDGER) {
-        struct bp_leak_member *member = LAST(leak->members, leak->member_count);
-        *BP_APPEND(member->ledger, member->ledger_count) = entry->ledger;
-    } else if (bp_site_allocates(&merging->profile->sites[entry->member.site])) {
-        *BP_APPEND(leak->members, leak->member_count) = entry->member;
-    } else {
-        reject(merging, "site", "is neither a copy nor a cell move");
-    }
-}
-
-static int32_t add_to_process(struct merging *merging, enum bp_entry_type type,
-                              union bp_entry *entry)
-{
-    struct bp_profile *profile = merging->profile;
-    int32_t index = (int32_t)profile->process_count - 1;
-    struct bp_process *process = &profile->processes[index];
-    switch (type) {
-    case BP_ENTRY_ARGUMENT:
-        *BP_APPEND(process->argv, process->argc) = entry->text;
-        break;
-    case BP_ENTRY_SAMPLE:
-        *BP_APPEND(process->timeline, process->sample_count) = entry->sample;
-        break;
-    case BP_ENTRY_SITE:
-        entry->site.process = index;
-        process->site_count++;
-        return add_site(merging, &entry->site);
-    case BP_ENTRY_MISUSE:
-        entry->misuse.process = index;
+    int32_t owner = (int32_t)(process - profile->processes), index = (int32_t)profile->site_count;
+    if (type == BP_ENTRY_MISUSE) {
+        entry->misuse.process = owner;
         process->misuse_count++;
-        *BP_APPEND(profile->misuses, profile->misuse_count) = entry->misuse;
-        break;
-    case BP_ENTRY_LEAK:
-        entry->leak.process = index;
+        KEEP(profile->misuses, profile->misuse_count, entry);
+    } else if (type == BP_ENTRY_LEAK) {
+        entry->leak.process = owner;
         process->leak_count++;
-        *BP_APPEND(profile->leaks, profile->leak_count) = entry->leak;
-        break;
-    default:
-        add_to_leak(merging, type, entry);
+        KEEP(profile->leaks, profile->leak_count, entry);
+    } else {
+        struct bp_site *site = &entry->site;
+        if (site->freed > site->count)
+            reject(merging, "", "frees more objects than it made");
+        site->process = owner;
+        site->root = site->parent == BP_NONE ? index : profile->sites[site->parent].root;
+        process->site_count++;
+        KEEP(profile->sites, profile->site_count, entry);
     }
-    return BP_NONE;
+    return type == BP_ENTRY_SITE ? index : BP_NONE;
+}
+
+static void add_to_array(struct position *at, const union bp_entry *entry)
+{
+    size_t *count = &BP_AT(at->owner->kept, at->list->count, size_t), size = at->list->item_size;
+    char **items = &BP_AT(at->owner->kept, at->list->items, char *);
+    *items = bp_array_grow(*items, *count, size);
+    at->kept = memcpy(*items + (*count)++ * size, entry, size);
 }
 
 static const char *string_at(const struct merging *merging, int32_t index)
@@ -307,14 +274,20 @@ static int32_t add_entry(struct merging *merging, enum bp_entry_type type, union
         extend_stack(merging, entry->stack_frame);
         break;
     case BP_ENTRY_LITERAL:
-        return add_literal(merging->profile, &entry->literal);
+        return add_literal(merging, &entry->literal);
     case BP_ENTRY_CAPTURE:
-        add_capture(merging, &entry->capture);
+        check_capture(merging, merging->at->owner->kept, &entry->capture);
         break;
     case BP_ENTRY_PROCESS:
         add_process(merging, &entry->process);
         break;
-    case BP_ENTRY_SYMBOLS:
+    case BP_ENTRY_SITE:
+    case BP_ENTRY_MISUSE:
+    case BP_ENTRY_LEAK:
+        return add_to_process(merging, merging->at->owner->kept, type, entry);
+    case BP_ENTRY_MEMBER:
+        if (!bp_site_allocates(&merging->profile->sites[entry->member.site]))
+            reject(merging, "site", "is neither a copy nor a cell move");
         break;
     case BP_ENTRY_STRING:
         g_ptr_array_add(merging->strings, (char *)entry->text);
@@ -323,8 +296,10 @@ static int32_t add_entry(struct merging *merging, enum bp_entry_type type, union
         add_place(merging, &entry->place);
         break;
     default:
-        return add_to_process(merging, type, entry);
+        break;
     }
+    if (merging->at->list->item_size)
+        add_to_array(merging->at, entry);
     return BP_NONE;
 }
 
@@ -346,7 +321,8 @@ static void renumber_forward(struct merging *merging, struct position *at)
     }
 }
 
-static void merge_list(struct merging *merging, const struct bp_field *list);
+static void merge_list(struct merging *merging, const union bp_entry *owner,
+                       const struct bp_field *list);
 
 static void merge_entry(struct merging *merging, enum bp_entry_type type, union bp_entry *entry)
 {
@@ -357,26 +333,28 @@ static void merge_entry(struct merging *merging, enum bp_entry_type type, union 
         return;
     int32_t index = add_entry(merging, type, entry);
     struct renumbering *table = &merging->tables[type];
-    if (index != BP_NONE || type == BP_ENTRY_STACK)
+    if (type == BP_ENTRY_STACK)
+        KEEP(table->indexes, table->count, &index); /* its frames then extend it */
+    else if (index != BP_NONE)
         *BP_APPEND(table->indexes, table->count) = index;
     for (const struct bp_field *field = bp_schema[type].fields; field->name; field++) {
         if (bp_field_is_open(entry, field) && !merging->failed)
-            merge_list(merging, field);
+            merge_list(merging, entry, field);
     }
-    if (type == BP_ENTRY_LEAK &&
-        !LAST(merging->profile->leaks, merging->profile->leak_count)->members)
+    if (type == BP_ENTRY_LEAK && !((struct bp_leak *)merging->at->kept)->members)
         reject(merging, "members", "is empty");
 }
 
-static void merge_list(struct merging *merging, const struct bp_field *list)
+static void merge_list(struct merging *merging, const union bp_entry *owner,
+                       const struct bp_field *list)
 {
     struct bp_entry_source *source = merging->source;
-    enum bp_entry_type type = list ? list->target : BP_ENTRY_DOCUMENT;
-    struct position at = {merging->at, list, 0};
+    enum bp_entry_type type = list->target;
+    struct position at = {.owner = merging->at, .list = list};
     merging->at = &at;
     for (bool more = true; more && !merging->failed; at.index++) {
         union bp_entry entry;
-        more = source->next(source, type, at.index, &entry);
+        more = source->next(source, owner, list, at.index, &entry);
         if (source->fault)
             reject(merging, source->faulty ? source->faulty->name : "", "%s", source->fault);
         else if (more)
@@ -396,10 +374,11 @@ bool bp_profile_merge(struct bp_profile *profile, const char *origin,
                               .source = source,
                               .err = err,
                               .origin = bp_profile_text(profile, origin),
+                              .at = &(struct position){.kept = profile},
                               .stack_depths = stack_depths,
                               .strings = strings,
                               .place_frame = BP_NONE};
-    merge_list(&merging, NULL);
+    merge_list(&merging, NULL, &bp_document_field);
     for (size_t i = 0; i < BP_ENTRY_TYPE_COUNT; i++)
         g_free(merging.tables[i].indexes);
     return !merging.failed;

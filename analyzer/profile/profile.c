@@ -21,42 +21,39 @@ struct bp_profile *bp_profile_new(void)
     return profile;
 }
 
-static void free_rows(struct bp_profile *profile)
+/* Frees an array of entries, and the arrays that the schema says they hold. */
+static void free_entries(enum bp_entry_type type, char *entries, size_t count, size_t size)
 {
+    for (const struct bp_field *field = bp_schema[type].fields; field->name; field++) {
+        for (size_t i = 0; field->item_size && i < count; i++) {
+            char *entry = entries + i * size, *items = BP_AT(entry, field->items, char *);
+            free_entries(field->target, items, BP_AT(entry, field->count, size_t),
+                         field->item_size);
+        }
+    }
+    g_free(entries);
+}
+
+#define FREE_ENTRIES(type, items, count) free_entries(type, (char *)(items), count, sizeof *(items))
+
+void bp_profile_free(struct bp_profile *profile)
+{
+    if (!profile)
+        return;
     for (size_t i = 0; i < profile->module_count; i++) {
         g_ptr_array_unref(profile->modules[i].disk_paths);
         g_hash_table_unref(profile->modules[i].frame_index);
     }
     for (size_t i = 0; i < profile->frame_count; i++)
         g_free(profile->frames[i].places);
-    for (size_t i = 0; i < profile->literal_count; i++)
-        g_free(profile->literals[i].captures);
-    for (size_t i = 0; i < profile->process_count; i++) {
-        g_free(profile->processes[i].argv);
-        g_free(profile->processes[i].timeline);
-    }
-    for (size_t i = 0; i < profile->leak_count; i++) {
-        struct bp_leak *leak = &profile->leaks[i];
-        for (size_t member = 0; member < leak->member_count; member++)
-            g_free(leak->members[member].ledger);
-        g_free(leak->members);
-        g_free(leak->cycle);
-    }
-}
-
-void bp_profile_free(struct bp_profile *profile)
-{
-    if (!profile)
-        return;
-    free_rows(profile);
     g_free(profile->modules);
     g_free(profile->frames);
     g_free(profile->stacks);
-    g_free(profile->literals);
-    g_free(profile->processes);
-    g_free(profile->sites);
-    g_free(profile->misuses);
-    g_free(profile->leaks);
+    FREE_ENTRIES(BP_ENTRY_LITERAL, profile->literals, profile->literal_count);
+    FREE_ENTRIES(BP_ENTRY_PROCESS, profile->processes, profile->process_count);
+    FREE_ENTRIES(BP_ENTRY_SITE, profile->sites, profile->site_count);
+    FREE_ENTRIES(BP_ENTRY_MISUSE, profile->misuses, profile->misuse_count);
+    FREE_ENTRIES(BP_ENTRY_LEAK, profile->leaks, profile->leak_count);
     g_string_chunk_free(profile->texts);
     g_hash_table_unref(profile->module_index);
     g_hash_table_unref(profile->loose_frame_index);

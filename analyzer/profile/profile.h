@@ -52,22 +52,6 @@ struct bp_stack {
     int32_t first_child; /* private to bp_profile_add_stack() */
 };
 
-struct bp_literal {
-    int32_t invoke, builder; /* frames */
-    int64_t size, flags;
-    const char *signature; /* as encoded; NULL if it has none */
-    bool guarded;          /* in every process that used it */
-    bool described;        /* debug information lists its captures, which may be none */
-    struct bp_capture *captures;
-    size_t capture_count;
-    const char *declared_type; /* "int (^)(struct request *)" from debug information, or NULL */
-    /* Set by bp_symbolize(): */
-    const char *name;             /* "block at server.c:41, in handle_request" */
-    const char *owner;            /* "handle_request", or NULL */
-    const char *type;             /* the signature in C syntax, or NULL */
-    const struct bp_place *place; /* NULL only when `invoke` is BP_NONE */
-};
-
 struct bp_profile {
     struct bp_module *modules;
     struct bp_frame *frames;

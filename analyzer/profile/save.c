@@ -10,8 +10,8 @@
 struct saving {
     struct bp_entry_source source;
     const struct bp_profile *profile;
-    size_t given[BP_ENTRY_TYPE_COUNT]; /* the index of the last entry of each type */
-    int32_t *stack_rows;               /* each stack's row in the file, or BP_NONE */
+    size_t first_site;   /* of the current process */
+    int32_t *stack_rows; /* each stack's row in the file, or BP_NONE */
     size_t next_stack, stack_depth;
     int32_t stack_frames[BP_MAX_STACK_DEPTH]; /* innermost first */
     GPtrArray *strings;
@@ -65,29 +65,6 @@ static void list_places(struct saving *saving, const struct bp_frame *frame)
     }
 }
 
-static struct bp_module_entry module_entry(const struct bp_module *module)
-{
-    return (struct bp_module_entry){module->disk_paths->pdata[0], module->build_id, module->size,
-                                    module->mtime, module->symbols};
-}
-
-static struct bp_frame_entry frame_entry(const struct bp_frame *frame)
-{
-    return (struct bp_frame_entry){frame->module, (int64_t)frame->address};
-}
-
-static struct bp_literal_entry literal_entry(const struct bp_literal *literal)
-{
-    return (struct bp_literal_entry){.invoke = literal->invoke,
-                                     .builder = literal->builder,
-                                     .size = literal->size,
-                                     .flags = literal->flags,
-                                     .signature = literal->signature ? literal->signature : "",
-                                     .type = literal->declared_type,
-                                     .guarded = literal->guarded,
-                                     .has_captures = literal->described};
-}
-
 /* Gathers the frames back to the nearest stack that has a row of its own. */
 static bool next_stack(struct saving *saving, int32_t *parent)
 {
@@ -98,6 +75,7 @@ static bool next_stack(struct saving *saving, int32_t *parent)
     if (saving->next_stack == profile->stack_count)
         return false;
     *parent = (int32_t)saving->next_stack++;
+    saving->stack_depth = 0;
     do {
         saving->stack_frames[saving->stack_depth++] = profile->stacks[*parent].frame;
         *parent = profile->stacks[*parent].parent;
@@ -107,94 +85,74 @@ static bool next_stack(struct saving *saving, int32_t *parent)
 }
 
 /* Sets `member` of the entry if `index` is below `count`, and says whether it was. */
-#define GIVE(member, count, value) (index < (count) && (entry->member = (value), true))
+#define GIVE(member, count, ...)                                                                   \
+    (index < (count) && (entry->member = (union bp_entry){.member = __VA_ARGS__}.member, true))
 
-static bool give_of_leak(const struct saving *saving, const struct bp_leak *leak,
-                         enum bp_entry_type type, size_t index, union bp_entry *entry)
-{
-    if (type == BP_ENTRY_MEMBER)
-        return GIVE(member, leak->member_count, leak->members[index]);
-    if (type == BP_ENTRY_LINK)
-        return GIVE(link, leak->cycle_length, leak->cycle[index]);
-    const struct bp_leak_member *member = &leak->members[saving->given[BP_ENTRY_MEMBER]];
-    return GIVE(ledger, member->ledger_count, member->ledger[index]);
-}
-
-static bool give_of_process(const struct saving *saving, const struct bp_process *process,
-                            enum bp_entry_type type, size_t index, union bp_entry *entry)
+static bool give(struct saving *saving, const union bp_entry *owner, enum bp_entry_type type,
+                 size_t index, union bp_entry *entry)
 {
     const struct bp_profile *profile = saving->profile;
-    switch (type) {
-    case BP_ENTRY_ARGUMENT:
-        return GIVE(text, process->argc, process->argv[index]);
-    case BP_ENTRY_SAMPLE:
-        return GIVE(sample, process->sample_count, process->timeline[index]);
-    case BP_ENTRY_SITE:
-        return GIVE(site, process->site_count, profile->sites[process->first_site + index]);
-    case BP_ENTRY_MISUSE:
-        return GIVE(misuse, process->misuse_count, profile->misuses[process->first_misuse + index]);
-    case BP_ENTRY_LEAK:
-        return GIVE(leak, process->leak_count, profile->leaks[process->first_leak + index]);
-    default:
-        return give_of_leak(saving,
-                            &profile->leaks[process->first_leak + saving->given[BP_ENTRY_LEAK]],
-                            type, index, entry);
-    }
-}
-
-static bool give(struct saving *saving, enum bp_entry_type type, size_t index,
-                 union bp_entry *entry)
-{
-    const struct bp_profile *profile = saving->profile;
-    const struct bp_literal *literal;
+    const struct bp_module *modules = profile->modules;
+    const struct bp_frame *frames = profile->frames;
     switch (type) {
     case BP_ENTRY_DOCUMENT:
-        return GIVE(document, 1, ((struct bp_document){BP_FORMAT_NAME, BP_FORMAT_VERSION, true}));
+        return GIVE(document, 1, {BP_FORMAT_NAME, BP_FORMAT_VERSION, true});
     case BP_ENTRY_MODULE:
-        return GIVE(module, profile->module_count, module_entry(&profile->modules[index]));
+        return GIVE(module, profile->module_count,
+                    {modules[index].disk_paths->pdata[0], modules[index].build_id,
+                     modules[index].size, modules[index].mtime, modules[index].symbols});
     case BP_ENTRY_FRAME:
-        return GIVE(frame, profile->frame_count, frame_entry(&profile->frames[index]));
+        return GIVE(frame, profile->frame_count,
+                    {frames[index].module, (int64_t)frames[index].address});
     case BP_ENTRY_STACK:
         return next_stack(saving, &entry->parent_stack);
     case BP_ENTRY_STACK_FRAME:
-        return GIVE(stack_frame, index + saving->stack_depth,
-                    saving->stack_frames[--saving->stack_depth]);
+        return GIVE(stack_frame, saving->stack_depth,
+                    saving->stack_frames[saving->stack_depth - 1 - index]);
     case BP_ENTRY_LITERAL:
-        return GIVE(literal, profile->literal_count, literal_entry(&profile->literals[index]));
-    case BP_ENTRY_CAPTURE:
-        literal = &profile->literals[saving->given[BP_ENTRY_LITERAL]];
-        return GIVE(capture, literal->capture_count, literal->captures[index]);
+        return GIVE(literal, profile->literal_count, profile->literals[index]);
     case BP_ENTRY_PROCESS:
         return GIVE(process, profile->process_count, profile->processes[index]);
-    case BP_ENTRY_SYMBOLS:
-        return !index;
+    case BP_ENTRY_SITE:
+        return GIVE(site, owner->process.site_count,
+                    profile->sites[owner->process.first_site + index]);
+    case BP_ENTRY_MISUSE:
+        return GIVE(misuse, owner->process.misuse_count,
+                    profile->misuses[owner->process.first_misuse + index]);
+    case BP_ENTRY_LEAK:
+        return GIVE(leak, owner->process.leak_count,
+                    profile->leaks[owner->process.first_leak + index]);
     case BP_ENTRY_STRING:
         return GIVE(text, saving->strings->len, saving->strings->pdata[index]);
     case BP_ENTRY_PLACE:
         return GIVE(place, saving->place_count, saving->places[index]);
     default:
-        return give_of_process(saving, &profile->processes[saving->given[BP_ENTRY_PROCESS]], type,
-                               index, entry);
+        return !index;
     }
 }
 
 /* The file numbers stacks by their rows, and sites within their process. */
-static bool next_entry(struct bp_entry_source *source, enum bp_entry_type type, size_t index,
-                       union bp_entry *entry)
+static bool next_entry(struct bp_entry_source *source, const union bp_entry *owner,
+                       const struct bp_field *list, size_t index, union bp_entry *entry)
 {
     struct saving *saving = (struct saving *)source;
-    if (!give(saving, type, index, entry))
+    if (list->item_size ? index >= BP_AT(owner, list->count, size_t)
+                        : !give(saving, owner, list->target, index, entry))
         return false;
-    saving->given[type] = index;
-    for (const struct bp_field *field = bp_schema[type].fields; field->name; field++) {
+    if (list->item_size)
+        memcpy(entry, BP_AT(owner, list->items, char *) + index * list->item_size, list->item_size);
+    if (list->target == BP_ENTRY_PROCESS)
+        saving->first_site = entry->process.first_site;
+    if (list->target == BP_ENTRY_LITERAL && !entry->literal.signature)
+        entry->literal.signature = "";
+    for (const struct bp_field *field = bp_schema[list->target].fields; field->name; field++) {
         int32_t *reference = &BP_FIELD_IN(entry, field, int32_t);
         if (field->kind != BP_FIELD_REFERENCE || *reference == BP_NONE)
             continue;
         if (field->target == BP_ENTRY_STACK)
             *reference = saving->stack_rows[*reference];
         else if (field->target == BP_ENTRY_SITE)
-            *reference -=
-                (int32_t)saving->profile->processes[saving->given[BP_ENTRY_PROCESS]].first_site;
+            *reference -= (int32_t)saving->first_site;
     }
     return true;
 }

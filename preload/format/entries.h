@@ -1,6 +1,6 @@
 /* preload/format/entries.h: the entries of a profile, as C. docs/profile-format.md says what the
  * members mean, and schema.c which are saved, and how. The analyzer's tables hold the same structs,
- * and only it sets the members marked "derived".
+ * and only it fills in their arrays and the members marked "derived".
  * An int32_t refers to an entry of another list, or is BP_NONE. */
 #pragma once
 #include "preload/format/profile_format.h"
@@ -42,11 +42,20 @@ struct bp_capture {
     int64_t bulk_size;
 };
 
-struct bp_literal_entry {
-    int32_t invoke, builder;
+struct bp_literal {
+    int32_t invoke, builder; /* frames */
     int64_t size, flags;
-    const char *signature, *type;
-    bool guarded, has_captures;
+    const char *signature; /* as encoded; NULL if it has none */
+    bool guarded;          /* in every process that used it */
+    bool described;        /* debug information lists its captures, which may be none */
+    struct bp_capture *captures;
+    size_t capture_count;
+    const char *declared_type; /* "int (^)(struct request *)" from debug information, or NULL */
+    /* Derived: */
+    const char *name;             /* "block at server.c:41, in handle_request" */
+    const char *owner;            /* "handle_request", or NULL */
+    const char *type;             /* the signature in C syntax, or NULL */
+    const struct bp_place *place; /* NULL only when `invoke` is BP_NONE */
 };
 
 struct bp_site {
@@ -84,7 +93,6 @@ struct bp_leak_member {
     int32_t site; /* a copy or a cell move */
     enum bp_role role;
     int64_t count, references;
-    /* Derived: */
     struct bp_ledger_entry *ledger;
     size_t ledger_count;
 };
@@ -96,8 +104,7 @@ struct bp_cycle_link {
 
 struct bp_leak {
     int64_t roots, holder_bytes;
-    /* Derived: */
-    int32_t process;
+    int32_t process;                /* derived */
     struct bp_leak_member *members; /* at least one */
     size_t member_count;
     struct bp_cycle_link *cycle;
@@ -112,13 +119,13 @@ struct bp_process {
     unsigned caveats; /* bit N is enum bp_caveat N */
     int64_t pid, ppid, started_us, duration_us, status, dropped, guarded, unguarded, peak_blocks,
         peak_bytes, peak_us;
-    /* Derived: */
-    const char *origin; /* the file it was read from */
-    bool symbolized;    /* that file held symbols */
     const char **argv;
     size_t argc;
     struct bp_sample *timeline;
     size_t sample_count;
+    /* Derived: */
+    const char *origin; /* the file it was read from */
+    bool symbolized;    /* that file held symbols */
     /* Its rows are consecutive in the profile's tables. */
     size_t first_site, site_count, first_misuse, misuse_count, first_leak, leak_count;
 };
@@ -151,7 +158,7 @@ union bp_entry {
     struct bp_module_entry module;
     struct bp_frame_entry frame;
     int32_t parent_stack, stack_frame;
-    struct bp_literal_entry literal;
+    struct bp_literal literal;
     struct bp_capture capture;
     struct bp_process process;
     const char *text; /* an argument, or a string of the symbols */

@@ -148,7 +148,8 @@ static void put_value(struct bp_json_writer *writer, const union bp_entry *entry
 }
 
 static void put_entries(struct bp_json_writer *writer, struct bp_entry_source *source,
-                        enum bp_entry_type type, bool continues_row);
+                        const union bp_entry *owner, const struct bp_field *list,
+                        bool continues_row);
 
 static void put_object(struct bp_json_writer *writer, struct bp_entry_source *source,
                        const union bp_entry *entry, const struct bp_field *fields)
@@ -163,7 +164,7 @@ static void put_object(struct bp_json_writer *writer, struct bp_entry_source *so
         put_text(writer, field->name);
         put_plain(writer, field->kind == BP_FIELD_LIST ? ":[" : ":");
         if (bp_field_has_entries(field))
-            put_entries(writer, source, field->target, false);
+            put_entries(writer, source, entry, field, false);
         else
             put_value(writer, entry, field);
         put_plain(writer, field->kind == BP_FIELD_LIST ? "]" : "");
@@ -182,7 +183,7 @@ static void put_row(struct bp_json_writer *writer, struct bp_entry_source *sourc
         end--;
     for (const struct bp_field *field = fields; field < end; field++) {
         if (field->kind == BP_FIELD_LIST) {
-            put_entries(writer, source, field->target, true);
+            put_entries(writer, source, entry, field, true);
         } else {
             put(writer, field == fields ? '[' : ',');
             put_value(writer, entry, field);
@@ -192,12 +193,13 @@ static void put_row(struct bp_json_writer *writer, struct bp_entry_source *sourc
 }
 
 static void put_entries(struct bp_json_writer *writer, struct bp_entry_source *source,
-                        enum bp_entry_type type, bool continues_row)
+                        const union bp_entry *owner, const struct bp_field *list,
+                        bool continues_row)
 {
-    const struct bp_entry_shape *shape = &bp_schema[type];
+    const struct bp_entry_shape *shape = &bp_schema[list->target];
     union bp_entry entry;
-    for (size_t i = 0; !writer->failed && source->next(source, type, i, &entry) && !source->fault;
-         i++) {
+    for (size_t i = 0;
+         !writer->failed && source->next(source, owner, list, i, &entry) && !source->fault; i++) {
         if (i || continues_row)
             put(writer, ',');
         if (shape->form == BP_FORM_OBJECT)
@@ -211,7 +213,7 @@ static void put_entries(struct bp_json_writer *writer, struct bp_entry_source *s
 
 bool bp_write_json_profile(struct bp_json_writer *writer, struct bp_entry_source *source)
 {
-    put_entries(writer, source, BP_ENTRY_DOCUMENT, false);
+    put_entries(writer, source, NULL, &bp_document_field, false);
     put(writer, '\n');
     flush(writer);
     return !writer->failed && !source->fault;

@@ -18,11 +18,17 @@ static const char *const word_kinds[] = {BP_WORD_KINDS(BP_NAME) NULL};
 #define REFERENCE(entry, member, type, ...) \
     FIELD(entry, member, REFERENCE, .target = BP_ENTRY_##type, __VA_ARGS__)
 #define LIST(label, type, ...) NAMED(label, document, LIST, .target = BP_ENTRY_##type, __VA_ARGS__)
+#define STORED(array, length) .items = offsetof(union bp_entry, array), \
+    .count = offsetof(union bp_entry, length), .item_size = sizeof *((union bp_entry *)0)->array
+#define ARRAY(entry, member, length, type, ...) \
+    LIST(#member, type, STORED(entry.member, entry.length), __VA_ARGS__)
 #define SHAPE(type, noun, form, ...) \
     [BP_ENTRY_##type] = {noun, BP_FORM_##form, (const struct bp_field[]){__VA_ARGS__, {0}}}
 #define REQUIRED .rules = BP_REQUIRED
 #define SPARSE .rules = BP_SPARSE
 #define NOT_NONE .rules = (BP_REQUIRED | BP_NOT_NONE)
+
+const struct bp_field bp_document_field = NAMED("", document, CHILD, .target = BP_ENTRY_DOCUMENT);
 
 /* A row's columns are only ever added at its end. */
 const struct bp_entry_shape bp_schema[BP_ENTRY_TYPE_COUNT] = {
@@ -57,8 +63,9 @@ const struct bp_entry_shape bp_schema[BP_ENTRY_TYPE_COUNT] = {
         FIELD(literal, flags, INTEGER),
         FIELD(literal, signature, TEXT),
         FIELD(literal, guarded, FLAG),
-        FIELD(literal, type, TEXT),
-        NAMED("captures", literal.has_captures, LIST, SPARSE, .target = BP_ENTRY_CAPTURE)),
+        NAMED("type", literal.declared_type, TEXT),
+        NAMED("captures", literal.described, LIST, SPARSE, .target = BP_ENTRY_CAPTURE,
+              STORED(literal.captures, literal.capture_count))),
     SHAPE(CAPTURE, "capture", OBJECT,
         FIELD(capture, name, TEXT, REQUIRED),
         FIELD(capture, type, TEXT, REQUIRED),
@@ -86,8 +93,8 @@ const struct bp_entry_shape bp_schema[BP_ENTRY_TYPE_COUNT] = {
         FIELD(process, peak_blocks, COUNT),
         FIELD(process, peak_bytes, COUNT),
         FIELD(process, peak_us, NUMBER),
-        LIST("argv", ARGUMENT),
-        LIST("timeline", SAMPLE),
+        ARRAY(process, argv, argc, ARGUMENT),
+        ARRAY(process, timeline, sample_count, SAMPLE),
         LIST("sites", SITE, REQUIRED),
         LIST("misuses", MISUSE, REQUIRED),
         LIST("leaks", LEAK, REQUIRED)),
@@ -132,14 +139,14 @@ const struct bp_entry_shape bp_schema[BP_ENTRY_TYPE_COUNT] = {
     SHAPE(LEAK, "leak", OBJECT,
         FIELD(leak, roots, COUNT),
         FIELD(leak, holder_bytes, NUMBER),
-        LIST("members", MEMBER, REQUIRED),
-        LIST("cycle", LINK)),
+        ARRAY(leak, members, member_count, MEMBER, REQUIRED),
+        ARRAY(leak, cycle, cycle_length, LINK)),
     SHAPE(MEMBER, "member", OBJECT,
         REFERENCE(member, site, SITE, NOT_NONE),
         FIELD(member, role, WORD, REQUIRED, .words = bp_role_names),
         FIELD(member, count, OBJECTS, REQUIRED),
         FIELD(member, references, COUNT),
-        LIST("ledger", LEDGER)),
+        ARRAY(member, ledger, ledger_count, LEDGER)),
     SHAPE(LEDGER, "line", ROW,
         REFERENCE(ledger, site, SITE, REQUIRED),
         FIELD(ledger, count, COUNT, REQUIRED)),

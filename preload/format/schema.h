@@ -2,7 +2,7 @@
  * A profile is a tree of entries. It comes from a source (a state file, JSON, or the analyzer's
  * tables) and goes to the JSON writer or into the analyzer's tables, one entry at a time.
  * To add a member: put it in entries.h, give it a line in schema.c, and set it in state_reader.c.
- * A new list also needs a case in the analyzer's merge.c and save.c. */
+ * A new list is an ARRAY there, with a type and a shape for its entries. */
 #pragma once
 #include "preload/format/entries.h"
 
@@ -39,6 +39,7 @@ struct bp_field {
     unsigned rules;
     enum bp_entry_type target;
     const char *const *words;
+    size_t items, count, item_size; /* of a list that its owner holds as an array; two offsets */
 };
 
 enum bp_entry_form { BP_FORM_OBJECT, BP_FORM_ROW, BP_FORM_VALUE };
@@ -50,6 +51,7 @@ struct bp_entry_shape {
 };
 
 extern const struct bp_entry_shape bp_schema[BP_ENTRY_TYPE_COUNT];
+extern const struct bp_field bp_document_field;
 
 /* The format's word for each enumerator. Every list ends with NULL. */
 extern const char *const bp_site_kind_names[];
@@ -62,18 +64,19 @@ extern const char *const bp_role_names[];
 extern const char *const bp_capture_kind_names[];
 
 struct bp_entry_source {
-    /* Gives entry `index` of the list of that type in the entry that was last given of its owner's
-     * type, or false at the list's end. It is called in the document's order. An enum that it gives
-     * is in range, and text lasts until the next call. */
-    bool (*next)(struct bp_entry_source *source, enum bp_entry_type type, size_t index,
-                 union bp_entry *entry);
+    /* Gives entry `index` of a list in `owner`, an entry that it gave earlier; or false at the
+     * list's end. It is called in the document's order. An enum that it gives is in range, and text
+     * lasts until the next call. */
+    bool (*next)(struct bp_entry_source *source, const union bp_entry *owner,
+                 const struct bp_field *list, size_t index, union bp_entry *entry);
     /* Once `next` sets this, its result means nothing. It says what is wrong with that entry, or
      * with its field `faulty`: "is missing". */
     const char *fault;
     const struct bp_field *faulty;
 };
 
-#define BP_FIELD_IN(entry, field, type) (*(type *)((char *)(entry) + (field)->offset))
+#define BP_AT(entry, offset, type) (*(type *)((char *)(entry) + (offset)))
+#define BP_FIELD_IN(entry, field, type) BP_AT(entry, (field)->offset, type)
 
 static inline bool bp_field_has_entries(const struct bp_field *field)
 {

@@ -83,10 +83,10 @@ static int32_t stack_entry(struct reading *reading, const struct bp_stack_record
     return reject(reading);
 }
 
-static struct bp_literal_entry literal_entry(struct reading *reading,
-                                             const struct bp_literal_record *literal)
+static struct bp_literal literal_entry(struct reading *reading,
+                                       const struct bp_literal_record *literal)
 {
-    return (struct bp_literal_entry){
+    return (struct bp_literal){
         .invoke = number(reading, literal->invoke, BP_RECORD_FRAME),
         .builder = number(reading, literal->builder, BP_RECORD_FRAME),
         .size = count(literal->size),
@@ -334,11 +334,12 @@ static bool next_sample(struct reading *reading, struct bp_sample *sample)
     return reading->next_sample++ == BP_TIMELINE_SAMPLES;
 }
 
-static bool next_entry(struct bp_entry_source *source, enum bp_entry_type type, size_t index,
-                       union bp_entry *entry)
+static bool next_entry(struct bp_entry_source *source, const union bp_entry *owner,
+                       const struct bp_field *list, size_t index, union bp_entry *entry)
 {
+    (void)owner;
     struct reading *reading = (struct reading *)source;
-    switch (type) {
+    switch (list->target) {
     case BP_ENTRY_DOCUMENT:
         entry->document = (struct bp_document){BP_FORMAT_NAME, BP_FORMAT_VERSION, false};
         return !index;
@@ -354,7 +355,7 @@ static bool next_entry(struct bp_entry_source *source, enum bp_entry_type type, 
     case BP_ENTRY_SAMPLE:
         return next_sample(reading, &entry->sample);
     default:
-        return next_record(reading, type, index, entry);
+        return next_record(reading, list->target, index, entry);
     }
 }
 
