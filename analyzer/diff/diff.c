@@ -168,16 +168,15 @@ static void compare_findings(struct bp_diff *diff)
     struct bp_finding_change *changes = diff->findings;
     for (int is_last = 0; is_last <= 1; is_last++) {
         for (size_t i = 0; i < after.count; i++) {
-            size_t partner = (size_t)partners.of_new[i], item = after.entries[i].item;
-            if (partner < before.count)
-                inherit(&changes[item], &changes[before.entries[partner].item], is_last);
+            struct bp_finding_change *change = &changes[after.entries[i].item];
+            if (partners.of_new[i] == BP_NONE)
+                change->change = BP_APPEARED;
             else
-                changes[item].change = BP_APPEARED;
+                inherit(change, &changes[partners.of_new[i]], is_last);
         }
         for (size_t i = 0; i < before.count; i++) {
-            size_t partner = (size_t)partners.of_old[i], item = before.entries[i].item;
-            if (partner < after.count)
-                inherit(&changes[after.entries[partner].item], &changes[item], is_last);
+            if (partners.of_old[i] != BP_NONE)
+                inherit(&changes[partners.of_old[i]], &changes[before.entries[i].item], is_last);
         }
     }
     size_t count = diff->finding_count;

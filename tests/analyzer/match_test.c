@@ -1,4 +1,6 @@
 /* Which findings of two builds are the same. `diff` and `check --baseline` must agree. */
+#include "analyzer/analysis/match/match.h"
+#include "analyzer/base/array.h"
 #include "tests/analyzer/check_support.h"
 #include "tests/analyzer/views_support.h"
 
@@ -180,4 +182,55 @@ Test(match, two_leaks_of_one_stripped_build_are_told_apart_by_address)
     const char *text = OUTPUT_OF("diff", "old.json", "new.json");
     expect_contains(text, "appeared  error[leak]");
     expect_contains(text, "fixed     error[leak]");
+}
+
+/* Entries are separated by spaces, and have a letter for each trait, or a dot for an unknown one:
+ * the kind, three for the line, four for the literal, then module, shape, offset, build, address,
+ * the literal's address, and whether it is in the program. */
+static struct bp_trait_list entries_of(const char *text)
+{
+    struct bp_trait_list list = {0};
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    for (size_t i = 0; words[i]; i++) {
+        struct bp_traits *entry = BP_APPEND(list.entries, list.count);
+        entry->item = i;
+        for (size_t trait = 0; words[i][trait]; trait++) {
+            char letter = words[i][trait];
+            if (letter != '.')
+                entry->values[trait] = trait ? g_strdup_printf("%d", letter)
+                                             : g_strdup(letter == 'L' ? "leak" : "over-release");
+        }
+    }
+    return list;
+}
+
+Test(match, each_rule_finds_the_closest_partner_and_no_other)
+{
+    static const struct {
+        const char *what, *old, *new;
+        int32_t partner;
+    } cases[] = {
+        {"one build, one literal, two lines", "L.......ms..1p L.......ms..2p", "Lfgs....ms..2p", 1},
+        {"one build, another line", "L.......ms..1p L.......ms..2q", "Lfgs....ms..3q", 1},
+        {"equal text, two programs", "Lfgsfot.ms Lfgsfot.ns", "Lfgsfot.ns", 1},
+        {"one literal, two lines, a new capture", "Lfhsfot.ms Lfgsfot.ms", "Lfgsfot.mS", 1},
+        {"a new line and a new capture", "Lfgsfot.ms", "LfhSfot.mS", 0},
+        {"a literal moved to another function", "Lfgsfot.ms", "LfgsFOt.ms", 0},
+        {"a wrong release of any literal", "Rfgsfot.ms", "RfgsfOT.mS", 0},
+        {"a leak of another literal", "Lfgsfot.ms", "LfgsfOT.mS", BP_NONE},
+        {"an unknown literal", "Lfgs....m", "Lfgsfot.ms", 0},
+        {"another kind", "Rfgsfot.ms", "Lfgsfot.ms", BP_NONE},
+        {"no source text", "Lfg.fo..ms", "Lfgsfot.mS", 0},
+        {"no source text, another file", "Lfg.fo..ms", "LFgsFot.ms", BP_NONE},
+        {"no debug information", "L.g..o..ms", "Lfgsfot.mS", 0},
+        {"a stripped program with a new name", "L.......ms....p", "Lfgsfot.Ms....p", 0},
+        {"another stripped library", "L.......ms", "Lfgsfot.Ms", BP_NONE},
+        {"a spot that was rewritten", ".fgsfot.ms", ".fgSfoT.mS", 0},
+        {"a leak that was rewritten", "Lfgsfot.ms", "LfgSfoT.mS", BP_NONE},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(bp_trait_list) old = entries_of(cases[i].old), new = entries_of(cases[i].new);
+        g_auto(bp_partners) partners = bp_match(&old, &new);
+        cr_expect_eq(partners.of_new[0], cases[i].partner, "%s", cases[i].what);
+    }
 }

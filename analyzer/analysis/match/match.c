@@ -40,12 +40,10 @@ static const struct likeness likenesses[] = {
     {.equal = BLOCK, .known = BLOCK},
     {.equal = BLOCK | SHAPE, .known = OWNER, .settles = true},
     {.equal = TRAIT(BUILD), .known = TRAIT(BUILD), .settles = true},
-    /* The line is as it was, but the literal was edited or moved. */
+    /* The line is as it was, but the literal was edited, or is unknown. */
     {.equal = LINE | OWNER, .known = FUNCTION},
-    {.equal = LINE | TRAIT(BLOCK_SOURCE) | SHAPE, .known = FUNCTION},
     {.equal = LINE, .known = FUNCTION, .missing = SHAPE},
     /* Functions, the file or variables were renamed. */
-    {.equal = TRAIT(FILE) | TEXT | SHAPE, .known = TRAIT(SOURCE)},
     {.equal = TRAIT(FILE) | TEXT | SHAPE, .known = TRAIT(SOURCE), .ignores = CALLED_NAMES},
     {.equal = FUNCTION | OWNER | TEXT, .known = FUNCTION | TRAIT(SOURCE)},
     {.equal = TRAIT(FILE) | OWNER | TEXT | SHAPE, .known = OWNER | TEXT, .ignores = ALL_NAMES},
@@ -53,7 +51,6 @@ static const struct likeness likenesses[] = {
     /* Both lines were edited. */
     {.equal = TRAIT(FILE) | FUNCTION | OWNER | TRAIT(CAPTURES) | SHAPE, .known = TRAIT(CAPTURES)},
     /* One side lacks the source, the debug information or the symbols. */
-    {.equal = FUNCTION | OWNER | SHAPE, .known = FUNCTION, .missing = TRAIT(SOURCE)},
     {.equal = OWNER | SHAPE, .known = OWNER, .missing = TRAIT(FILE)},
     {.equal = TRAIT(FILE) | FUNCTION, .known = FUNCTION, .missing = TRAIT(SOURCE)},
     {.equal = FUNCTION, .known = FUNCTION, .missing = TRAIT(FILE)},
@@ -212,6 +209,15 @@ static struct side unpaired(const struct bp_trait_list *list)
     return side;
 }
 
+static int32_t *items_of_partners(struct side side, const struct bp_trait_list *other)
+{
+    for (size_t i = 0; i < side.list->count; i++) {
+        if (side.partners[i] != BP_NONE)
+            side.partners[i] = (int32_t)other->entries[side.partners[i]].item;
+    }
+    return side.partners;
+}
+
 struct bp_partners bp_match(const struct bp_trait_list *old, const struct bp_trait_list *new)
 {
     struct side before = unpaired(old), after = unpaired(new);
@@ -228,7 +234,7 @@ struct bp_partners bp_match(const struct bp_trait_list *old, const struct bp_tra
     }
     join_inlined_copies(before, new);
     join_inlined_copies(after, old);
-    return (struct bp_partners){before.partners, after.partners};
+    return (struct bp_partners){items_of_partners(before, new), items_of_partners(after, old)};
 }
 
 void bp_partners_clear(struct bp_partners *partners)

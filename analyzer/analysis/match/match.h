@@ -3,8 +3,9 @@
 #pragma once
 #include "analyzer/analysis/match/traits.h"
 
-/* For each entry, its partner's index on the other side, or BP_NONE. Entries share a partner only
- * if they are one literal's and have no lines, while the partner has: see join_inlined_copies(). */
+/* For each entry, the `item` of its partner on the other side, or BP_NONE. Entries share a partner
+ * only if they are one literal's and have no lines, while the partner has: see
+ * join_inlined_copies(). */
 struct bp_partners {
     int32_t *of_old, *of_new;
 };
