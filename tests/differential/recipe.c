@@ -38,7 +38,9 @@ struct recipe recipe_choose(unsigned seed, GRand *dice)
     const char *debug = one_of(dice, LIST("-g", "-g", "-g0"));
     const char *code = one_of(dice, LIST("", "", "-fcf-protection", "-fno-omit-frame-pointer",
                                          "-fstack-protector-all", "-fno-plt", "-fno-inline"));
-    recipe.blocks_flags = scratch_printf("%s %s %s", level, debug, code);
+    /* gold, which Swift's toolchain uses, puts constants in one segment with the code. */
+    const char *linker = one_of(dice, LIST("bfd", "bfd", "gold"));
+    recipe.blocks_flags = scratch_printf("%s %s %s -fuse-ld=%s", level, debug, code, linker);
     /* From -O2 on, gcc keeps values in any register that it knows a callee to leave alone. */
     recipe.foreign_flags = one_of(dice, LIST("-O2", "-O2", "-O2", "-O3", "-Os", "-O0"));
     /* Both parts must agree on how the widest vectors are passed. */

@@ -18,7 +18,7 @@ struct log {
 
 // Threads that take turns share one log.
 static struct log shared_log;
-static __thread struct log *own_log;
+__thread struct log *own_log; // not static: gold misplaces that, in a library that gcc did not optimise
 
 static struct log *current_log(void) { return own_log ? own_log : &shared_log; }
 
