@@ -24,9 +24,10 @@ function leakTile(total, processes) {
         return tile('Leaked', 'unknown', 'leaks were not checked');
     const scope =
         judged < processes.length ? `, in ${judged} of ${processes.length} processes` : '';
+    const toneWithoutLeaks = scope ? 'warning' : 'good';
     return tile('Leaked', format.bytes(total('leaked_bytes')),
         format.counted(total('leaked_blocks'), 'block') + scope,
-        total('leaked_bytes') ? 'bad' : scope ? 'warning' : 'good');
+        total('leaked_bytes') ? 'bad' : toneWithoutLeaks);
 }
 
 /* `view` is what the process filter lets through: { graph, sites, processes, findings }. */
