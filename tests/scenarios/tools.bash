@@ -3,6 +3,9 @@
 set -u
 faults=0
 
+# Sources that more than one script builds.
+export PROGRAMS=${BASH_SOURCE[0]%/*}/programs
+
 fault() {
     echo "$*"
     faults=1

@@ -3,19 +3,6 @@
 . "$SCENARIO_TOOLS"
 needs strip
 
-cat >library.c <<'END'
-#include <Block.h>
-
-void (^volatile slot)(void);
-volatile int sink;
-
-void leak(void) {
-    for (int i = 0; i < 100; i++) slot = Block_copy(^{ sink = i; });
-    slot = 0;
-}
-
-void drop(void (^block)(void)) { Block_release(block); }
-END
 cat >main.c <<'END'
 #include <Block.h>
 #include <stdio.h>
@@ -31,7 +18,7 @@ END
 ours=$(dirname "$PRELOAD")/libBlocksRuntime.a
 
 for way in "$ours" "$ours -rdynamic" '-l:libBlocksRuntime.a -no-pie -fno-pie'; do
-    c main.c library.c $way -Wl,--as-needed -o linked
+    c main.c "$PROGRAMS/leaky_library.c" $way -Wl,--as-needed -o linked
     exits 0 "$way, correct" "$BLOCKPROF" check -- ./linked
     exits 1 "$way, leaking" "$BLOCKPROF" check -- ./linked leak
     says '100 blocks'
@@ -39,7 +26,7 @@ for way in "$ours" "$ours -rdynamic" '-l:libBlocksRuntime.a -no-pie -fno-pie'; d
     exits '1|2' "$way, stripped" "$BLOCKPROF" check -- ./linked leak
 done
 
-c -shared -fPIC -s library.c "$ours" -Wl,--exclude-libs,ALL,--as-needed -o libhidden.so
+c -shared -fPIC -s "$PROGRAMS/leaky_library.c" "$ours" -Wl,--exclude-libs,ALL,--as-needed -o libhidden.so
 c main.c -L. -lhidden -Wl,-rpath,"$PWD" -o host
 exits 0 "a stripped library" "$BLOCKPROF" run -q -o profile.json -- ./host leak
 exits 2 "a stripped library, judged" "$BLOCKPROF" check profile.json
