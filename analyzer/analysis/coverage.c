@@ -28,7 +28,7 @@ enum stake { ALWAYS, IF_USED, IF_ANY_ALIVE, IF_ANY_REACHABLE };
 static const struct {
     unsigned kinds;
     enum stake stake;
-    const char *fact, *mend, *name; /* a caveat has its own name */
+    const char *fact, *mend;
 } causes[CAUSE_COUNT] = {
     [BP_CAVEAT_HOST_RUNTIME] = {BP_KINDS_UNRELEASED | BP_KINDS_LATE, IF_USED,
         "ran on its own Blocks runtime, so leaks and late uses were not checked",
@@ -74,21 +74,30 @@ static const struct {
         "test it with the filter off and at least 64 MiB of address space" OR_IGNORE},
     [DROPPED] = {ALL, ALWAYS,
         "dropped events, so its counts are too low",
-        "give it more memory and disk space, and no seccomp filter", "dropped"},
+        "give it more memory and disk space, and no seccomp filter"},
     [UNGUARDED] = {AT_INVOCATION, ALWAYS,
         "has unguarded blocks, whose invocations were neither counted nor checked for escapes and late uses",
-        "build with unwind tables and allow writable code" OR_FAIL_ON, "unguarded"},
+        "build with unwind tables and allow writable code" OR_FAIL_ON},
     [KILLED] = {ALL, IF_USED,
         "was killed before its leak verdict, so nothing is called a leak",
-        "let it exit, or pass --allow-killed if the suite kills it on purpose", "no-verdict"},
+        "let it exit, or pass --allow-killed if the suite kills it on purpose"},
     [RUNNING] = {ALL, IF_USED,
         "was still running, so these are the counts so far and nothing is called a leak",
-        "for a verdict, stop it and wait for it, or pass --allow-killed", "running"},
+        "for a verdict, stop it and wait for it, or pass --allow-killed"},
     [UNSCANNED] = {BP_KINDS_UNRELEASED, IF_ANY_ALIVE,
         "ended without a leak verdict, so nothing is called a leak",
-        "let it end by exit or _exit", "no-verdict"},
+        "let it end by exit or _exit"},
 };
 /* clang-format on */
+
+static const char *name_of(unsigned cause)
+{
+    static const char *const names[CAUSE_COUNT] = {
+        [DROPPED] = "dropped", [UNGUARDED] = "unguarded",  [KILLED] = "no-verdict",
+        [RUNNING] = "running", [UNSCANNED] = "no-verdict",
+    };
+    return cause < BP_CAVEAT_COUNT ? bp_caveat_names[cause] : names[cause];
+}
 
 bool bp_process_used_blocks(const struct bp_process *process)
 {
@@ -227,10 +236,9 @@ struct bp_blind_spots bp_find_blind_spots(struct bp_profile *profile, unsigned k
     struct bp_blind_spots spots = {0};
     for (unsigned cause = 0; cause < CAUSE_COUNT; cause++) {
         if (census.counts[cause])
-            *BP_APPEND(spots.items, spots.count) = (struct bp_blind_spot){
-                cause < BP_CAVEAT_COUNT ? bp_caveat_names[cause] : causes[cause].name,
-                describe(profile, &census, cause), causes[cause].mend,
-                cause == KILLED || cause == RUNNING};
+            *BP_APPEND(spots.items, spots.count) =
+                (struct bp_blind_spot){name_of(cause), describe(profile, &census, cause),
+                                       causes[cause].mend, cause == KILLED || cause == RUNNING};
     }
     return spots;
 }
