@@ -34,7 +34,9 @@ struct bp_range bp_code_detour(const struct bp_loaded_module *module,
 {
     struct bp_range memory = bp_stubs_map(module, count * sizeof(struct bp_stub));
     struct bp_stub *stubs = (struct bp_stub *)memory.start;
-    for (size_t i = 0; stubs && i < count; i++)
+    if (!stubs)
+        return (struct bp_range){0};
+    for (size_t i = 0; i < count; i++)
         if (bp_module_holds(module, detours[i].function.start, PF_X))
             bp_stub_write(&stubs[i], &detours[i],
                           end_of_padding(module, detours[i].function, function_at));
