@@ -41,15 +41,16 @@ static bool is_return_slot(uintptr_t slot)
     return bp_is_readable(slot, sizeof slot) && is_inside_function(bp_word_at(slot));
 }
 
-static bool has_broken_stack(const struct bp_position *crash)
+static bool has_broken_stack(const struct bp_position *from)
 {
     struct bp_frame_walk walk;
-    bp_walk_start(&walk, crash, &bp_own_stack.range);
-    return bp_within(&bp_own_stack.range, crash->sp) && !bp_walk_reaches(&walk, bp_own_stack.base);
+    bp_walk_start(&walk, from, &bp_own_stack.range);
+    return bp_within(&bp_own_stack.range, from->sp) && !bp_walk_reaches(&walk, bp_own_stack.base);
 }
 
 /* Newer frames leave return addresses all over a dead header. A call through one runs the rest of
- * some function on the wrong frame, and crashes a few instructions later. */
+ * some function on the wrong frame, and crashes a few instructions later. By then it may have
+ * popped anything into the frame pointer. */
 static bool find_derailed_call(const struct bp_position *crash, struct bp_position *call)
 {
     for (uintptr_t distance = 0; distance <= BP_RED_ZONE; distance += sizeof distance) {
@@ -59,6 +60,8 @@ static bool find_derailed_call(const struct bp_position *crash, struct bp_positi
                 bp_follows_call_through(bp_word_at(slots[i]),
                                         offsetof(struct Block_layout, invoke))) {
                 *call = bp_caller_of((struct bp_call){slots[i], crash->fp});
+                if (has_broken_stack(call))
+                    call->fp = bp_guess_frame_pointer(call, &bp_own_stack.range);
                 return true;
             }
         }

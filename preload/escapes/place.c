@@ -1,5 +1,4 @@
 #include "preload/escapes/place.h"
-#include "preload/arch/code.h"
 #include "preload/base/exclusive.h"
 #include "preload/base/liberty.h"
 #include "preload/host/symbols.h"
@@ -45,23 +44,6 @@ static struct bp_position await_rest(pid_t thread)
     return position;
 }
 
-/* The kernel does not tell a sleeper's frame pointer. If a frame needs it before any has saved it,
- * that frame's set-up says where it points. A wrong guess leaves the chain broken. */
-static uintptr_t guess_frame_pointer(const struct bp_position *position,
-                                     const struct bp_range *stack)
-{
-    struct bp_frame_walk walk;
-    bp_walk_start(&walk, position, stack);
-    walk.fp_slot = 0;
-    while (!walk.fp_slot && bp_walk_step(&walk))
-        continue;
-    union bp_rule rule = bp_rule_for(walk.pc);
-    if (walk.fp_slot || rule.kind != BP_RULE_FP)
-        return 0;
-    struct bp_frame_layout layout = bp_code_frame_layout(bp_function_at(walk.pc));
-    return walk.sp + layout.variables + layout.saved - (uintptr_t)rule.offset;
-}
-
 static void locate_in_sleeper(uintptr_t address, const struct bp_position *position,
                               struct bp_stack_spot *place)
 {
@@ -70,7 +52,8 @@ static void locate_in_sleeper(uintptr_t address, const struct bp_position *posit
         !bp_is_in_libc(position->pc))
         return;
     bp_walk_start(&walk, position, &place->thread->stack.range);
-    walk.first_fp = guess_frame_pointer(position, &place->thread->stack.range);
+    /* The kernel does not tell a sleeper's frame pointer. */
+    walk.first_fp = bp_guess_frame_pointer(position, &place->thread->stack.range);
     locate_from(&walk, address, place);
 }
 

@@ -1,5 +1,7 @@
 #include "preload/stacks/walk.h"
+#include "preload/arch/code.h"
 #include "preload/arch/readable.h"
+#include "preload/stacks/unwinder.h"
 
 enum { LARGEST_GUESSED_FRAME = 16 * 1024, REMEMBERED_PAGES = 4096 };
 
@@ -95,4 +97,18 @@ bool bp_walk_to_frame_holding(struct bp_frame_walk *walk, uintptr_t address,
     frame->extent.end = walk->sp;
     /* A signal frame also spans the red zone of the function that it interrupted. */
     return address >= frame->extent.start && bp_rule_for(frame->pc).kind != BP_RULE_SIGNAL;
+}
+
+uintptr_t bp_guess_frame_pointer(const struct bp_position *position, const struct bp_range *stack)
+{
+    struct bp_frame_walk walk;
+    bp_walk_start(&walk, position, stack);
+    walk.fp_slot = 0;
+    while (!walk.fp_slot && bp_walk_step(&walk))
+        continue;
+    union bp_rule rule = bp_rule_for(walk.pc);
+    if (walk.fp_slot || rule.kind != BP_RULE_FP)
+        return 0;
+    struct bp_frame_layout layout = bp_code_frame_layout(bp_function_at(walk.pc));
+    return walk.sp + layout.variables + layout.saved - (uintptr_t)rule.offset;
 }

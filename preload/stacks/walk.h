@@ -105,3 +105,7 @@ struct bp_stack_frame {
 /* Walks on to the frame that holds `address`. False if the chain gives no sure answer. */
 bool bp_walk_to_frame_holding(struct bp_frame_walk *walk, uintptr_t address,
                               struct bp_stack_frame *frame);
+
+/* For a position whose frame pointer is lost. If a frame needs it before any has saved it, that
+ * frame's set-up says where it points. A wrong guess leaves the chain broken. Call exclusively. */
+uintptr_t bp_guess_frame_pointer(const struct bp_position *position, const struct bp_range *stack);
