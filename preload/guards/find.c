@@ -1,6 +1,7 @@
 /* Finds a module's literals: in its data, and in the functions that refer to a literal's class. */
 #include "preload/base/memory.h"
 #include "preload/guards/guards.h"
+#include "preload/guards/tableless.h"
 #include "preload/host/classes.h"
 #include "preload/stacks/unwinder.h"
 #include "runtime/abi.h"
@@ -149,8 +150,11 @@ static void read_function_at(uintptr_t place, void *argument)
     if (bp_within(&search->function, place))
         return;
     search->function = bp_function_at(place);
-    search->without_tables += !search->function.start;
-    if (!search->function.start || bp_map_get(&search->visited, search->function.start))
+    if (!search->function.start) {
+        search->without_tables += bp_tableless_code_builds_literal(search->module, place);
+        return;
+    }
+    if (bp_map_get(&search->visited, search->function.start))
         return;
     bp_map_put(&search->visited, search->function.start, true);
     search->stores.count = 0;

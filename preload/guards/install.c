@@ -17,11 +17,22 @@ static bool is_invoke_function(uintptr_t address)
     return bp_guard_for(address) != NULL;
 }
 
+static bool is_in_header(const struct bp_loaded_module *module, const struct bp_guard *guard,
+                         uintptr_t place)
+{
+    return guard->descriptor && place % sizeof place == 0 &&
+           bp_module_holds(module, place + 2 * sizeof place - 1, PF_R) &&
+           bp_word_at(place + sizeof place) == guard->descriptor;
+}
+
 /* At a fixed address, an integer may happen to equal a function. */
 static void note_operand(const struct bp_operand *operand, void *argument)
 {
     struct uses *uses = argument;
     struct bp_guard *guard = bp_guard_for(operand->value);
+    /* Constants may share the code's segment, and are then seen again as words. */
+    if (operand->kind == BP_OPERAND_UNREAD && is_in_header(uses->module, guard, operand->place))
+        return;
     bool is_address =
         operand->kind == BP_OPERAND_RELATIVE ||
         (operand->kind == BP_OPERAND_ABSOLUTE && bp_is_built_at(guard, operand->place));
@@ -39,9 +50,7 @@ static void note_words(struct uses *uses, struct bp_range data)
             bp_within(&uses->functions, bp_word_at(at)) ? bp_guard_for(bp_word_at(at)) : NULL;
         if (bp_likely(!guard))
             continue;
-        bool is_address =
-            uses->module->bias || (at + 2 * sizeof at <= data.end && guard->descriptor &&
-                                   bp_word_at(at + sizeof at) == guard->descriptor);
+        bool is_address = uses->module->bias || is_in_header(uses->module, guard, at);
         uintptr_t *kept = is_address ? bp_array_add(&uses->words, sizeof *kept) : NULL;
         if (kept)
             *kept = at;
