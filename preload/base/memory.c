@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { ARENA_STEP = 256 * 1024, LARGE = 4 << 20 };
+enum { ARENA_STEP = 256 * 1024, LARGE = 4 << 20, LARGEST_SPARE = 10 * BP_PAGE, SPARES = 12 };
 
 struct mapping {
     struct mapping *previous, *next;
@@ -23,12 +23,43 @@ static void *link_in(struct mapping *mapping, size_t size)
     return mapping + 1;
 }
 
+/* Each module that is loaded needs a few small tables for a moment. Clearing an old one costs far
+ * less than mapping, touching and unmapping a new one. Spares stay in `mappings`. */
+static struct mapping *spares[SPARES];
+
+static void *take_spare(size_t size)
+{
+    for (size_t i = 0; i < SPARES; i++) {
+        struct mapping *mapping = spares[i];
+        if (mapping && mapping->size == size) {
+            spares[i] = NULL;
+            return memset(mapping + 1, 0, size - sizeof *mapping);
+        }
+    }
+    return NULL;
+}
+
+static bool keep_as_spare(struct mapping *mapping)
+{
+    for (size_t i = 0; i < SPARES && mapping->size <= LARGEST_SPARE; i++) {
+        if (!spares[i]) {
+            spares[i] = mapping;
+            return true;
+        }
+    }
+    return false;
+}
+
 void *bp_memory_map(size_t size)
 {
+    if (!bp_may_count())
+        return NULL;
     size = bp_round_up(size + sizeof(struct mapping), BP_PAGE);
-    struct mapping *mapping = bp_may_count() ? mmap(NULL, size, PROT_READ | PROT_WRITE,
-                                                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-                                             : MAP_FAILED;
+    void *spare = take_spare(size);
+    if (spare)
+        return spare;
+    struct mapping *mapping =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         return NULL;
     mapping->previous = &mappings;
@@ -49,6 +80,8 @@ void bp_memory_unmap(void *memory)
     if (!memory || !bp_may_count())
         return;
     struct mapping *mapping = (struct mapping *)memory - 1;
+    if (keep_as_spare(mapping))
+        return;
     mapping->previous->next = mapping->next;
     mapping->next->previous = mapping->previous;
     munmap(mapping, mapping->size);
