@@ -4,6 +4,8 @@
 #include "tests/support/paths.h"
 
 #include <criterion/criterion.h>
+#include <sys/stat.h>
+#include <utime.h>
 
 void skip_without(const char *what)
 {
@@ -113,6 +115,15 @@ bool is_swift_source(const char *path)
     return g_str_has_suffix(path, ".swift");
 }
 
+/* Without a build ID, two builds of one size are told apart by the second in which each was made.
+ * Only a test edits and rebuilds faster than that. */
+static void date_after(const char *path, time_t earlier)
+{
+    struct stat file;
+    if (stat(path, &file) == 0 && file.st_mtime <= earlier)
+        utime(path, &(struct utimbuf){earlier + 1, earlier + 1});
+}
+
 const char *program_build(struct program program)
 {
     const char *output = scratch_path(program.name ? program.name : stem(program.source));
@@ -123,6 +134,10 @@ const char *program_build(struct program program)
         add_clang_command(builder, &program);
     g_strv_builder_add_many(builder, "-o", output, NULL);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
+    struct stat replaced;
+    bool is_rebuild = stat(output, &replaced) == 0;
     command_succeed((struct command){.argv = (const char **)argv});
+    if (is_rebuild)
+        date_after(output, replaced.st_mtime);
     return output;
 }
