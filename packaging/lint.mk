@@ -22,10 +22,17 @@ lint-structure:
 lint-shell:
 	@shellcheck $(SHELL_SCRIPTS)
 
-lint-tidy: $(addprefix tidy/,$(TIDY_SOURCES))
+lint-tidy: $(TIDY_SOURCES:%=$(BUILD)/tidy/%.passed)
 
-tidy/%: % | all
+# `make tidy/FILE` checks one file.
+tidy/%: $(BUILD)/tidy/%.passed ;
+
+# This is most of the lint's time, so a file that passed is left until it or a header changes.
+$(BUILD)/tidy/%.passed: % .clang-tidy tests/.clang-tidy packaging/lint.mk | all
+	@mkdir -p $(@D)
+	@clang $(TIDY_CFLAGS) -MM -MP -MT $@ -MF $(@:.passed=.d) $<
 	@findings=$$(clang-tidy --quiet $< -- $(TIDY_CFLAGS) 2>&1) || { printf '%s\n' "$$findings"; false; }
+	@touch $@
 
 lint-warnings-%:
 	@$(MAKE) -s BUILD=$(BUILD)/$* CC=$* CFLAGS='$(CFLAGS) -Werror' all test-binaries
