@@ -1,22 +1,34 @@
-/* analyzer/analysis/blame.h: which reference to a leaked block was never given back.
- * References are not told apart at run time, so this is inference: each release in the ledger is
- * paired with the acquisition that the evidence favours, and what is left over is blamed. The
- * result does not depend on the order of the profile's tables. */
+/* analyzer/analysis/blame.h: which copy of a block was never released, or which release had no
+ * copy. References are not told apart at run time, so this is inference, and says when it is a
+ * guess. The result does not depend on the order of the profile's tables. */
 #pragma once
-#include "analyzer/analysis/blame/habits.h"
+#include "analyzer/analysis/blame/event.h"
+#include "analyzer/analysis/finding.h"
 
-enum { BP_MOST_SUSPECTS = 4 };
-
-struct bp_suspect {
-    int32_t site; /* the member's own, or an extra reference from its ledger */
-    bool certain; /* false in a toss-up: another suspect explains the ledger about as well */
-};
-
-/* The first suspect is the line to fix. Any others are further unbalanced references, or its
- * rivals in a toss-up. No two are at one place. */
+/* A ledger, with its suspects first and the likeliest of them in front. */
 struct bp_blame {
-    struct bp_suspect suspects[BP_MOST_SUSPECTS];
-    size_t count; /* at least 1 */
+    struct bp_event *events;
+    size_t count, suspect_count; /* both at least 1 */
+    int64_t unlisted;            /* events past the ledger's bound */
 };
 
-struct bp_blame bp_blame(const struct bp_habits *habits, const struct bp_leak_member *member);
+struct bp_blame bp_blame_leak(const struct bp_profile *profile,
+                              const struct bp_leak_member *member);
+
+/* A freed block keeps no ledger, so this one is of all the blocks of the misuse's literal in its
+ * process, and serves for each of their over-releases. */
+struct bp_blame bp_blame_over_releases(const struct bp_profile *profile,
+                                       const struct bp_misuse *misuse);
+/* The suspect that best explains one of them. */
+const struct bp_event *bp_blame_extra_release(const struct bp_profile *profile,
+                                              const struct bp_blame *blame,
+                                              const struct bp_misuse *misuse);
+
+/* Appends the events to the finding's ledger. */
+void bp_blame_draft_ledger(struct bp_profile *profile, const struct bp_blame *blame,
+                           struct bp_finding *finding);
+
+void bp_blame_clear(struct bp_blame *blame);
+
+typedef struct bp_blame bp_blame;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(bp_blame, bp_blame_clear)

@@ -59,9 +59,10 @@ struct bp_ledger_line {
     const char *label;      /* "Block_copy", "dispatch_async", "captured by a block" */
     int32_t stack;
     const struct bp_place *place;
-    int64_t change; /* positive when taken */
+    const struct bp_place *client; /* its caller, if the label names that */
+    int64_t change;                /* positive when taken */
     bool unbalanced;
-    bool doubtful; /* unbalanced, unless another such line is: the ledger fits either */
+    bool doubtful; /* it is only a suspect */
 };
 
 struct bp_cycle_step {
@@ -81,10 +82,11 @@ struct bp_finding {
     /* Hexadecimal, and unique in an analysis. It holds no address, line number or folder, so it
      * survives rebuilds, other checkouts and edits elsewhere. */
     const char *identity;
-    const char *title;            /* one line, with no full stop */
-    const char *explanation;      /* sentences */
-    const char *fix;              /* one sentence */
-    const struct bp_place *place; /* the line to fix */
+    const char *title;             /* one line, with no full stop */
+    const char *explanation;       /* sentences */
+    const char *fix;               /* one sentence */
+    const struct bp_place *place;  /* the line to fix */
+    const struct bp_place *client; /* of that line in the ledger */
     int32_t literal;
     struct bp_trace *traces; /* the one that matters most is first */
     size_t trace_count;
@@ -92,14 +94,14 @@ struct bp_finding {
     size_t stack_count;
     int32_t *processes;
     size_t process_count;
+    struct bp_ledger_line *ledger; /* for leaks, cycles and over-releases */
+    size_t ledger_count;
 
     /* Leaks, cycles and reachable blocks: */
     int64_t cells, bytes, holder_bytes;
     int64_t unlisted_events;   /* of the ledger, past its bound */
     struct bp_member *members; /* roots first */
     size_t member_count;
-    struct bp_ledger_line *ledger;
-    size_t ledger_count;
     struct bp_cycle_step *cycle; /* the last step holds the first */
     size_t cycle_length;
 

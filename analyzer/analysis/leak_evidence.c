@@ -38,60 +38,20 @@ static void add_member(struct bp_profile *profile, struct bp_finding *finding,
     finding->bytes += count * site->size;
 }
 
-static const char *event_label(struct bp_profile *profile, const struct bp_site *site)
-{
-    bool gives_back = site->kind == BP_SITE_RELEASE;
-    if (site->kind == BP_SITE_CELL_MOVE)
-        return "moved to the heap";
-    if (site->parent != BP_NONE)
-        return gives_back ? "its holder was freed" : "captured by a block";
-    const struct bp_place *place = bp_stack_place(profile, site->stack);
-    if (place && place->system && bp_place_module(profile, place))
-        return bp_profile_format(profile, "inside %s", bp_place_module(profile, place)->name);
-    const struct bp_place *callee = bp_stack_callee(profile, site->stack);
-    if (callee && callee->function)
-        return bp_profile_text(profile, callee->name + strspn(callee->name, "_"));
-    return gives_back ? "Block_release" : "Block_copy";
-}
-
-static void add_ledger_line(struct bp_profile *profile, struct bp_finding *finding,
-                            struct bp_ledger_entry entry, const struct bp_blame *blame)
-{
-    if (entry.site == BP_NONE) {
-        finding->unlisted_events += entry.count;
-        return;
-    }
-    const struct bp_site *site = &profile->sites[entry.site];
-    const struct bp_suspect *suspect = NULL;
-    for (size_t i = 0; i < blame->count; i++)
-        suspect = blame->suspects[i].site == entry.site ? &blame->suspects[i] : suspect;
-    *BP_APPEND(finding->ledger, finding->ledger_count) = (struct bp_ledger_line){
-        .kind = site->kind,
-        .label = event_label(profile, site),
-        .stack = site->stack,
-        .place = bp_stack_place(profile, site->stack),
-        .change = site->kind == BP_SITE_RELEASE ? -entry.count : entry.count,
-        .unbalanced = suspect != NULL,
-        .doubtful = suspect && !suspect->certain,
-    };
-}
-
 static void add_root(struct bp_profile *profile, struct bp_finding *finding,
                      const struct bp_leak_member *member, const struct bp_blame *blame)
 {
-    int32_t blamed = blame->suspects[0].site;
-    const struct bp_site *made = &profile->sites[member->site];
-    add_ledger_line(profile, finding, (struct bp_ledger_entry){member->site, member->count}, blame);
-    for (size_t i = 0; i < member->ledger_count; i++)
-        add_ledger_line(profile, finding, member->ledger[i], blame);
-    const char *copied = made->kind == BP_SITE_COPY ? "copied" : "moved to the heap";
-    bp_draft_trace(profile, finding, BP_TRACE_UNBALANCED,
-                   blamed == member->site ? copied : "retained", profile->sites[blamed].stack,
-                   member->count);
-    bp_draft_stack(finding, profile->sites[blamed].stack);
-    bp_draft_stack(finding, made->stack);
-    if (blamed != member->site)
-        bp_draft_trace(profile, finding, BP_TRACE_COPY, "first copied", made->stack, member->count);
+    const struct bp_event *blamed = blame->events;
+    int32_t made = profile->sites[member->site].stack;
+    bool is_extra = blamed->kind == BP_SITE_RETAIN;
+    const char *copied = blamed->kind == BP_SITE_CELL_MOVE ? "moved to the heap" : "copied";
+    bp_blame_draft_ledger(profile, blame, finding);
+    bp_draft_trace(profile, finding, BP_TRACE_UNBALANCED, is_extra ? "retained" : copied,
+                   blamed->stack, member->count);
+    bp_draft_stack(finding, blamed->stack);
+    bp_draft_stack(finding, made);
+    if (is_extra)
+        bp_draft_trace(profile, finding, BP_TRACE_COPY, "first copied", made, member->count);
 }
 
 /* The members of the highest standing are the roots, which the finding is about. */
@@ -102,28 +62,31 @@ static int standing(const struct bp_profile *profile, const struct bp_leak_membe
     return of_role[member->role] + (profile->sites[member->site].kind == BP_SITE_COPY);
 }
 
-static void draft_leak(struct bp_drafts *drafts, const struct bp_habits *habits,
-                       const struct bp_leak *leak)
+static void draft_leak(struct bp_drafts *drafts, const struct bp_leak *leak)
 {
     struct bp_profile *profile = drafts->profile;
     int highest = 0;
     for (size_t i = 0; i < leak->member_count; i++)
         highest = MAX(highest, standing(profile, &leak->members[i]));
     g_autofree struct bp_blame *blames = g_new0(struct bp_blame, leak->member_count);
-    const struct bp_place *place = NULL;
+    const struct bp_place *place = NULL, *client = NULL;
     for (size_t i = 0; i < leak->member_count; i++) {
         const struct bp_leak_member *member = &leak->members[i];
         if (standing(profile, member) < highest)
             continue;
-        blames[i] = bp_blame(habits, member);
-        const struct bp_place *blamed = bp_site_place(profile, blames[i].suspects[0].site);
-        if (bp_place_compare(blamed, place) < 0)
-            place = blamed;
+        blames[i] = bp_blame_leak(profile, member);
+        const struct bp_event *blamed = blames[i].events;
+        if (bp_place_compare(blamed->place, place) < 0) {
+            place = blamed->place;
+            client = blamed->client;
+        }
     }
     struct bp_cause cause = {leak->cycle_length ? BP_FINDING_RETAIN_CYCLE : BP_FINDING_LEAK,
                              .where = bp_cause_of_place(place)};
     struct bp_finding *finding = bp_draft(drafts, cause, leak->process);
     finding->place = place;
+    if (bp_place_compare(client, finding->client) < 0)
+        finding->client = client;
     finding->holder_bytes = MAX(finding->holder_bytes, leak->holder_bytes);
     for (size_t i = 0; i < leak->member_count; i++) {
         const struct bp_leak_member *member = &leak->members[i];
@@ -132,6 +95,7 @@ static void draft_leak(struct bp_drafts *drafts, const struct bp_habits *habits,
         if (!blames[i].count)
             continue;
         add_root(profile, finding, member, &blames[i]);
+        bp_blame_clear(&blames[i]);
         if (bp_literal_compare(profile, site->literal, finding->literal) < 0)
             finding->literal = site->literal;
     }
@@ -160,9 +124,8 @@ void bp_draft_leaks(struct bp_drafts *drafts)
 {
     if (!drafts->profile->leak_count)
         return;
-    g_autoptr(bp_habits) habits = bp_habits_new(drafts->profile);
     for (size_t i = 0; i < drafts->profile->leak_count; i++)
-        draft_leak(drafts, habits, &drafts->profile->leaks[i]);
+        draft_leak(drafts, &drafts->profile->leaks[i]);
     add_usual_releases(drafts);
 }
 

@@ -15,16 +15,6 @@ static char *amount(const struct bp_finding *finding)
     return g_string_free(text, FALSE);
 }
 
-static const struct bp_ledger_line *unbalanced_line(const struct bp_finding *finding)
-{
-    for (size_t i = 0; i < finding->ledger_count; i++) {
-        if (finding->ledger[i].unbalanced &&
-            bp_place_compare(finding->ledger[i].place, finding->place) == 0)
-            return &finding->ledger[i];
-    }
-    return NULL;
-}
-
 static bool is_dispatch_call(const struct bp_ledger_line *line)
 {
     return g_str_has_prefix(line->label, "dispatch_");
@@ -78,24 +68,10 @@ static void word_library_copy(struct bp_profile *profile, struct bp_finding *fin
         here);
 }
 
-/* If the blamed line returns its copy, the place that called it; or else NULL. */
-static const struct bp_place *receiver(const struct bp_profile *profile,
-                                       const struct bp_finding *finding)
-{
-    if (!finding->trace_count || finding->traces[0].place != finding->place ||
-        !finding->place->source || !g_str_has_prefix(finding->place->source, "return Block_copy("))
-        return NULL;
-    struct bp_walk walk = bp_walk_stack(profile, finding->traces[0].stack);
-    while (bp_walk_next(&walk) != finding->place)
-        continue;
-    const struct bp_place *caller = bp_walk_next(&walk);
-    return caller && !caller->system ? caller : NULL;
-}
-
 static void word_missing_release(struct bp_profile *profile, struct bp_finding *finding,
                                  bool is_extra, const char *here)
 {
-    const struct bp_place *release = usual_release(finding), *caller = receiver(profile, finding);
+    const struct bp_place *release = usual_release(finding), *caller = finding->client;
     g_autofree char *there = bp_place_position(profile, caller ? caller : release);
     finding->explanation =
         is_extra
@@ -147,18 +123,13 @@ static void word_own_copy(struct bp_profile *profile, struct bp_finding *finding
 static void word_plain_leak(struct bp_profile *profile, struct bp_finding *finding,
                             const char *here)
 {
-    const struct bp_ledger_line *line = unbalanced_line(finding);
+    const struct bp_ledger_line *line = bp_blamed_line(finding);
     if (line && line->kind == BP_SITE_CELL_MOVE)
         word_lost_cell(finding);
     else if (line && is_dispatch_call(line))
         word_library_copy(profile, finding, line->label, here);
     else
         word_own_copy(profile, finding, line && line->kind == BP_SITE_RETAIN, here);
-    if (line && line->doubtful)
-        finding->explanation = bp_profile_format(
-            profile,
-            "%s The ledger fits each of the marked copies equally well, so check them all.",
-            finding->explanation);
 }
 
 static void word_cycle(struct bp_profile *profile, struct bp_finding *finding, const char *here)
@@ -187,6 +158,18 @@ static void word_cycle(struct bp_profile *profile, struct bp_finding *finding, c
             here);
 }
 
+/* The usual explanation of a leak would state the guess as a fact. */
+static void word_doubt(struct bp_profile *profile, struct bp_finding *finding, const char *doubt)
+{
+    bool holds_anyway = finding->cycle_length || finding->holder_bytes;
+    finding->explanation = bp_profile_format(
+        profile, "%s %s",
+        holds_anyway ? finding->explanation
+                     : "A reference was never given back, and nothing points to the block at exit.",
+        doubt);
+    finding->fix = bp_profile_format(profile, "If it is the likeliest: %s", finding->fix);
+}
+
 void bp_word_leak(struct bp_profile *profile, struct bp_finding *finding)
 {
     g_autofree char *objects = amount(finding);
@@ -204,4 +187,7 @@ void bp_word_leak(struct bp_profile *profile, struct bp_finding *finding)
         finding->fix = bp_profile_format(
             profile, "To end with no live blocks, release the copy made at %s before exit.", here);
     }
+    const char *doubt = bp_word_doubt(profile, finding);
+    if (doubt)
+        word_doubt(profile, finding, doubt);
 }

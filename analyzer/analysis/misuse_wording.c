@@ -1,3 +1,4 @@
+#include "analyzer/analysis/blame/event.h"
 #include "analyzer/analysis/wording.h"
 #include "analyzer/profile/place.h"
 
@@ -67,6 +68,23 @@ static void word_escape(struct bp_profile *profile, struct bp_finding *finding)
             function ? function : "the block's maker");
 }
 
+static void word_extra_release(struct bp_profile *profile, struct bp_finding *finding)
+{
+    const struct bp_place *place = finding->place;
+    const char *doubt = bp_word_doubt(profile, finding);
+    bool is_hidden = place && (place->system || place->source) && !bp_place_shows_release(place);
+    if (doubt)
+        finding->explanation = bp_profile_format(
+            profile, "%s %s%s", finding->explanation, doubt,
+            is_hidden ? " The likeliest is not written on that line: it is in a macro, or ends a "
+                        "function or block that left no frame."
+                      : "");
+    g_autofree char *here = bp_name_line(profile, bp_blamed_line(finding));
+    finding->fix = bp_profile_format(
+        profile, "%sRemove the release at %s, or give its owner a Block_copy of its own.",
+        doubt ? "If it is the likeliest: " : "", here);
+}
+
 static void word_late_use(struct bp_profile *profile, struct bp_finding *finding)
 {
     const struct bp_misuse *misuse = finding->misuse;
@@ -80,11 +98,7 @@ static void word_late_use(struct bp_profile *profile, struct bp_finding *finding
     if (finding->kind == BP_FINDING_OVER_RELEASE) {
         finding->title =
             bp_profile_format(profile, "%s released more often than it was copied", object);
-        finding->fix = bp_profile_format(
-            profile,
-            "Remove the release at %s or the earlier one, or give each owner its own "
-            "Block_copy.",
-            here);
+        word_extra_release(profile, finding);
     } else {
         finding->title = bp_profile_format(profile, "%s %s after its last release", object,
                                            bp_use_participles[misuse->use]);

@@ -1,10 +1,10 @@
 #include "analyzer/gate/occurrences.h"
 
+#include "analyzer/analysis/blame.h"
 #include "analyzer/gate/policy.h"
 
 struct sieve {
     struct bp_profile *profile;
-    const struct bp_habits *habits;
     bp_occurrence_visitor *visit;
     void *context;
 };
@@ -24,9 +24,9 @@ static bool removes_root(const struct sieve *sieve, const struct bp_leak_member 
         return false;
     struct bp_occurrence occurrence = {.kind = in_cycle ? BP_FINDING_RETAIN_CYCLE : BP_FINDING_LEAK,
                                        .literal = site->literal};
-    struct bp_blame blame = bp_blame(sieve->habits, member);
-    for (size_t i = 0; i < blame.count; i++)
-        add_site(&occurrence, sieve->profile, blame.suspects[i].site);
+    g_auto(bp_blame) blame = bp_blame_leak(sieve->profile, member);
+    for (size_t i = 0; i < MIN(blame.suspect_count, BP_MOST_SUSPECTS); i++)
+        occurrence.stacks[occurrence.stack_count++] = blame.events[i].stack;
     add_site(&occurrence, sieve->profile, member->site);
     return sieve->visit(&occurrence, sieve->context);
 }
@@ -114,8 +114,7 @@ static void sift_process(const struct sieve *sieve, struct bp_process *process)
 
 void bp_sift_occurrences(struct bp_profile *profile, bp_occurrence_visitor *visit, void *context)
 {
-    g_autoptr(bp_habits) habits = bp_habits_new(profile);
-    struct sieve sieve = {profile, habits, visit, context};
+    struct sieve sieve = {profile, visit, context};
     profile->leak_count = profile->misuse_count = 0;
     for (size_t i = 0; i < profile->process_count; i++)
         sift_process(&sieve, &profile->processes[i]);

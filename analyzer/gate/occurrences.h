@@ -2,8 +2,9 @@
  * A finding joins every way of reaching one faulty line. Suppressions work on the rows instead, so
  * that silencing one caller of that line does not silence the others. */
 #pragma once
-#include "analyzer/analysis/blame.h"
 #include "analyzer/analysis/finding.h"
+
+enum { BP_MOST_SUSPECTS = 8 };
 
 struct bp_occurrence {
     enum bp_finding_kind kind;

@@ -32,13 +32,14 @@ static void plan_call(struct planner *planner, int32_t process, struct bp_call_p
         int32_t module = profile->frames[profile->stacks[call.caller].frame].module;
         if (module == BP_NONE)
             return;
-        if (!profile->modules[module].system) {
-            struct bp_module_work *work = &planner->work[module];
-            if (!profile->processes[process].symbolized || is_retried(planner, module))
-                *BP_APPEND(work->calls, work->call_count) = call;
-            return;
-        }
-        if (!g_str_has_prefix(profile->modules[module].name, "libdispatch"))
+        bool is_users = !profile->modules[module].system;
+        bool is_dispatch = g_str_has_prefix(profile->modules[module].name, "libdispatch");
+        bool is_unread =
+            !profile->processes[process].symbolized || (is_users && is_retried(planner, module));
+        struct bp_module_work *work = &planner->work[module];
+        if (is_unread && (is_users || (is_dispatch && call.destination == BP_TO_RELEASE)))
+            *BP_APPEND(work->calls, work->call_count) = call;
+        if (!is_dispatch)
             return;
         call.destination = BP_TO_DISPATCH;
     }
@@ -49,8 +50,9 @@ static void plan_site(struct planner *planner, struct bp_site *site)
     if (site->parent != BP_NONE || site->literal == BP_NONE)
         return;
     enum bp_destination destination = site->kind == BP_SITE_RELEASE ? BP_TO_RELEASE : BP_TO_COPY;
-    plan_call(planner, site->process,
-              (struct bp_call_place){&site->stack, .destination = destination});
+    plan_call(
+        planner, site->process,
+        (struct bp_call_place){&site->stack, .destination = destination, .literal = site->literal});
 }
 
 static void plan_misuse(struct planner *planner, size_t index)
@@ -63,7 +65,8 @@ static void plan_misuse(struct planner *planner, size_t index)
     };
     struct bp_misuse *misuse = &planner->profile->misuses[index];
     plan_call(planner, misuse->process,
-              (struct bp_call_place){&misuse->stack, .destination = destinations[misuse->use]});
+              (struct bp_call_place){&misuse->stack, .destination = destinations[misuse->use],
+                                     .literal = misuse->literal});
     int32_t module = module_of_literal(planner->profile, misuse->literal);
     if (module != BP_NONE && misuse->kind == BP_MISUSE_DANGLING_CAPTURE &&
         misuse->word == BP_WORD_UNKNOWN &&

@@ -7,11 +7,14 @@ struct bp_indexes {
     size_t count;
 };
 
-/* A stack whose innermost frame outside the system's libraries is in the module. */
+/* A stack whose innermost frame outside the system's libraries is in the module. For libdispatch
+ * it is the innermost of all, which may have called a block that ended in a release. */
 struct bp_call_place {
     int32_t *stack; /* in a site or a misuse */
     int32_t caller; /* the part of it that ends with that frame */
     enum bp_destination destination;
+    int32_t literal;    /* of the block that the event befell */
+    bool ends_in_block; /* set once the stack is known to lack the frame of a block */
 };
 
 struct bp_module_work {

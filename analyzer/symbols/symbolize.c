@@ -22,6 +22,8 @@ static struct bp_lookup *look_up(struct bp_profile *profile, size_t module,
 static void do_plan(struct bp_profile *profile, const struct bp_module_work *plan,
                     const struct bp_symbol_options *options)
 {
+    g_autofree struct bp_block_ending *endings =
+        g_new0(struct bp_block_ending, profile->literal_count);
     g_autoptr(GPtrArray) libraries = g_ptr_array_new_with_free_func((GDestroyNotify)bp_lookup_free);
     for (size_t i = 0; i < profile->module_count; i++) {
         struct bp_lookup *lookup =
@@ -31,16 +33,17 @@ static void do_plan(struct bp_profile *profile, const struct bp_module_work *pla
     }
     for (size_t i = 0; i < libraries->len; i++) {
         struct bp_lookup *library = libraries->pdata[i];
-        bp_restore_frames(library, &plan[library->module], libraries);
+        bp_restore_frames(library, &plan[library->module], libraries, endings);
     }
     for (size_t i = 0; i < profile->module_count; i++) {
         struct bp_lookup *lookup =
             plan[i].is_users_library ? NULL : look_up(profile, i, &plan[i], options);
         if (!lookup)
             continue;
-        bp_restore_frames(lookup, &plan[i], libraries);
+        bp_restore_frames(lookup, &plan[i], libraries, endings);
         bp_lookup_free(lookup);
     }
+    bp_restore_block_frames(profile, plan, endings);
 }
 
 static void read_modules(struct bp_profile *profile, const struct bp_symbol_options *options)

@@ -77,14 +77,15 @@ static struct bp_branch through_stub(const struct bp_tail_finder *finder, struct
 
 static void follow(struct search *search, const struct bp_branch *branch)
 {
-    if (arrives(branch, search->destination)) {
-        search->found = search->path;
-        search->arrivals++;
+    bool arrived = arrives(branch, search->destination);
+    if (arrived || branch->kind == BP_BRANCH_INVOKE) {
+        if (arrived || search->finder->blocks_may_lead_to[search->destination]) {
+            search->found = search->path;
+            search->found.ends_in_block = !arrived;
+            search->arrivals++;
+        }
         return;
     }
-    if (branch->kind == BP_BRANCH_INVOKE &&
-        !search->finder->blocks_may_lead_to[search->destination])
-        return;
     const struct bp_function_symbol *function = function_at(search, branch);
     if (!function)
         return;
@@ -114,12 +115,14 @@ struct bp_callee bp_find_callee(const struct bp_tail_finder *finder, uint64_t fr
 {
     struct bp_branch call = {.kind = BP_BRANCH_DIRECT};
     if (!bp_call_target(finder->code, frame_address + 1, &call.target))
-        return (struct bp_callee){0};
+        return (struct bp_callee){.is_block = bp_calls_block(finder->code, frame_address + 1)};
     call = through_stub(finder, call);
     if (call.kind == BP_BRANCH_IMPORT)
-        return (struct bp_callee){bp_symbol_table_find_name(finder->symbols, call.name), call.name};
+        return (struct bp_callee){bp_symbol_table_find_name(finder->symbols, call.name),
+                                  .import = call.name};
     const struct bp_function_symbol *function = bp_symbol_table_find(finder->symbols, call.target);
-    return (struct bp_callee){function && function->start == call.target ? function : NULL, NULL};
+    return (struct bp_callee){.function =
+                                  function && function->start == call.target ? function : NULL};
 }
 
 struct bp_tail_calls bp_find_tail_calls(struct bp_tail_finder *finder, uint64_t function,
@@ -131,7 +134,8 @@ struct bp_tail_calls bp_find_tail_calls(struct bp_tail_finder *finder, uint64_t 
         struct search search = {finder, .destination = destination};
         follow(&search, &(struct bp_branch){BP_BRANCH_DIRECT, .target = function});
         struct bp_tail_calls *answer = BP_APPEND(finder->answers, finder->answer_count);
-        if (search.arrivals == 1 && !search.unsure)
+        answer->is_ambiguous = search.arrivals > 1 || search.unsure;
+        if (!answer->is_ambiguous)
             *answer = search.found;
     }
     return finder->answers[index];

@@ -17,6 +17,8 @@ enum { BP_MOST_TAIL_CALLS = 4 };
 struct bp_tail_calls {
     uint64_t jumps[BP_MOST_TAIL_CALLS]; /* their addresses, outermost first */
     size_t count;
+    bool ends_in_block; /* the last jump invokes a block, which must have done the rest */
+    bool is_ambiguous;  /* there are no jumps here, since there may be several paths */
 };
 
 struct bp_tail_finder;
@@ -29,10 +31,11 @@ void bp_tail_finder_free(struct bp_tail_finder *finder);
 /* Name the function of every block that ran, first: a jump into a block may lead to any of them. */
 void bp_tail_finder_add_block(struct bp_tail_finder *finder, uint64_t invoke);
 
-/* What the call at a frame's address calls. Both are NULL if that cannot be told. */
+/* What the call at a frame's address calls. All zero if that cannot be told. */
 struct bp_callee {
     const struct bp_function_symbol *function; /* if it is in this binary */
     const char *import;                        /* its name, if the loader finds it */
+    bool is_block;
 };
 struct bp_callee bp_find_callee(const struct bp_tail_finder *finder, uint64_t frame_address);
 

@@ -72,9 +72,11 @@ static json_t *leak_details(const struct bp_profile *profile, const struct bp_fi
 static json_t *misuse_details(const struct bp_profile *profile, const struct bp_finding *finding)
 {
     const struct bp_misuse *misuse = finding->misuse;
-    return json_pack("{ss sb ss sb so ss*}", "use", bp_use_names[misuse->use], "cell", misuse->cell,
-                     "evidence", bp_evidence_names[misuse->evidence], "crashed", finding->crashed,
-                     "ended", bp_place_json(profile, finding->ended), "pointer", misuse->pointer);
+    return json_pack("{ss sb ss sb so ss* so*}", "use", bp_use_names[misuse->use], "cell",
+                     misuse->cell, "evidence", bp_evidence_names[misuse->evidence], "crashed",
+                     finding->crashed, "ended", bp_place_json(profile, finding->ended), "pointer",
+                     misuse->pointer, "ledger",
+                     finding->ledger_count ? ledger_json(profile, finding) : NULL);
 }
 
 json_t *bp_finding_json(const struct bp_profile *profile, const struct bp_finding *finding)

@@ -1,74 +1,56 @@
 #include "analyzer/analysis/blame/event.h"
 
-#include "analyzer/analysis/blame/names.h"
 #include "analyzer/profile/place.h"
 
-static enum bp_actor find_actor(const struct bp_profile *profile, const struct bp_site *site)
+static enum bp_actor find_actor(const struct bp_profile *profile, const struct bp_event *event)
 {
-    if (site->parent != BP_NONE)
-        return BP_ACTOR_HOLDER;
-    struct bp_walk walk = bp_walk_stack(profile, site->stack);
-    const struct bp_place *innermost = bp_walk_next(&walk);
-    if (!innermost || !innermost->system)
-        return BP_ACTOR_PROGRAM;
-    const struct bp_place *callee = bp_stack_callee(profile, site->stack);
-    bool made_for_caller = site->kind == BP_SITE_COPY && callee && bp_name_hands_over(callee->name);
-    return made_for_caller ? BP_ACTOR_PROGRAM : BP_ACTOR_LIBRARY;
+    const struct bp_place *callee = bp_stack_callee(profile, event->stack);
+    if (callee && event->kind == BP_SITE_COPY && strstr(callee->name, "dispatch_block_create"))
+        return BP_ACTOR_PROGRAM; /* its caller owns the result */
+    return callee || (event->place && event->place->system) ? BP_ACTOR_LIBRARY : BP_ACTOR_PROGRAM;
 }
 
-static void find_calls(const struct bp_profile *profile, int32_t stack, struct bp_event *event)
+static const struct bp_place *find_caller(const struct bp_profile *profile,
+                                          const struct bp_event *event)
 {
-    const struct bp_place *own = bp_stack_place(profile, stack), *place;
-    if (!own || own->system)
-        return;
-    struct bp_walk walk = bp_walk_stack(profile, stack);
-    while (event->call_count < BP_NEAR_CALLS && (place = bp_walk_next(&walk))) {
-        if (!place->system)
-            event->calls[event->call_count++] =
-                (struct bp_activation){place, profile->stacks[walk.stack].parent};
-    }
+    struct bp_walk walk = bp_walk_stack(profile, event->stack);
+    while (bp_walk_next(&walk) != event->place)
+        continue;
+    const struct bp_place *caller = bp_walk_next(&walk);
+    return caller && !caller->system ? caller : NULL;
 }
 
-static void read_statement(enum bp_site_kind kind, struct bp_event *event)
+struct bp_event bp_describe_event(const struct bp_profile *profile, enum bp_site_kind kind,
+                                  int32_t stack, int64_t count, bool by_holder)
 {
-    const struct bp_place *place = event->calls[0].place;
-    if (kind == BP_SITE_RELEASE) {
-        event->statement = bp_read_release(place->source);
-        return;
-    }
-    event->statement = bp_read_acquisition(place->source);
-    event->hands_over = event->statement.returns ||
-                        (!event->statement.target.is_field && !event->statement.callee[0] &&
-                         place->function && bp_name_hands_over(place->name));
-}
-
-struct bp_event bp_describe_event(const struct bp_habits *habits, int32_t site, int64_t count,
-                                  size_t order)
-{
-    struct bp_event event = {.site = site,
-                             .count = count,
-                             .order = order,
-                             .actor = BP_ACTOR_UNLISTED,
-                             .holder = BP_NONE,
-                             .habit = bp_habit_of(habits, site)};
-    if (site == BP_NONE)
-        return event;
-    const struct bp_profile *profile = habits->profile;
-    const struct bp_site *row = &profile->sites[site];
-    event.actor = find_actor(profile, row);
-    if (event.actor == BP_ACTOR_HOLDER)
-        event.holder = profile->sites[row->parent].literal;
-    if (event.actor == BP_ACTOR_PROGRAM)
-        find_calls(profile, row->stack, &event);
-    if (event.call_count)
-        read_statement(row->kind, &event);
+    bool releases = kind == BP_SITE_RELEASE;
+    struct bp_event event = {kind, stack, releases ? -count : count,
+                             .place = bp_stack_place(profile, stack)};
+    event.actor = by_holder ? BP_ACTOR_HOLDER : find_actor(profile, &event);
+    event.caller = find_caller(profile, &event);
+    if (event.actor == BP_ACTOR_PROGRAM && event.place && event.place->source)
+        event.statement = (releases ? bp_read_release : bp_read_copy)(event.place->source);
     return event;
 }
 
-const char *bp_event_function(const struct bp_event *event)
+bool bp_place_shows_release(const struct bp_place *place)
 {
-    if (event->statement.callee[0])
-        return event->statement.callee;
-    return event->call_count && event->calls[0].place->function ? event->calls[0].place->name
-                                                                : NULL;
+    return place && place->source && strstr(place->source, "Block_release");
+}
+
+const char *bp_event_label(struct bp_profile *profile, const struct bp_event *event)
+{
+    bool releases = event->kind == BP_SITE_RELEASE;
+    if (event->kind == BP_SITE_CELL_MOVE)
+        return "moved to the heap";
+    if (event->actor == BP_ACTOR_HOLDER)
+        return releases ? "its holder was freed" : "captured by a block";
+    const struct bp_place *place = event->place, *callee = bp_stack_callee(profile, event->stack);
+    if (place && place->system && bp_place_module(profile, place))
+        return bp_profile_format(profile, "inside %s", bp_place_module(profile, place)->name);
+    if (callee && callee->function)
+        return bp_profile_text(profile, callee->name + strspn(callee->name, "_"));
+    const char *call = releases ? "Block_release" : "Block_copy";
+    g_autofree char *client = bp_place_position(profile, event->client);
+    return event->client ? bp_profile_format(profile, "%s for %s", call, client) : call;
 }

@@ -120,6 +120,19 @@ static struct bp_branch describe_jump(const struct bp_machine_code *code, uint64
     return branch;
 }
 
+bool bp_calls_block(const struct bp_machine_code *code, uint64_t return_address)
+{
+    /* Without its prefix, the call has three bytes, or four if it goes through r12. */
+    for (size_t length = 3; length <= 4; length++) {
+        uint64_t address = return_address - length;
+        struct instruction call;
+        if (decode(code, address, &call) && call.decoded.mnemonic == ZYDIS_MNEMONIC_CALL &&
+            call.decoded.length == length)
+            return describe_jump(code, address, &call).kind == BP_BRANCH_INVOKE;
+    }
+    return false;
+}
+
 const char *bp_stub_import(const struct bp_machine_code *code, uint64_t address)
 {
     struct instruction first;
