@@ -48,19 +48,11 @@ static struct trial run_trial(const struct case_build *build)
     return trial;
 }
 
-static bool names_marked_line(const struct trial *trial, json_t *node)
+static bool is_marked_line(const struct trial *trial, const json_t *location)
 {
-    const char *file = json_string_value(json_object_get(node, "file"));
-    if (file && g_str_has_suffix(file, trial->file_name) &&
-        case_marks_line(&trial->header, json_integer_value(json_object_get(node, "line"))))
-        return true;
-    for (size_t i = 0; i < json_array_size(node); i++)
-        if (names_marked_line(trial, json_array_get(node, i)))
-            return true;
-    for (void *at = json_object_iter(node); at; at = json_object_iter_next(node, at))
-        if (names_marked_line(trial, json_object_iter_value(at)))
-            return true;
-    return false;
+    const char *file = json_string_value(json_object_get(location, "file"));
+    return file && g_str_has_suffix(file, trial->file_name) &&
+           case_marks_line(&trial->header, json_integer_value(json_object_get(location, "line")));
 }
 
 static void expect_marked_line(const struct trial *trial)
@@ -68,11 +60,11 @@ static void expect_marked_line(const struct trial *trial)
     const json_t *findings = json_at(trial->report, "findings");
     bool named = false;
     for (size_t i = 0; i < json_array_size(findings) && !named; i++) {
-        json_t *finding = json_array_get(findings, i);
+        const json_t *finding = json_array_get(findings, i);
         named = strstr(trial->header.expect, string_at(finding, "kind")) &&
-                names_marked_line(trial, finding);
+                is_marked_line(trial, json_at(finding, "location"));
     }
-    cr_expect(named, "%s: no finding names a line marked `// here`", trial->label);
+    cr_expect(named, "%s: no finding's location is a line marked `// here`", trial->label);
 }
 
 static void expect_finding(const struct trial *trial, const char *kind, const char *count)
