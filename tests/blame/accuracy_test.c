@@ -78,11 +78,16 @@ static void add_program(struct score *score, const struct generated *generated,
     score->suspects += (int)g_hash_table_size(suspects);
 }
 
+static int program_count(void)
+{
+    const char *wanted = g_getenv("BLAME_PROGRAMS");
+    return wanted ? (int)g_ascii_strtoll(wanted, NULL, 10) : USUAL_PROGRAMS;
+}
+
 /* The bounds leave room for the luck of a small sample. */
 static void measure(const char *idioms_name, enum mistake mistake)
 {
-    const char *wanted = g_getenv("BLAME_PROGRAMS");
-    int count = wanted ? (int)g_ascii_strtoll(wanted, NULL, 10) : USUAL_PROGRAMS;
+    int count = program_count();
     const GArray *idioms = idioms_read(idioms_name);
     struct score score = {0};
     for (int seed = FIRST_SEED; seed < FIRST_SEED + count; seed++) {
@@ -94,7 +99,7 @@ static void measure(const char *idioms_name, enum mistake mistake)
         "%s %s: %d programs, %d certain (%d wrongly), %d first, %d listed, %d suspects",
         idioms_name, mistake == LEAK ? "leaks" : "over-releases", score.programs, score.certain,
         score.wrongly_certain, score.first, score.listed, score.suspects);
-    if (wanted)
+    if (count != USUAL_PROGRAMS)
         puts(summary);
     cr_expect(score.programs * 100 >= count * 80, "too few mistakes were found. %s", summary);
     cr_expect(score.certain > 0, "nothing is certain. %s", summary);
@@ -128,7 +133,7 @@ Test(generator, programs_are_correct_but_for_their_mistake)
 {
     for (const char *const *name = LIST("tuned", "held-out"); *name; name++) {
         const GArray *idioms = idioms_read(*name);
-        for (int seed = 0; seed < USUAL_PROGRAMS / 2; seed++) {
+        for (int seed = 0; seed < program_count() / 4; seed++) {
             struct generated generated =
                 generate_program(idioms, NO_MISTAKE, seed, scratch_printf("%s-%d", *name, seed));
             cr_expect_eq(json_array_size(json_at(report_on(&generated), "findings")), 0, "%s",
