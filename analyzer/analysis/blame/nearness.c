@@ -32,10 +32,19 @@ static int64_t distance_from(const struct bp_profile *profile, const struct bp_p
                distance_between(profile, copy, release->caller) + DETOUR);
 }
 
+static bool name_same_field(const struct bp_event *copy, const struct bp_event *release)
+{
+    const char *stored = strpbrk(copy->statement.variable, ".>");
+    return stored && g_strcmp0(stored, strpbrk(release->statement.variable, ".>")) == 0 &&
+           copy->place->file == release->place->file;
+}
+
 /* A copy that is returned is as much its caller's. */
 static int64_t distance_of(const struct bp_profile *profile, const struct bp_event *copy,
                            const struct bp_event *release)
 {
+    if (name_same_field(copy, release))
+        return 0;
     return MIN(distance_from(profile, copy->place, release),
                distance_from(profile, copy->caller, release) +
                    (copy->statement.returns ? 0 : DETOUR));

@@ -2,7 +2,8 @@
 
 #include <glib.h>
 
-#define VARIABLE "(?<variable>\\*?\\w++(?:(?:\\.|->)\\w++)*+)"
+/* What follows a dot, as in `{.done = Block_copy(b)}`, is no variable of its own. */
+#define VARIABLE "(?<![\\w.>])(?<variable>\\*?\\w++(?:(?:\\.|->)\\w++)*+)"
 #define CAST "(?:\\([\\w *]+\\) *)?"
 #define CONDITION "(?:[^(;]*\\? *)?"
 

@@ -39,11 +39,13 @@ static char *variable_in_function(const struct bp_event *event)
     return g_strjoin(" ", event->statement.variable, function, event->place->file, NULL);
 }
 
+/* `self->done` in two functions is too often two objects. */
 static char *variable_in_file(const struct bp_event *event)
 {
-    if (!event->statement.variable[0] || event->statement.declares)
+    const char *variable = event->statement.variable;
+    if (!*variable || event->statement.declares || strpbrk(variable, "*>"))
         return NULL;
-    return g_strjoin(" ", event->statement.variable, event->place->file, NULL);
+    return g_strjoin(" ", variable, event->place->file, NULL);
 }
 
 /* Clears the sought events of each owner that has enough of the other side to match them. */
