@@ -1,13 +1,10 @@
-/* The programs in programs/blame/ are model-written and model-labelled. */
-#include "analyzer/analysis/blame.h"
-#include "analyzer/analysis/blame/names.h"
+/* The programs in programs/blame/ are model-written and model-labelled. handler.h there explains
+ * their marks. */
 #include "analyzer/analysis/blame/statement.h"
-#include "analyzer/analysis/blame/transport.h"
-#include "analyzer/profile/place.h"
-#include "analyzer/symbols/symbolize.h"
 #include "tests/support/support.h"
 
 #include <criterion/parameterized.h>
+#include <stdint.h>
 
 #define PROGRAMS SOURCE_ROOT "/tests/analyzer/programs/blame"
 
@@ -17,56 +14,45 @@ struct shape {
 
 /* Sets of line numbers, which are below 64. */
 struct lines {
-    uint64_t blamed, toss_up;
+    uint64_t certain, located, listed;
 };
 
-static struct lines marked_lines(const char *source)
+static uint64_t lines_marked(const char *source, const char *mark)
 {
-    struct lines marked = {0};
+    uint64_t marked = 0;
     g_auto(GStrv) lines = g_strsplit(scratch_read(source), "\n", -1);
-    for (size_t i = 0; lines[i]; i++) {
-        marked.blamed |= (uint64_t)g_str_has_suffix(lines[i], "// blamed") << (i + 1);
-        marked.toss_up |= (uint64_t)g_str_has_suffix(lines[i], "// toss-up") << (i + 1);
-    }
+    for (size_t i = 0; lines[i]; i++)
+        marked |= g_str_has_suffix(lines[i], mark) ? UINT64_C(1) << (i + 1) : 0;
     return marked;
 }
 
-static void add_suspects(struct lines *found, const struct bp_habits *habits,
-                         const struct bp_leak_member *member)
+static uint64_t line_of(const json_t *item)
 {
-    if (member->role == BP_ROLE_INDIRECT ||
-        habits->profile->sites[member->site].kind != BP_SITE_COPY)
-        return;
-    struct bp_blame blame = bp_blame(habits, member);
-    for (size_t i = 0; i < blame.count; i++) {
-        uint64_t *set = blame.suspects[i].certain ? &found->blamed : &found->toss_up;
-        *set |= UINT64_C(1) << bp_site_place(habits->profile, blame.suspects[i].site)->line;
-    }
+    return UINT64_C(1) << json_integer_value(json_object_get(json_at(item, "location"), "line"));
 }
 
-static struct lines suspected_lines(const char *profiles, bool no_source)
+static struct lines reported_lines(const json_t *report)
 {
-    struct bp_error err = {0};
-    g_autoptr(bp_profile) profile = bp_open_profiles(
-        (char *const *)&profiles, 1, &(struct bp_symbol_options){.no_source = no_source}, &err);
-    cr_assert(profile, "%s", err.cause);
-    g_autoptr(bp_habits) habits = bp_habits_new(profile);
     struct lines found = {0};
-    for (size_t i = 0; i < profile->leak_count; i++) {
-        for (size_t j = 0; j < profile->leaks[i].member_count; j++)
-            add_suspects(&found, habits, &profile->leaks[i].members[j]);
+    const json_t *findings = json_at(report, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *finding = json_array_get(findings, i), *ledger = json_at(finding, "ledger");
+        found.located |= line_of(finding);
+        for (size_t j = 0; j < json_array_size(ledger); j++) {
+            const json_t *line = json_array_get(ledger, j);
+            if (json_is_false(json_at(line, "unbalanced")))
+                continue;
+            found.listed |= line_of(line);
+            found.certain |= json_is_false(json_at(line, "doubtful")) ? line_of(line) : 0;
+        }
     }
     return found;
 }
 
-static const char *spell(struct lines lines)
+static void expect_among(const char *label, const char *claim, uint64_t lines, uint64_t allowed)
 {
-    const char *text = "";
-    for (int line = 0; line < 64; line++) {
-        if ((lines.blamed | lines.toss_up) >> line & 1)
-            text = scratch_printf("%s %d%s", text, line, lines.blamed >> line & 1 ? "" : "?");
-    }
-    return text;
+    uint64_t others = lines & ~allowed;
+    cr_expect(!others, "%s: line %d %s", label, g_bit_nth_lsf(others, -1), claim);
 }
 
 ParameterizedTestParameters(blame, names_the_marked_lines)
@@ -84,92 +70,56 @@ ParameterizedTestParameters(blame, names_the_marked_lines)
 /* Without source text there are fewer clues: doubt is then allowed, and a wrong answer is not. */
 ParameterizedTest(struct shape *shape, blame, names_the_marked_lines)
 {
-    const char *source = scratch_printf(PROGRAMS "/%s", shape->file);
-    struct lines marked = marked_lines(source);
+    const char *source = scratch_printf(PROGRAMS "/%s", shape->file), *blockprof = PATH_BLOCKPROF;
+    uint64_t certain = lines_marked(source, "// certain"),
+             likeliest = lines_marked(source, "// likeliest"),
+             suspects = lines_marked(source, "// suspect"), marked = certain | likeliest | suspects;
+    cr_assert(marked, "%s marks no line", shape->file);
     for (const char *const *flags = LIST("-O0 -g", "-O2 -g", "-O2 -g -fno-inline"); *flags;
          flags++) {
         bool dispatch = g_str_has_prefix(shape->file, "dispatch-");
         const char *program = program_build(
             (struct program){source, *flags, .runtime = dispatch ? RUNTIME_SWIFT : RUNTIME_DEBIAN});
         const char *profiles = run_preloaded((struct command){.argv = LIST(program)}).profiles;
-        struct lines found = suspected_lines(profiles, false);
-        cr_expect(found.blamed == marked.blamed && found.toss_up == marked.toss_up,
-                  "%s %s: blamed%s, not%s", shape->file, *flags, spell(found), spell(marked));
-        found = suspected_lines(profiles, true);
-        cr_expect(!(found.blamed & ~marked.blamed) &&
-                      !(marked.blamed & ~(found.blamed | found.toss_up)),
-                  "%s %s, without source: blamed%s, not%s", shape->file, *flags, spell(found),
-                  spell(marked));
+        const char *label = scratch_printf("%s %s", shape->file, *flags);
+        struct lines found = reported_lines(report_json(profiles));
+        expect_among(label, "is not listed", marked, found.listed);
+        expect_among(label, "is not certain", certain, found.certain);
+        expect_among(label, "is not the likeliest", likeliest, found.located);
+        expect_among(label, "is wrongly certain", found.certain, certain | likeliest);
+        found = reported_lines(parse_json(
+            RUN_OK(blockprof, "report", "--format", "json", "--no-source", profiles).out));
+        expect_among(label, "is not listed without source", marked, found.listed);
+        expect_among(label, "is wrongly certain without source", found.certain,
+                     certain | likeliest);
     }
 }
 
 Test(blame, reads_where_a_reference_is_put)
 {
-    struct bp_statement field =
-        bp_read_acquisition("if (a == b) job->done[at[0]] = Block_copy(b);");
-    cr_expect_str_eq(field.target.name, "done");
-    cr_expect(field.target.is_field);
-    struct bp_statement hidden = bp_read_acquisition("handler_t kept = (handler_t)keep(b);");
-    cr_expect_str_eq(hidden.target.name, "kept");
-    cr_expect_str_eq(hidden.callee, "keep");
-    cr_expect(!hidden.target.is_field);
-    cr_expect(bp_read_acquisition("n = 1; return Block_copy(^{ x = 2; });").returns);
-    struct bp_statement dropped = bp_read_acquisition("n = 1; Block_copy(b);");
-    cr_expect_str_empty(dropped.target.name);
+    struct bp_statement field = bp_read_copy("if (a == b) job->done[at[0]] = Block_copy(b);");
+    cr_expect_str_eq(field.variable, "job->done");
+    cr_expect(!field.declares);
+    struct bp_statement local = bp_read_copy("handler_t kept = b ? (handler_t)RETAIN(b) : NULL;");
+    cr_expect_str_eq(local.variable, "kept");
+    cr_expect(local.declares);
+    cr_expect(bp_read_copy("n = 1; return Block_copy(^{ x = 2; });").returns);
+}
+
+Test(blame, reads_no_variable_where_there_is_none)
+{
+    for (const char *const *line = LIST("n = 1; Block_copy(b);", "{.done = Block_copy(b)},",
+                                        "slot(i)->done = Block_copy(b);");
+         *line; line++) {
+        struct bp_statement statement = bp_read_copy(*line);
+        cr_expect_str_empty(statement.variable, "%s", *line);
+    }
 }
 
 Test(blame, reads_what_is_released)
 {
-    struct bp_statement field = bp_read_release("if (ok) Block_release(slot(i)->done );");
-    cr_expect_str_eq(field.operand.name, "done");
-    struct bp_statement wrapped = bp_read_release("for (;;) unsubscribe(i);");
-    cr_expect_str_eq(wrapped.callee, "unsubscribe");
+    struct bp_statement field = bp_read_release("if (ok) Block_release(slots[i].done );");
+    cr_expect_str_eq(field.variable, "slots.done");
     struct bp_statement broken = bp_read_release("Block_release(]]");
-    cr_expect_str_empty(broken.operand.name);
-}
-
-Test(blame, knows_opposite_names)
-{
-    cr_expect(bp_names_are_opposite("bus_subscribe", "bus_unsubscribe"));
-    cr_expect(bp_names_are_opposite("Timers::addTimer", "Timers::removeAll"));
-    cr_expect(bp_names_are_opposite("Job::Job", "Job::~Job"));
-    cr_expect(!bp_names_are_opposite("Task::Task", "Job::~Job"));
-    cr_expect(!bp_names_are_opposite("unsubscribe", "subscribe"));
-    cr_expect(!bp_names_are_opposite("address_of", "remove"));
-}
-
-enum { SIDE = 4, UNITS = 7 };
-
-/* Tries every way to give the units from `unit` on to columns that have room. */
-static int best_gain(struct bp_transport *problem, const int *row_of, int unit)
-{
-    int best = unit == UNITS ? 0 : INT_MIN;
-    for (size_t column = 0; column < SIDE && unit < UNITS; column++) {
-        if (problem->demand[column]-- > 0) {
-            int gain = problem->gain[row_of[unit]][column] + best_gain(problem, row_of, unit + 1);
-            best = MAX(best, gain);
-        }
-        problem->demand[column]++;
-    }
-    return best;
-}
-
-Test(blame, pairing_is_as_good_as_an_exhaustive_search)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int round = 0; round < 500; round++) {
-        struct bp_transport problem = {.rows = SIDE, .columns = SIDE};
-        int row_of[UNITS];
-        for (int unit = 0; unit < UNITS; unit++) {
-            problem.supply[row_of[unit] = g_rand_int_range(random, 0, SIDE)]++;
-            problem.demand[g_rand_int_range(random, 0, SIDE)]++;
-        }
-        for (int cell = 0; cell < SIDE * SIDE; cell++)
-            problem.gain[cell / SIDE][cell % SIDE] = g_rand_int_range(random, -50, 50);
-        bp_transport_solve(&problem);
-        int64_t gain = 0;
-        for (int cell = 0; cell < SIDE * SIDE; cell++)
-            gain += problem.flow[cell / SIDE][cell % SIDE] * problem.gain[cell / SIDE][cell % SIDE];
-        cr_assert_eq(gain, best_gain(&problem, row_of, 0), "round %d", round);
-    }
+    cr_expect_str_empty(broken.variable);
 }

@@ -4,7 +4,7 @@
 handler_t on_tick;
 
 void clock_start(handler_t handler) {
-    on_tick = Block_copy(handler); // blamed
+    on_tick = Block_copy(handler); // certain
 }
 
 int fire(void) {

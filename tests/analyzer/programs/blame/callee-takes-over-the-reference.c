@@ -17,7 +17,7 @@ void list_free(void) {
 }
 
 void log_step(handler_t step) {
-    handler_t shown = Block_copy(step); // blamed
+    handler_t shown = Block_copy(step); // likeliest
     printf("%p\n", (void *)shown);
 }
 

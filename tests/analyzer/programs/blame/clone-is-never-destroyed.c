@@ -4,11 +4,11 @@
 struct options { handler_t progress; };
 
 void options_init(struct options *options, handler_t progress) {
-    options->progress = Block_copy(progress); // toss-up
+    options->progress = Block_copy(progress); // suspect
 }
 
 void options_clone(struct options *to, const struct options *from) {
-    to->progress = Block_copy(from->progress); // toss-up
+    to->progress = Block_copy(from->progress); // suspect
 }
 
 void options_destroy(struct options *options) {

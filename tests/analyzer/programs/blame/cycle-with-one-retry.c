@@ -15,7 +15,7 @@ void spin(void) {
 
 void connect_with_retry(int failures) {
     __block handler_t attempt;
-    attempt = Block_copy(^{ if (failures) offer(attempt); }); // blamed
+    attempt = Block_copy(^{ if (failures) offer(attempt); }); // likeliest
     offer(attempt);
 }
 

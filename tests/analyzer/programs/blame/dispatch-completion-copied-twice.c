@@ -5,7 +5,7 @@
 handler_t in_flight;
 
 void track(handler_t completion) {
-    in_flight = Block_copy(completion); // blamed
+    in_flight = Block_copy(completion); // certain
 }
 
 void fetch(dispatch_queue_t queue, handler_t completion) {

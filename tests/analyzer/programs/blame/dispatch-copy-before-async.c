@@ -4,7 +4,7 @@
 
 int main(int argc, char **argv) {
     dispatch_queue_t queue = dispatch_queue_create("work", NULL);
-    handler_t task = Block_copy(PRINTING(argc)); // blamed
+    handler_t task = Block_copy(PRINTING(argc)); // certain
     dispatch_async(queue, task);
     dispatch_async(queue, task);
     dispatch_sync(queue, ^{});

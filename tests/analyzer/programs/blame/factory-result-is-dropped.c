@@ -4,7 +4,7 @@
 handler_t cached;
 
 handler_t make_printer(int number) {
-    return Block_copy(PRINTING(number)); // blamed
+    return Block_copy(PRINTING(number)); // certain
 }
 
 void remember(handler_t printer) {

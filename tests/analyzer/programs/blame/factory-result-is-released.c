@@ -8,7 +8,7 @@ handler_t make_printer(int number) {
 }
 
 void remember(handler_t printer) {
-    cached = Block_copy(printer); // blamed
+    cached = Block_copy(printer); // likeliest
 }
 
 int main(int argc, char **argv) {

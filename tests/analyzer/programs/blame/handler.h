@@ -1,5 +1,6 @@
-// What the programs here share. Each leaks a block that has several references, and marks the line
-// that should be blamed. In a toss-up, every line that must be offered is marked.
+// What the programs here share. In each, a block has several references, and the guilty line is
+// marked with what the report must make of it: `certain`, the `likeliest`, or a `suspect`.
+// Where the run cannot tell two lines apart, both are suspects.
 #pragma once
 #include <Block.h>
 #include <stdio.h>

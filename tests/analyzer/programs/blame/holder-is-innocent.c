@@ -9,6 +9,6 @@ int run_wrapped(handler_t inner) {
 }
 
 int main(int argc, char **argv) {
-    handler_t inner = Block_copy(PRINTING(argc)); // blamed
+    handler_t inner = Block_copy(PRINTING(argc)); // certain
     run_wrapped(inner);
 }

@@ -4,7 +4,7 @@
 handler_t last_seen;
 
 void note(handler_t handler) {
-    last_seen = Block_copy(handler); // blamed
+    last_seen = Block_copy(handler); // certain
 }
 
 int main(int argc, char **argv) {

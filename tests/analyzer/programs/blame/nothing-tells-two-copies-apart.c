@@ -4,11 +4,11 @@
 handler_t north, south;
 
 void go_north(handler_t handler) {
-    north = Block_copy(handler); // toss-up
+    north = Block_copy(handler); // suspect
 }
 
 void go_south(handler_t handler) {
-    south = Block_copy(handler); // toss-up
+    south = Block_copy(handler); // suspect
 }
 
 void arrive(handler_t either) {

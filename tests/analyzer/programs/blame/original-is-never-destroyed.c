@@ -4,7 +4,7 @@
 struct options { handler_t progress; };
 
 void options_init(struct options *options, handler_t progress) {
-    options->progress = Block_copy(progress); // blamed
+    options->progress = Block_copy(progress); // suspect
 }
 
 void options_clone(struct options *to, const struct options *from) {

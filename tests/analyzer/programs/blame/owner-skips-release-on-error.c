@@ -19,7 +19,7 @@ void tick(void) {
 }
 
 int serve(int request) {
-    handler_t reply = Block_copy(PRINTING(request)); // blamed
+    handler_t reply = Block_copy(PRINTING(request)); // likeliest
     later(reply);
     if (request == 2) return -1;
     Block_release(reply);

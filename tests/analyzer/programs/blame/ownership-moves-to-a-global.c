@@ -4,11 +4,11 @@
 handler_t active, snapshot;
 
 void take_snapshot(void) {
-    snapshot = Block_copy(active); // toss-up
+    snapshot = Block_copy(active); // suspect
 }
 
 void configure(int level) {
-    handler_t fresh = Block_copy(PRINTING(level)); // toss-up
+    handler_t fresh = Block_copy(PRINTING(level)); // suspect
     active = fresh;
 }
 

@@ -12,7 +12,7 @@ void touch(void) {
 }
 
 void keep_spare(void) {
-    spare = Block_copy(shared); // blamed
+    spare = Block_copy(shared); // likeliest
 }
 
 int main(int argc, char **argv) {

@@ -5,7 +5,7 @@ handler_t waiting[8];
 int waiting_count;
 
 void later(handler_t job) {
-    waiting[waiting_count] = Block_copy(job); // blamed
+    waiting[waiting_count] = Block_copy(job); // certain
     waiting_count++;
 }
 

@@ -13,7 +13,7 @@ void unsubscribe(void) {
 
 int main(int argc, char **argv) {
     subscribe(PRINTING(argc));
-    handler_t extra = Block_copy(listener); // blamed
+    handler_t extra = Block_copy(listener); // likeliest
     extra();
     unsubscribe();
     return puts("done") < 0;

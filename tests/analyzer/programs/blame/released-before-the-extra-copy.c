@@ -9,7 +9,7 @@ int shuffle(int number) {
     handler_t first = Block_copy(PRINTING(number));
     fill(first);
     Block_release(first);
-    handler_t again = Block_copy(slot); // blamed
+    handler_t again = Block_copy(slot); // certain
     again();
     return 0;
 }

@@ -5,7 +5,7 @@ handler_t current;
 int references;
 
 handler_t handler_ref(handler_t handler) {
-    handler_t copy = Block_copy(handler); // blamed
+    handler_t copy = Block_copy(handler); // certain
     references++;
     return copy;
 }

@@ -5,7 +5,7 @@ struct button { handler_t on_click; } button;
 
 void set_on_click(handler_t handler) {
     if (button.on_click && button.on_click != handler) Block_release(button.on_click);
-    button.on_click = handler ? Block_copy(handler) : NULL; // blamed
+    button.on_click = handler ? Block_copy(handler) : NULL; // certain
 }
 
 int main(int argc, char **argv) {

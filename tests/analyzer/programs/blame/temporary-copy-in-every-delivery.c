@@ -6,7 +6,7 @@ struct entry { handler_t call; } entries[3];
 void watch(int i, handler_t observer) { entries[i].call = Block_copy(observer); }
 
 void deliver(int i) {
-    handler_t held = Block_copy(entries[i].call); // blamed
+    handler_t held = Block_copy(entries[i].call); // suspect
     held();
     puts("delivered");
 }

@@ -17,6 +17,6 @@ void run_on_thread(handler_t job) {
 }
 
 int main(int argc, char **argv) {
-    handler_t report = Block_copy(PRINTING(argc)); // blamed
+    handler_t report = Block_copy(PRINTING(argc)); // likeliest
     for (int i = 0; i < 3; i++) run_on_thread(report);
 }

@@ -6,7 +6,7 @@ struct request { handler_t on_success, on_failure; };
 struct request *request_new(handler_t done) {
     struct request *request = malloc(sizeof *request);
     request->on_success = Block_copy(done);
-    request->on_failure = Block_copy(request->on_success); // blamed
+    request->on_failure = Block_copy(request->on_success); // likeliest
     return request;
 }
 

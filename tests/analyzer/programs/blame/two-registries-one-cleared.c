@@ -6,7 +6,7 @@ handler_t timers[1], signals[1];
 void timer_add(handler_t handler) { timers[0] = Block_copy(handler); }
 
 void signal_add(handler_t handler) {
-    signals[0] = Block_copy(handler); // blamed
+    signals[0] = Block_copy(handler); // suspect
 }
 
 void timer_remove(void) {

@@ -4,11 +4,11 @@
 handler_t first_spare, second_spare;
 
 void keep_first(handler_t handler) {
-    first_spare = Block_copy(handler); // blamed
+    first_spare = Block_copy(handler); // certain
 }
 
 void keep_second(handler_t handler) {
-    second_spare = Block_copy(handler); // blamed
+    second_spare = Block_copy(handler); // certain
 }
 
 int main(int argc, char **argv) {

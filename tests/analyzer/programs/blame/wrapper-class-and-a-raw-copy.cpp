@@ -14,7 +14,7 @@ public:
 };
 
 void call_from_c(handler_t handler) {
-    handler_t raw = Block_copy(handler); // blamed
+    handler_t raw = Block_copy(handler); // likeliest
     raw();
 }
 
