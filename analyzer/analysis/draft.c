@@ -122,6 +122,7 @@ static int line_order(const void *left, const void *right, G_GNUC_UNUSED void *c
     const struct bp_ledger_line *a = left, *b = right;
     int order = BP_COMPARE(a->kind, b->kind);
     order = order ? order : bp_place_compare(a->place, b->place);
+    order = order ? order : bp_place_compare(a->client, b->client);
     return order ? order : strcmp(a->label, b->label);
 }
 

@@ -2,7 +2,8 @@
 
 #include "analyzer/base/array.h"
 
-/* Distances are in lines. A step to the caller, or a release above its copy, counts as DETOUR. */
+/* Distances are in lines. Each oddity adds a DETOUR: a step to the caller, a release above its
+ * copy, unequal counts, or different fields. */
 enum { DETOUR = 10, FAR = INT32_MAX, CODE_BYTES_PER_LINE = 16, MOST_PAIRS = 1 << 16 };
 
 struct pair {
@@ -32,22 +33,22 @@ static int64_t distance_from(const struct bp_profile *profile, const struct bp_p
                distance_between(profile, copy, release->caller) + DETOUR);
 }
 
-static bool name_same_field(const struct bp_event *copy, const struct bp_event *release)
+static bool name_different_fields(const struct bp_event *copy, const struct bp_event *release)
 {
-    const char *stored = strpbrk(copy->statement.variable, ".>");
-    return stored && g_strcmp0(stored, strpbrk(release->statement.variable, ".>")) == 0 &&
-           copy->place->file == release->place->file;
+    const char *stored = strpbrk(copy->statement.variable, ".>"),
+               *released = strpbrk(release->statement.variable, ".>");
+    return stored && released && strcmp(stored + 1, released + 1) != 0;
 }
 
 /* A copy that is returned is as much its caller's. */
 static int64_t distance_of(const struct bp_profile *profile, const struct bp_event *copy,
                            const struct bp_event *release)
 {
-    if (name_same_field(copy, release))
-        return 0;
-    return MIN(distance_from(profile, copy->place, release),
-               distance_from(profile, copy->caller, release) +
-                   (copy->statement.returns ? 0 : DETOUR));
+    int64_t lines = MIN(distance_from(profile, copy->place, release),
+                        distance_from(profile, copy->caller, release) +
+                            (copy->statement.returns ? 0 : DETOUR));
+    return lines + (copy->unpaired != release->unpaired ? DETOUR : 0) +
+           (name_different_fields(copy, release) ? DETOUR : 0);
 }
 
 static int nearest_first(const void *left, const void *right, G_GNUC_UNUSED void *context)

@@ -83,8 +83,7 @@ static bool is_same_line(const struct bp_event *a, const struct bp_event *b)
            bp_place_compare(a->place, b->place) == 0 && bp_place_compare(a->client, b->client) == 0;
 }
 
-/* A line is certain if the whole other side could not match it. The events are in order of place.
- */
+/* A line is certain if the whole other side could not match it. Events are in order of place. */
 static bool convict(const struct inquiry *inquiry)
 {
     int64_t other_side = 0;
@@ -158,7 +157,9 @@ void bp_find_suspects(const struct bp_profile *profile, struct bp_blame *blame,
     for (struct bp_event *event = inquiry.first; event < inquiry.end; event++) {
         /* The compiler writes a holder's helpers, and they are never at fault. */
         event->unpaired = event->actor == BP_ACTOR_HOLDER ? 0 : ABS(event->change);
-        if (event->statement.returns || (sought == BP_SEEK_RELEASE && event->change < 0))
+        bool may_serve_caller =
+            event->statement.returns || (sought == BP_SEEK_RELEASE && event->change < 0);
+        if (event->actor == BP_ACTOR_PROGRAM && may_serve_caller)
             event->client = event->caller;
     }
     clear_balanced_owners(&inquiry, library);
