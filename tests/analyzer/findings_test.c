@@ -58,7 +58,9 @@ Test(findings, a_late_use_shows_the_copy_the_last_release_and_the_use)
     expect_tour_line(use, "traces.0.location", "late-use");
     expect_tour_line(use, "traces.1.location", "late-copy");
     expect_tour_line(use, "traces.2.location", "tail-release");
-    expect_tour_line(only_finding(report, "over-release"), "location", "over-release");
+    json_t *extra = only_finding(report, "over-release");
+    expect_tour_line(extra, "location", "tail-release");
+    expect_tour_line(extra, "traces.0.location", "over-release");
 }
 
 Test(findings, warnings_come_after_errors)
