@@ -72,23 +72,6 @@ struct bp_blame bp_blame_over_releases(const struct bp_profile *profile,
     return blame;
 }
 
-const struct bp_event *bp_blame_extra_release(const struct bp_profile *profile,
-                                              const struct bp_blame *blame,
-                                              const struct bp_misuse *misuse)
-{
-    const struct bp_place *own[] = {bp_stack_place(profile, misuse->stack),
-                                    bp_site_place(profile, misuse->release_site)};
-    for (size_t i = 0; i < G_N_ELEMENTS(own); i++) {
-        for (const struct bp_event *suspect = blame->events;
-             suspect < blame->events + blame->suspect_count; suspect++) {
-            if (!suspect->unpaired == !blame->events->unpaired &&
-                bp_place_compare(suspect->place, own[i]) == 0)
-                return suspect;
-        }
-    }
-    return blame->events;
-}
-
 void bp_blame_draft_ledger(struct bp_profile *profile, const struct bp_blame *blame,
                            struct bp_finding *finding)
 {

@@ -19,10 +19,6 @@ struct bp_blame bp_blame_leak(const struct bp_profile *profile,
  * process, and serves for each of their over-releases. */
 struct bp_blame bp_blame_over_releases(const struct bp_profile *profile,
                                        const struct bp_misuse *misuse);
-/* The suspect that best explains one of them. */
-const struct bp_event *bp_blame_extra_release(const struct bp_profile *profile,
-                                              const struct bp_blame *blame,
-                                              const struct bp_misuse *misuse);
 
 /* Appends the events to the finding's ledger. */
 void bp_blame_draft_ledger(struct bp_profile *profile, const struct bp_blame *blame,

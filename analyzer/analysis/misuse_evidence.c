@@ -105,7 +105,7 @@ static void draft_over_release(struct bp_drafts *drafts, struct blames *blames,
     if (index == blames->count)
         *BP_APPEND(blames->items, blames->count) = bp_blame_over_releases(profile, misuse);
     g_assert(blames->items);
-    const struct bp_event *extra = bp_blame_extra_release(profile, &blames->items[index], misuse);
+    const struct bp_event *extra = blames->items[index].events;
     struct bp_cause cause = {BP_FINDING_OVER_RELEASE,
                              bp_cause_of_place(bp_site_place(profile, misuse->copy_site)),
                              bp_cause_of_place(extra->place)};
