@@ -15,6 +15,8 @@ struct account {
     int64_t sought, other, spent;
 };
 
+enum balance { AT_LEAST, EXACTLY };
+
 static bool is_sought(const struct inquiry *inquiry, const struct bp_event *event)
 {
     return (event->kind == BP_SITE_RELEASE) == (inquiry->sought == BP_SEEK_RELEASE);
@@ -49,7 +51,8 @@ static char *variable_in_file(const struct bp_event *event)
 }
 
 /* Clears the sought events of each owner that has enough of the other side to match them. */
-static void clear_balanced_owners(const struct inquiry *inquiry, owner_finder *find_owner)
+static void clear_balanced_owners(const struct inquiry *inquiry, owner_finder *find_owner,
+                                  enum balance balance)
 {
     size_t count = (size_t)(inquiry->end - inquiry->first);
     g_autoptr(GHashTable) index_by_name = bp_text_map_new();
@@ -65,7 +68,8 @@ static void clear_balanced_owners(const struct inquiry *inquiry, owner_finder *f
     for (size_t i = 0; i < count; i++) {
         struct bp_event *event = &inquiry->first[i];
         struct account *account = account_of[i];
-        if (account->sought > account->other)
+        if (account->sought > account->other ||
+            (balance == EXACTLY && account->sought != account->other))
             continue;
         if (is_sought(inquiry, event)) {
             event->unpaired = 0;
@@ -162,10 +166,11 @@ void bp_find_suspects(const struct bp_profile *profile, struct bp_blame *blame,
         if (event->actor == BP_ACTOR_PROGRAM && may_serve_caller)
             event->client = event->caller;
     }
-    clear_balanced_owners(&inquiry, library);
+    clear_balanced_owners(&inquiry, library, AT_LEAST);
     if (is_whole) {
-        clear_balanced_owners(&inquiry, variable_in_function);
-        clear_balanced_owners(&inquiry, variable_in_file);
+        clear_balanced_owners(&inquiry, variable_in_function, AT_LEAST);
+        /* Two functions may mean two variables by one name, so the counts must agree as well. */
+        clear_balanced_owners(&inquiry, variable_in_file, EXACTLY);
     }
     bool is_narrowed = suspect_the_rest(&inquiry) || blame->count == 1;
     enum bp_guilt least = is_whole && is_narrowed && convict(&inquiry) ? BP_CERTAIN : BP_SUSPECTED;
