@@ -40,6 +40,20 @@ static bool releases_other_block(const struct bp_profile *profile, const struct 
     return false;
 }
 
+/* A site also counts the releases of a block that was still on the stack, which do nothing. */
+static int64_t count_on_heap(const struct bp_profile *profile, const struct bp_site *site)
+{
+    const struct bp_process *process = &profile->processes[site->process];
+    int64_t count = site->count;
+    for (size_t i = 0; i < process->misuse_count && site->kind == BP_SITE_RELEASE; i++) {
+        const struct bp_misuse *misuse = &profile->misuses[process->first_misuse + i];
+        if (misuse->kind == BP_MISUSE_STACK_RELEASE && misuse->literal == site->literal &&
+            misuse->stack == site->stack)
+            count -= misuse->count;
+    }
+    return count;
+}
+
 struct bp_blame bp_blame_over_releases(const struct bp_profile *profile,
                                        const struct bp_misuse *misuse)
 {
@@ -52,7 +66,10 @@ struct bp_blame bp_blame_over_releases(const struct bp_profile *profile,
             (site->kind != BP_SITE_COPY && site->kind != BP_SITE_RETAIN &&
              site->kind != BP_SITE_RELEASE))
             continue;
-        add_site(&blame, profile, (int32_t)i, site->count);
+        int64_t count = count_on_heap(profile, site);
+        if (count <= 0)
+            continue;
+        add_site(&blame, profile, (int32_t)i, count);
         live += blame.events[blame.count - 1].change;
         captured += site->parent != BP_NONE ? blame.events[blame.count - 1].change : 0;
     }

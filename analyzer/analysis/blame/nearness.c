@@ -44,9 +44,9 @@ static bool name_different_fields(const struct bp_event *copy, const struct bp_e
 static int64_t distance_of(const struct bp_profile *profile, const struct bp_event *copy,
                            const struct bp_event *release)
 {
-    int64_t lines = MIN(distance_from(profile, copy->place, release),
-                        distance_from(profile, copy->caller, release) +
-                            (copy->statement.returns ? 0 : DETOUR));
+    int64_t lines =
+        MIN(distance_from(profile, copy->place, release),
+            distance_from(profile, copy->caller, release) + (copy->statement.returns ? 0 : DETOUR));
     return lines + (copy->unpaired != release->unpaired ? DETOUR : 0) +
            (name_different_fields(copy, release) ? DETOUR : 0);
 }
