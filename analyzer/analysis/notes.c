@@ -23,10 +23,12 @@ static const struct remark symbol_remarks[BP_SYMBOL_LEVEL_COUNT] = {
 static void note_blind_spots(struct bp_profile *profile, struct bp_notes *notes)
 {
     struct bp_blind_spots spots = bp_find_blind_spots(profile, BP_KINDS_REMARKS, NULL);
-    for (const struct bp_blind_spot *spot = spots.items; spot < spots.items + spots.count; spot++)
+    for (size_t i = 0; i < spots.count; i++) {
+        const struct bp_blind_spot *spot = &spots.items[i];
         *BP_APPEND(notes->items, notes->count) = (struct bp_note){
             spot->name, bp_profile_format(profile, "%s.", spot->cause),
             bp_profile_format(profile, "%c%s.", g_ascii_toupper(*spot->mend), spot->mend + 1)};
+    }
     g_free(spots.items);
 }
 
