@@ -99,10 +99,8 @@ Test(blame, reads_where_a_reference_is_put)
 {
     struct bp_statement field = bp_read_copy("if (a == b) job->done[at[0]] = Block_copy(b);");
     cr_expect_str_eq(field.variable, "job->done");
-    cr_expect(!field.declares);
     struct bp_statement local = bp_read_copy("handler_t kept = b ? (handler_t)RETAIN(b) : NULL;");
     cr_expect_str_eq(local.variable, "kept");
-    cr_expect(local.declares);
     cr_expect(bp_read_copy("n = 1; return Block_copy(^{ x = 2; });").returns);
 }
 

@@ -102,7 +102,7 @@ static void measure(const char *idioms_name, enum mistake mistake)
     if (count != USUAL_PROGRAMS)
         puts(summary);
     cr_expect(score.programs * 100 >= count * 80, "too few mistakes were found. %s", summary);
-    cr_expect(score.certain > 0, "nothing is certain. %s", summary);
+    cr_expect(score.certain >= score.programs / 50, "seldom certain. %s", summary);
     cr_expect(score.wrongly_certain * 100 <= score.certain, "wrongly certain. %s", summary);
     cr_expect(score.first * 100 >= score.programs * 50, "seldom first. %s", summary);
     cr_expect(score.listed * 100 >= score.programs * (mistake == LEAK ? 95 : 80), "%s", summary);

@@ -12,8 +12,8 @@ enum pattern { SUBSCRIPT, COPY, RELEASE, PATTERN_COUNT };
 /* Besides the runtime's own macros, these know a program's that have a like name. */
 static const char *const patterns[PATTERN_COUNT] = {
     [SUBSCRIPT] = "\\[(?:[^][]++|(?R))*\\]",
-    [COPY] = "(?:(?<return>\\breturn)|(?<type>\\w[ *]+)?" VARIABLE " *=) *" CONDITION CAST
-             "\\w*(?i:copy|retain)\\w*\\(",
+    [COPY] =
+        "(?:(?<return>\\breturn)|" VARIABLE " *=) *" CONDITION CAST "\\w*(?i:copy|retain)\\w*\\(",
     [RELEASE] = "(?i:release)\\w*\\(" CAST VARIABLE " *\\)",
 };
 
@@ -37,8 +37,7 @@ static struct bp_statement read_line(const char *line, enum pattern pattern)
     g_autoptr(GMatchInfo) match = NULL;
     if (!plain || !g_regex_match(compiled(pattern), plain, 0, &match))
         return (struct bp_statement){0};
-    struct bp_statement statement = {.declares = has_group(match, "type"),
-                                     .returns = has_group(match, "return")};
+    struct bp_statement statement = {.returns = has_group(match, "return")};
     g_autofree char *variable = g_match_info_fetch_named(match, "variable");
     g_strlcpy(statement.variable, variable ? variable : "", sizeof statement.variable);
     return statement;

@@ -8,8 +8,7 @@ enum { BP_VARIABLE_SIZE = 64 }; /* longer ones are cut */
 struct bp_statement { /* all zero says nothing */
     /* Where the copy is put, or what is released, without subscripts: "job->done". May be empty. */
     char variable[BP_VARIABLE_SIZE];
-    bool declares; /* the variable, which is therefore local */
-    bool returns;  /* the copy */
+    bool returns; /* the copy */
 };
 
 struct bp_statement bp_read_copy(const char *line);

@@ -15,8 +15,6 @@ struct account {
     int64_t sought, other, spent;
 };
 
-enum balance { AT_LEAST, EXACTLY };
-
 static bool is_sought(const struct inquiry *inquiry, const struct bp_event *event)
 {
     return (event->kind == BP_SITE_RELEASE) == (inquiry->sought == BP_SEEK_RELEASE);
@@ -30,7 +28,7 @@ static char *library(const struct bp_event *event)
     return event->actor == BP_ACTOR_LIBRARY ? g_strdup("") : NULL;
 }
 
-/* A function's blocks share its variables. */
+/* A function's blocks share its variables. In two functions, one name is too often two things. */
 static char *variable_in_function(const struct bp_event *event)
 {
     if (!event->statement.variable[0])
@@ -41,18 +39,8 @@ static char *variable_in_function(const struct bp_event *event)
     return g_strjoin(" ", event->statement.variable, function, event->place->file, NULL);
 }
 
-/* `self->done` in two functions is too often two objects. */
-static char *variable_in_file(const struct bp_event *event)
-{
-    const char *variable = event->statement.variable;
-    if (!*variable || event->statement.declares || strpbrk(variable, "*>"))
-        return NULL;
-    return g_strjoin(" ", variable, event->place->file, NULL);
-}
-
 /* Clears the sought events of each owner that has enough of the other side to match them. */
-static void clear_balanced_owners(const struct inquiry *inquiry, owner_finder *find_owner,
-                                  enum balance balance)
+static void clear_balanced_owners(const struct inquiry *inquiry, owner_finder *find_owner)
 {
     size_t count = (size_t)(inquiry->end - inquiry->first);
     g_autoptr(GHashTable) index_by_name = bp_text_map_new();
@@ -68,8 +56,7 @@ static void clear_balanced_owners(const struct inquiry *inquiry, owner_finder *f
     for (size_t i = 0; i < count; i++) {
         struct bp_event *event = &inquiry->first[i];
         struct account *account = account_of[i];
-        if (account->sought > account->other ||
-            (balance == EXACTLY && account->sought != account->other))
+        if (account->sought > account->other)
             continue;
         if (is_sought(inquiry, event)) {
             event->unpaired = 0;
@@ -166,12 +153,9 @@ void bp_find_suspects(const struct bp_profile *profile, struct bp_blame *blame,
         if (event->actor == BP_ACTOR_PROGRAM && may_serve_caller)
             event->client = event->caller;
     }
-    clear_balanced_owners(&inquiry, library, AT_LEAST);
-    if (is_whole) {
-        clear_balanced_owners(&inquiry, variable_in_function, AT_LEAST);
-        /* Two functions may mean two variables by one name, so the counts must agree as well. */
-        clear_balanced_owners(&inquiry, variable_in_file, EXACTLY);
-    }
+    clear_balanced_owners(&inquiry, library);
+    if (is_whole)
+        clear_balanced_owners(&inquiry, variable_in_function);
     bool is_narrowed = suspect_the_rest(&inquiry) || blame->count == 1;
     enum bp_guilt least = is_whole && is_narrowed && convict(&inquiry) ? BP_CERTAIN : BP_SUSPECTED;
     for (struct bp_event *event = inquiry.first; event < inquiry.end; event++) {

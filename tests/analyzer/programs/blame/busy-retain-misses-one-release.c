@@ -11,7 +11,7 @@ void clock_stop(void) {
 }
 
 int fire(int tick) {
-    handler_t held = Block_copy(on_tick); // certain
+    handler_t held = Block_copy(on_tick); // likeliest
     if (tick == 500) return 0;
     Block_release(held);
     return 1;

@@ -6,7 +6,7 @@ handler_t table[2];
 void table_set(int key, handler_t value) { table[key] = Block_copy(value); }
 
 handler_t lookup(int key) {
-    handler_t found = Block_copy(table[key]); // certain
+    handler_t found = Block_copy(table[key]); // suspect
     putchar('.');
     return found;
 }

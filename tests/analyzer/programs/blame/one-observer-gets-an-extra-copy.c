@@ -19,7 +19,7 @@ void notify(void) {
 }
 
 void poke(int slot) {
-    handler_t held = Block_copy(observers[slot]); // certain
+    handler_t held = Block_copy(observers[slot]); // likeliest
     held();
 }
 

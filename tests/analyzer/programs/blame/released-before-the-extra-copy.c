@@ -9,7 +9,7 @@ int shuffle(int number) {
     handler_t first = Block_copy(PRINTING(number));
     fill(first);
     Block_release(first);
-    handler_t again = Block_copy(slot); // certain
+    handler_t again = Block_copy(slot); // suspect
     again();
     return 0;
 }
