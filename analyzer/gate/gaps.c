@@ -32,7 +32,8 @@ void bp_find_process_gaps(struct bp_profile *profile, const struct bp_policy *po
     }
     /* No option lets the gate pass on nothing at all. */
     struct bp_blind_spots spots = bp_find_blind_spots(profile, kinds, any_checked ? ignored : NULL);
-    for (const struct bp_blind_spot *spot = spots.items; spot < spots.items + spots.count; spot++) {
+    for (size_t i = 0; i < spots.count; i++) {
+        const struct bp_blind_spot *spot = &spots.items[i];
         bool allowed = policy->allow_killed && spot->is_cut_short;
         if (allowed && any_checked)
             continue;

@@ -44,7 +44,8 @@ static bool is_whole(struct bp_profile *profile, struct bp_error *err)
 {
     struct bp_blind_spots spots = bp_find_blind_spots(profile, BP_KINDS_COUNTS, NULL);
     bool whole = true;
-    for (const struct bp_blind_spot *spot = spots.items; spot < spots.items + spots.count; spot++) {
+    for (size_t i = 0; i < spots.count; i++) {
+        const struct bp_blind_spot *spot = &spots.items[i];
         if (strcmp(spot->name, bp_caveat_names[BP_CAVEAT_LOST]) == 0)
             whole = bp_fail(err, "%s", spot->cause) || bp_error_mend(err, "%s", spot->mend);
     }

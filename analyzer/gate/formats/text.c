@@ -18,10 +18,11 @@ static size_t put_other_notes(const struct bp_pen *pen, const struct bp_verdict 
 {
     const struct bp_notes *notes = &verdict->analysis->notes;
     size_t count = 0;
-    for (struct bp_note *note = notes->items; note < notes->items + notes->count; note++) {
+    for (size_t i = 0; i < notes->count; i++) {
+        struct bp_note *note = &notes->items[i];
         bool is_gap = false;
-        for (size_t i = 0; i < verdict->gaps->count; i++)
-            is_gap |= g_str_has_prefix(note->text, verdict->gaps->items[i].cause);
+        for (size_t gap = 0; gap < verdict->gaps->count; gap++)
+            is_gap |= g_str_has_prefix(note->text, verdict->gaps->items[gap].cause);
         if (!is_gap)
             bp_put_notes(pen, &(struct bp_notes){note, 1});
         count += !is_gap;
