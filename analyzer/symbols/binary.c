@@ -13,6 +13,7 @@ struct search {
     const struct bp_module *module;
     const struct bp_symbol_options *options;
     struct bp_binary binary;
+    char *program_path, *debug_path;
     const char *link; /* the program's .gnu_debuglink, or NULL */
     GElf_Word link_checksum;
     bool saw_another_build;
@@ -37,6 +38,7 @@ static void try_program(struct search *search, const char *folder, const char *n
     bool same_file = status.st_size == module->size && status.st_mtime == module->mtime;
     if (has_recorded_id(search, elf) && (module->build_id[0] || same_file)) {
         search->binary.program = elf;
+        search->program_path = g_steal_pointer(&path);
         search->binary.built = status.st_mtime;
         search->link = dwelf_elf_gnu_debuglink(elf, &search->link_checksum);
     } else {
@@ -73,6 +75,8 @@ static void try_debug_file(struct search *search, const char *folder, const char
     }
     elf_end(search->binary.debug);
     search->binary.debug = elf;
+    g_free(search->debug_path);
+    search->debug_path = g_steal_pointer(&path);
     search->binary.built = status.st_mtime;
 }
 
@@ -120,6 +124,14 @@ static void search_for(struct search *search, const char *disk_path)
     }
 }
 
+static void open_dwarf(struct search *search)
+{
+    struct bp_binary *binary = &search->binary;
+    const char *path = bp_elf_has_dwarf(binary->debug) ? search->debug_path : search->program_path;
+    binary->dwarf = bp_dwarf_open(path);
+    binary->package = bp_dwarf_package_open(search->program_path ? search->program_path : path);
+}
+
 struct bp_binary bp_binary_open(const struct bp_module *module,
                                 const struct bp_symbol_options *options, bool wants_dwarf)
 {
@@ -130,10 +142,11 @@ struct bp_binary bp_binary_open(const struct bp_module *module,
         g_autofree char *fetched = bp_debuginfod_fetch(module->build_id);
         try_debug_file(&search, "", fetched);
     }
-    struct bp_binary binary = search.binary;
     if (wants_dwarf && has_dwarf(&search))
-        binary.dwarf = dwarf_begin_elf(
-            bp_elf_has_dwarf(binary.debug) ? binary.debug : binary.program, DWARF_C_READ, NULL);
+        open_dwarf(&search);
+    g_free(search.program_path);
+    g_free(search.debug_path);
+    struct bp_binary binary = search.binary;
     binary.level = binary.dwarf                     ? BP_SYMBOLS_LINES
                    : binary.program || binary.debug ? BP_SYMBOLS_NAMES
                    : search.saw_another_build       ? BP_SYMBOLS_REBUILT
@@ -143,6 +156,7 @@ struct bp_binary bp_binary_open(const struct bp_module *module,
 
 void bp_binary_close(struct bp_binary *binary)
 {
+    bp_dwarf_package_close(binary->package);
     dwarf_end(binary->dwarf);
     elf_end(binary->debug);
     elf_end(binary->program);

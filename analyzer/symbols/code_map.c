@@ -14,6 +14,7 @@ struct scope { /* a function, or one inlined call */
 struct unit {
     Dwarf_Die skeleton; /* has the line table */
     Dwarf_Die body;     /* has the functions; another entry only with split DWARF */
+    Dwarf_Addr base;    /* of its range lists, if libdw does not know it */
     bool indexed;
     struct scope *scopes;
     size_t scope_count;
@@ -21,31 +22,34 @@ struct unit {
 };
 
 struct bp_code_map {
+    struct bp_dwarf_package *package;
     struct unit *units;
     size_t unit_count;
     struct bp_range_index index;
     GHashTable *paths; /* from the address of libdw's name for a file to its full path */
 };
 
-static bool add_ranges(struct bp_range_index *index, Dwarf_Die *die, size_t value)
+static bool add_ranges(struct bp_range_index *index, Dwarf_Die *die, Dwarf_Addr unit_base, size_t value)
 {
     size_t before = index->count;
-    Dwarf_Addr base, start, end;
+    Dwarf_Addr base = 0, start, end;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-        if (start > 1) /* linkers put 0 or 1 in place of code that they discard */
-            bp_range_index_add(index, start, end, value);
+        Dwarf_Addr shift = unit_base && !base && dwarf_hasattr(die, DW_AT_ranges) ? unit_base : 0;
+        if (start + shift > 1) /* linkers put 0 or 1 in place of code that they discard */
+            bp_range_index_add(index, start + shift, end + shift, value);
     }
     return index->count > before;
 }
 
-struct bp_code_map *bp_code_map_new(Dwarf *dwarf)
+struct bp_code_map *bp_code_map_new(Dwarf *dwarf, struct bp_dwarf_package *package)
 {
     struct bp_code_map *map = g_new0(struct bp_code_map, 1);
+    map->package = package;
     map->paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     struct unit unit = {0};
     for (Dwarf_CU *next = NULL;
          dwarf_get_units(dwarf, next, &next, NULL, NULL, &unit.skeleton, NULL) == 0;) {
-        if (add_ranges(&map->index, &unit.skeleton, map->unit_count))
+        if (add_ranges(&map->index, &unit.skeleton, 0, map->unit_count))
             *BP_APPEND(map->units, map->unit_count) = unit;
     }
     bp_range_index_seal(&map->index);
@@ -74,7 +78,7 @@ static void index_scopes(struct unit *unit, Dwarf_Die *parent, int32_t enclosing
         int tag = dwarf_tag(&child);
         int32_t scope = enclosing;
         if ((tag == DW_TAG_subprogram || (tag == DW_TAG_inlined_subroutine && enclosing >= 0)) &&
-            add_ranges(&unit->index, &child, unit->scope_count)) {
+            add_ranges(&unit->index, &child, unit->base, unit->scope_count)) {
             scope = (int32_t)unit->scope_count;
             *BP_APPEND(unit->scopes, unit->scope_count) =
                 (struct scope){child, tag == DW_TAG_subprogram ? BP_NONE : enclosing};
@@ -84,16 +88,25 @@ static void index_scopes(struct unit *unit, Dwarf_Die *parent, int32_t enclosing
     }
 }
 
+static void find_body(struct bp_code_map *map, struct unit *unit)
+{
+    uint8_t type = 0;
+    dwarf_cu_info(unit->skeleton.cu, NULL, &type, NULL, &unit->body, NULL, NULL, NULL);
+    if (type == DW_UT_skeleton && unit->body.cu)
+        return;
+    if (type == DW_UT_skeleton && bp_dwarf_package_unit(map->package, &unit->skeleton, &unit->body))
+        dwarf_lowpc(&unit->skeleton, &unit->base);
+    else
+        unit->body = unit->skeleton;
+}
+
 static struct unit *find_unit(struct bp_code_map *map, uint64_t address)
 {
     int32_t found = bp_range_index_find(&map->index, address);
     struct unit *unit = found < 0 ? NULL : &map->units[found];
     if (!unit || unit->indexed)
         return unit;
-    uint8_t type = 0;
-    dwarf_cu_info(unit->skeleton.cu, NULL, &type, NULL, &unit->body, NULL, NULL, NULL);
-    if (type != DW_UT_skeleton || !unit->body.cu)
-        unit->body = unit->skeleton;
+    find_body(map, unit);
     index_scopes(unit, &unit->body, BP_NONE, 0);
     bp_range_index_seal(&unit->index);
     unit->indexed = true;
@@ -123,7 +136,7 @@ static void read_position(struct bp_code_map *map, struct unit *unit, Dwarf_Die 
     Dwarf_Word file, line = 0;
     if (dwarf_formudata(dwarf_attr_integrate(die, file_attribute, &attribute), &file) != 0 ||
         !dwarf_cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL) ||
-        dwarf_getsrcfiles(&owner, &files, NULL) != 0)
+        dwarf_getsrcfiles(owner.cu == unit->body.cu ? &unit->skeleton : &owner, &files, NULL) != 0)
         return;
     bp_die_number(die, line_attribute, &line);
     place->file = full_path(map, unit, dwarf_filesrc(files, file, NULL, NULL));

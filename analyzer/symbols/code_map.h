@@ -3,12 +3,13 @@
  * when it is first asked about. Its answers belong to the Dwarf or to the map. */
 #pragma once
 #include "analyzer/profile/profile.h"
+#include "analyzer/symbols/dwarf_package.h"
 
 #include <elfutils/libdw.h>
 
 struct bp_code_map;
 
-struct bp_code_map *bp_code_map_new(Dwarf *dwarf);
+struct bp_code_map *bp_code_map_new(Dwarf *dwarf, struct bp_dwarf_package *package);
 void bp_code_map_free(struct bp_code_map *map);
 
 /* Fills in `symbol`, `file` and `line`, innermost first, and returns how many places there are.

@@ -5,12 +5,17 @@
 #include <glib.h>
 #include <unistd.h>
 
-Elf *bp_elf_open(const char *path, struct stat *status)
+static int open_regular_file(const char *path, struct stat *status)
 {
     /* A profile may name anything, and merely opening a device can have effects. */
     if (stat(path, status) != 0 || !S_ISREG(status->st_mode))
-        return NULL;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        return -1;
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+Elf *bp_elf_open(const char *path, struct stat *status)
+{
+    int descriptor = open_regular_file(path, status);
     if (descriptor < 0)
         return NULL;
     elf_version(EV_CURRENT);
@@ -19,6 +24,18 @@ Elf *bp_elf_open(const char *path, struct stat *status)
         g_clear_pointer(&elf, elf_end);
     close(descriptor);
     return elf;
+}
+
+Dwarf *bp_dwarf_open(const char *path)
+{
+    int descriptor = open_regular_file(path, &(struct stat){0});
+    if (descriptor < 0)
+        return NULL;
+    Dwarf *dwarf = dwarf_begin(descriptor, DWARF_C_READ);
+    if (dwarf && elf_cntl(dwarf_getelf(dwarf), ELF_C_FDREAD) != 0)
+        g_clear_pointer(&dwarf, dwarf_end);
+    close(descriptor);
+    return dwarf;
 }
 
 char *bp_elf_build_id(Elf *elf)
@@ -41,19 +58,33 @@ Elf_Scn *bp_elf_section_of_type(Elf *elf, GElf_Word type)
     return NULL;
 }
 
-bool bp_elf_has_dwarf(Elf *elf)
+/* Goes by the end of the name, since old compressed sections start with ".z". */
+static Elf_Scn *section_named(Elf *elf, const char *wanted, GElf_Shdr *header)
 {
     size_t names;
-    GElf_Shdr header;
     if (elf_getshdrstrndx(elf, &names) != 0)
-        return false;
+        return NULL;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        if (name && g_str_has_suffix(name, "debug_info") && header.sh_type != SHT_NOBITS)
-            return true;
+            gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
+        if (name && g_str_has_suffix(name, wanted + 1) && header->sh_type != SHT_NOBITS)
+            return section;
     }
-    return false;
+    return NULL;
+}
+
+const Elf_Data *bp_elf_section_data(Elf *elf, const char *name)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = section_named(elf, name, &header);
+    if (!section || (header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0))
+        return NULL;
+    return elf_getdata(section, NULL);
+}
+
+bool bp_elf_has_dwarf(Elf *elf)
+{
+    return section_named(elf, ".debug_info", &(GElf_Shdr){0});
 }
 
 bool bp_elf_has_interpreter(Elf *elf)

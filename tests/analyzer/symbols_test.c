@@ -16,6 +16,16 @@ static void expect_offsets(const json_t *report, const char *note)
     cr_expect_str_eq(string_at(json_array_get(notes, json_array_size(notes) - 1), "kind"), note);
 }
 
+static void expect_lines_and_inlined_calls(const json_t *report)
+{
+    expect_lines(report);
+    cr_expect_str_eq(string_at(report, "hot_spots.0.stack.1.function"), "run_inlined");
+    cr_expect(json_is_true(json_at(report, "hot_spots.0.stack.1.inlined")));
+    expect_tour_line(report, "hot_spots.0.stack.1", "inlined");
+    expect_tour_line(report, "hot_spots.0.stack.2", "churn");
+    expect_tour_line(report, "hot_spots.0.stack.3", "main");
+}
+
 Test(symbols, lines_and_inlined_calls_with_any_kind_of_dwarf)
 {
     const char *const *flags =
@@ -23,21 +33,75 @@ Test(symbols, lines_and_inlined_calls_with_any_kind_of_dwarf)
              "-O2 -g -ffunction-sections -Wl,--gc-sections", "-O2 -g -Wl,--build-id=none");
     for (; *flags; flags++) {
         tour_build(*flags);
-        json_t *report = REPORT_JSON(TOUR_PRELOAD("churn"));
-        expect_lines(report);
-        cr_expect_str_eq(string_at(report, "hot_spots.0.stack.1.function"), "run_inlined");
-        cr_expect(json_is_true(json_at(report, "hot_spots.0.stack.1.inlined")));
-        expect_tour_line(report, "hot_spots.0.stack.1", "inlined");
-        expect_tour_line(report, "hot_spots.0.stack.2", "churn");
-        expect_tour_line(report, "hot_spots.0.stack.3", "main");
+        expect_lines_and_inlined_calls(REPORT_JSON(TOUR_PRELOAD("churn")));
     }
 }
 
-Test(symbols, split_dwarf)
+/* Another unit comes first, so that the tour's part of each table does not start at 0. */
+static void build_split_tour(const char *flag, const char *other_flag)
 {
-    RUN_OK("clang", "-fblocks", "-O2", "-g", "-gsplit-dwarf", "-c", source_path(TOUR_SOURCE));
-    RUN_OK("clang", "tour.o", "-lBlocksRuntime", "-o", "tour");
-    expect_lines(REPORT_JSON(TOUR_PRELOAD("churn")));
+    scratch_write("first.c", "long first(long a) { return 3 * a; }\n");
+    RUN_OK("clang", "-fblocks", "-O2", "-g", "-gsplit-dwarf", flag, other_flag, "-c", "first.c",
+           source_path(TOUR_SOURCE));
+    RUN_OK("clang", flag, "first.o", "tour.o", "-lBlocksRuntime", "-o", "tour");
+}
+
+static json_t *report_from_elsewhere(const char *profile)
+{
+    struct outcome outcome = command_succeed(
+        (struct command){.argv = LIST((PATH_BLOCKPROF), "report", "-fjson", profile),
+                         .folder = scratch_mkdir("elsewhere")});
+    return parse_json(outcome.out);
+}
+
+Test(symbols, split_dwarf_with_an_absolute_or_a_relative_folder)
+{
+    for (const char *const *flag = LIST("-g", "-fdebug-compilation-dir=."); *flag; flag++) {
+        build_split_tour("-g", *flag);
+        expect_lines_and_inlined_calls(report_from_elsewhere(TOUR_PRELOAD("churn")));
+    }
+}
+
+static const char *record_packaged_tour(const char *flag, const char *other_flag)
+{
+    require_tool("llvm-dwp");
+    build_split_tour(flag, other_flag);
+    RUN_OK("llvm-dwp", "first.dwo", "tour.dwo", "-o", "tour.dwp");
+    return TOUR_PRELOAD("churn");
+}
+
+Test(symbols, a_package_tells_as_much_as_its_dwo_files)
+{
+    for (const char *const *flag = LIST("-gdwarf-5", "-gdwarf-4", "-gz"); *flag; flag++) {
+        for (const char *const *other = LIST("-g", "-ffunction-sections"); *other; other++) {
+            record_packaged_tour(*flag, *other);
+            const char *profile = TOUR_PRELOAD(ALL_STOPS);
+            json_t *from_dwo_files = report_from_elsewhere(profile);
+            RUN_OK("rm", "first.dwo", "tour.dwo");
+            cr_expect(json_equal(report_from_elsewhere(profile), from_dwo_files), "%s %s", *flag,
+                      *other);
+        }
+    }
+}
+
+Test(symbols, a_damaged_package_leaves_the_lines)
+{
+    const char *profile = record_packaged_tour("-g", "-g");
+    RUN_OK("rm", "tour.dwo");
+    expect_lines_and_inlined_calls(report_from_elsewhere(profile));
+    scratch_write("index", "a header that promises more than there is");
+    RUN_OK("llvm-objcopy", "--remove-section=.debug_cu_index",
+           "--add-section=.debug_cu_index=index", "tour.dwp");
+    expect_tour_line(report_from_elsewhere(profile), "hot_spots.0.location", "copy");
+}
+
+Test(symbols, dwarf_that_dwz_moved_to_a_shared_file)
+{
+    require_tool("dwz");
+    tour_build("-O2 -gdwarf-4");
+    RUN_OK("cp", "tour", "sibling");
+    RUN_OK("dwz", "-m", "common.debug", "-r", "tour", "sibling");
+    expect_lines_and_inlined_calls(report_from_elsewhere(TOUR_PRELOAD("churn")));
 }
 
 Test(symbols, captures_have_names_types_and_sizes)
