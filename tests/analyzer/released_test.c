@@ -3,7 +3,7 @@
  *                  a crash, no debug information, and a name that is not UTF-8
  *   stripped.json  `run` on a stripped tour.c
  *   unsymbolized/  profiles and state files from a bare LD_PRELOAD, one of a killed process
- * The other files are what 0.1.0 made of these. */
+ * The other files are what 0.1.0 made of these, and of programs/split_guess.c. */
 #include "analyzer/profile/load.h"
 #include "analyzer/profile/save.h"
 #include "tests/analyzer/check_support.h"
@@ -77,6 +77,19 @@ Test(released, baselines_excuse_what_they_did)
     CHECK(1, EVERYTHING, "--baseline", of_stripped, suite);
     tour_build("-O0 -g");
     CHECK(0, EVERYTHING, "--baseline", of_suite, "--", "./tour", ALL_STOPS);
+}
+
+/* 0.1.0 blamed one line for both of this program's blocks. Now each gets a guess of its own. */
+Test(released, a_baseline_follows_a_leak_that_split_and_excuses_no_new_one)
+{
+    const char *source = "tests/analyzer/programs/split_guess.c";
+    const char *released = FIXTURES "split_guess.baseline";
+    const char *program = program_build((struct program){source, .flags = "-O0 -g"});
+    expect_contains(CHECK(0, "--baseline", released, "--", program), "2 findings in the baseline");
+    expect_contains(CHECK(1, "--baseline", released, "--", program, "spy"), "1 new finding");
+    const char *of_today = with_replaced(scratch_read(released), "\"module\"",
+                                         "\"block_captures\": \"round\", \"module\"");
+    CHECK(1, "--baseline", scratch_write("today.json", of_today), "--", program);
 }
 
 Test(released, suppressions_silence_what_they_did)

@@ -13,6 +13,7 @@ enum {
     LINE = TRAIT(FILE) | FUNCTION | TRAIT(SOURCE),
     BLOCK = TRAIT(BLOCK_FILE) | OWNER | TRAIT(BLOCK_SOURCE),
     BINARY = TRAIT(MODULE) | SHAPE,
+    GUESS = TRAIT(BLOCK_ADDRESS) | TRAIT(SUSPECTS),
     SETTLED = -2, /* has no partner, and must not get one */
 };
 
@@ -58,6 +59,20 @@ static const struct likeness likenesses[] = {
     {.equal = TRAIT(IN_PROGRAM) | SHAPE, .known = TRAIT(IN_PROGRAM), .missing = FUNCTION},
     /* To take two spots for one hides no bug. */
     {.equal = TRAIT(FILE) | FUNCTION, .known = FUNCTION, .applies_to = SPOTS},
+};
+
+/* A way for one finding to be several on the other side, which then share it as their partner. */
+struct split {
+    struct likeness whole, parts; /* what it must know or lack; and that, and what they agree in */
+};
+
+static const struct split splits[] = {
+    /* Without lines, each copy that the optimizer made of one faulty line is a finding. */
+    {{.known = TRAIT(FILE)},
+     {.equal = TRAIT(BLOCK_ADDRESS), .known = TRAIT(BLOCK_ADDRESS), .missing = TRAIT(FILE)}},
+    /* Version 0.1.0, which saved no captures, guessed otherwise among the same suspects. A leak
+     * through any other line has other suspects, and so stays new. */
+    {{.missing = TRAIT(CAPTURES)}, {.equal = GUESS, .known = GUESS}},
 };
 
 struct side {
@@ -180,21 +195,23 @@ static void settle(struct side side, const struct bp_profile *other,
     }
 }
 
-/* Without lines, each copy that the optimizer made of one faulty line is a finding of its own. */
-static void join_inlined_copies(struct side side, const struct bp_trait_list *other)
+static void share_partners(struct side side, const struct bp_trait_list *other,
+                           const struct split *split)
 {
-    static const struct likeness same_literal = {.equal = TRAIT(BLOCK_ADDRESS),
-                                                 .known = TRAIT(BLOCK_ADDRESS)};
     g_autoptr(GHashTable) partners = bp_text_map_new();
     for (size_t i = 0; i < side.list->count; i++) {
-        g_autofree char *key = key_of(&side.list->entries[i], &same_literal, TRAIT(FILE));
+        g_autofree char *key = key_of(&side.list->entries[i], &split->parts, split->parts.missing);
         int32_t partner = side.partners[i];
-        if (key && partner >= 0 && other->entries[partner].values[BP_TRAIT_FILE])
+        if (!key || partner < 0)
+            continue;
+        g_autofree char *fits =
+            key_of(&other->entries[partner], &split->whole, split->whole.missing);
+        if (fits)
             bp_text_map_intern(partners, key, (size_t)partner);
     }
     for (size_t i = 0; i < side.list->count; i++) {
         const struct bp_traits *entry = &side.list->entries[i];
-        g_autofree char *key = key_of(entry, &same_literal, TRAIT(FILE));
+        g_autofree char *key = key_of(entry, &split->parts, split->parts.missing);
         if (side.partners[i] < 0)
             side.partners[i] =
                 key && narrowest_scope(entry) != SPOTS ? bp_text_map_find(partners, key) : BP_NONE;
@@ -232,8 +249,10 @@ struct bp_partners bp_match(const struct bp_trait_list *old, const struct bp_tra
         if (likeness->missing)
             pair_up(before, after, likeness);
     }
-    join_inlined_copies(before, new);
-    join_inlined_copies(after, old);
+    for (size_t i = 0; i < G_N_ELEMENTS(splits); i++) {
+        share_partners(before, new, &splits[i]);
+        share_partners(after, old, &splits[i]);
+    }
     return (struct bp_partners){items_of_partners(before, new), items_of_partners(after, old)};
 }
 

@@ -4,8 +4,7 @@
 #include "analyzer/analysis/match/traits.h"
 
 /* For each entry, the `item` of its partner on the other side, or BP_NONE. Entries share a partner
- * only if they are one literal's and have no lines, while the partner has: see
- * join_inlined_copies(). */
+ * only if they are parts of what the other side sees as one finding: see `splits`. */
 struct bp_partners {
     int32_t *of_old, *of_new;
 };

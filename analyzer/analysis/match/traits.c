@@ -96,6 +96,31 @@ struct bp_traits *bp_add_site_traits(struct bp_trait_list *list, const struct bp
     return entry;
 }
 
+static int by_place(const void *left, const void *right, G_GNUC_UNUSED void *context)
+{
+    const struct bp_ledger_line *a = left, *b = right;
+    return bp_place_compare(a->place, b->place);
+}
+
+/* NULL unless there are suspects, and none is certain. */
+static char *list_suspects(const struct bp_finding *finding)
+{
+    g_autofree struct bp_ledger_line *suspects = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < finding->ledger_count; i++) {
+        const struct bp_ledger_line *line = &finding->ledger[i];
+        if (line->unbalanced && !line->doubtful)
+            return NULL;
+        if (line->doubtful && line->place)
+            *BP_APPEND(suspects, count) = *line;
+    }
+    BP_JOIN(suspects, count, by_place, NULL, NULL);
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(list, "%d,", suspects[i].place->id);
+    return g_string_free(list, !count);
+}
+
 void bp_add_finding_traits(struct bp_trait_list *list, const struct bp_finding *finding,
                            size_t item)
 {
@@ -111,8 +136,10 @@ void bp_add_finding_traits(struct bp_trait_list *list, const struct bp_finding *
     }
     if (list->count == first)
         bp_add_site_traits(list, finding->place, finding->literal, item);
-    for (size_t i = first; i < list->count; i++)
+    for (size_t i = first; i < list->count; i++) {
         list->entries[i].values[BP_TRAIT_KIND] = g_strdup(bp_finding_kind_names[finding->kind]);
+        list->entries[i].values[BP_TRAIT_SUSPECTS] = list_suspects(finding);
+    }
 }
 
 void bp_trait_list_clear(struct bp_trait_list *list)

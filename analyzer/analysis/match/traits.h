@@ -24,6 +24,7 @@ enum bp_trait {
     BP_TRAIT_ADDRESS,                 /* this and the next include their build */
     BP_TRAIT_BLOCK_ADDRESS,
     BP_TRAIT_IN_PROGRAM,              /* known if the line is in the run's first executable */
+    BP_TRAIT_SUSPECTS,                /* known if the line is a guess; good within one run */
     BP_TRAIT_COUNT
 };
 /* clang-format on */
