@@ -7,10 +7,10 @@
 #include <elfutils/libdw.h>
 
 struct bp_binary {
-    Elf *program, *debug; /* either may be NULL */
-    Dwarf *dwarf;         /* NULL if there is none, or it was not wanted */
+    Elf *program, *debug;             /* either may be NULL */
+    Dwarf *dwarf;                     /* NULL if there is none, or it was not wanted */
     struct bp_dwarf_package *package; /* or NULL */
-    int64_t built;        /* the modification time of the file with the debug information */
+    int64_t built; /* the modification time of the file with the debug information */
     enum bp_symbol_level level;
 };
 

@@ -29,7 +29,8 @@ struct bp_code_map {
     GHashTable *paths; /* from the address of libdw's name for a file to its full path */
 };
 
-static bool add_ranges(struct bp_range_index *index, Dwarf_Die *die, Dwarf_Addr unit_base, size_t value)
+static bool add_ranges(struct bp_range_index *index, Dwarf_Die *die, Dwarf_Addr unit_base,
+                       size_t value)
 {
     size_t before = index->count;
     Dwarf_Addr base = 0, start, end;

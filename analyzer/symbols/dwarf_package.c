@@ -1,4 +1,5 @@
-/* The index is that of DWARF 5, section 7.3.5. GNU's for DWARF 4 agrees in all that is used here. */
+/* The index is that of DWARF 5, section 7.3.5. GNU's for DWARF 4 agrees in all that is used here.
+ */
 #include "analyzer/symbols/dwarf_package.h"
 
 #include "analyzer/symbols/die.h"
@@ -92,7 +93,8 @@ static size_t find_row(const struct bp_dwarf_package *package, uint64_t id)
 {
     for (size_t slot = 0; slot < package->header.slots; slot++) {
         uint32_t row = word_at(package->rows, slot);
-        if (row <= package->header.units && !memcmp(package->ids + slot * sizeof id, &id, sizeof id))
+        if (row <= package->header.units &&
+            !memcmp(package->ids + slot * sizeof id, &id, sizeof id))
             return row;
     }
     return 0;
@@ -101,7 +103,8 @@ static size_t find_row(const struct bp_dwarf_package *package, uint64_t id)
 static Elf_Scn *add_section(struct cut_unit *unit, const char *name, GElf_Word type)
 {
     Elf_Scn *section = elf_newscn(unit->elf);
-    gelf_update_shdr(section, &(GElf_Shdr){.sh_name = (GElf_Word)unit->names->len, .sh_type = type});
+    gelf_update_shdr(section,
+                     &(GElf_Shdr){.sh_name = (GElf_Word)unit->names->len, .sh_type = type});
     g_string_append_len(unit->names, name, (gssize)strlen(name) + 1);
     return section;
 }

@@ -1,7 +1,7 @@
 /* analyzer/symbols/dwarf_package.h: split DWARF in a .dwp file, which libdw reads only from 0.191.
- * Each unit is cut out and given to libdw as a file of its own. libdw then knows no skeleton for it:
- * its file numbers are the skeleton's, and its range lists start from 0 and not from the skeleton's
- * address. */
+ * Each unit is cut out and given to libdw as a file of its own. libdw then knows no skeleton for
+ * it: its file numbers are the skeleton's, and its range lists start from 0 and not from the
+ * skeleton's address. */
 #pragma once
 #include <elfutils/libdw.h>
 #include <stdbool.h>

@@ -72,7 +72,9 @@ static const char *record_packaged_tour(const char *flag, const char *other_flag
 
 Test(symbols, a_package_tells_as_much_as_its_dwo_files)
 {
-    for (const char *const *flag = LIST("-gdwarf-5", "-gdwarf-4", "-gz"); *flag; flag++) {
+    for (const char *const *flag =
+             LIST("-gdwarf-5", "-gdwarf-4", "-Wl,--compress-debug-sections=zlib");
+         *flag; flag++) {
         for (const char *const *other = LIST("-g", "-ffunction-sections"); *other; other++) {
             record_packaged_tour(*flag, *other);
             const char *profile = TOUR_PRELOAD(ALL_STOPS);
