@@ -44,7 +44,8 @@ static void add_up_processes(struct bp_analysis *analysis)
         if (!i || process->peak_bytes > profile->processes[analysis->peak_process].peak_bytes)
             analysis->peak_process = (int32_t)i;
     }
-    analysis->duration_us = profile->process_count ? end - start : 0;
+    analysis->started_us = MIN(start, end);
+    analysis->duration_us = end - analysis->started_us;
 }
 
 static int gravest_first(const void *left, const void *right, G_GNUC_UNUSED void *context)

@@ -28,6 +28,7 @@ struct bp_analysis {
 
     struct bp_counts totals;
     int64_t copying_stacks;
+    int64_t started_us;      /* the first start, from which views count time */
     int64_t duration_us;     /* from the first start to the last end */
     int32_t peak_process;    /* the one with the most bytes alive at once, or BP_NONE */
     size_t verdict_count;    /* processes whose leak scan ran */

@@ -1,5 +1,6 @@
 /* Protobuf messages that follow one another are read as one, with their lists joined. So each
- * sample, location and string is packed as a profile of its own, and none has to be kept. */
+ * sample, location and string is packed as a profile of its own, and none has to be kept.
+ * Parca refuses a profile unless the ids in each list run from 1 in order. */
 #include "analyzer/base/index_map.h"
 #include "analyzer/export/export.h"
 #include "analyzer/export/gzip.h"
@@ -29,8 +30,7 @@ static const struct {
 struct writer {
     const struct bp_profile *profile;
     GString *packed;
-    GHashTable *strings, *functions;
-    bool *frame_written;
+    GHashTable *strings, *mappings, *locations, *functions;
     GArray *path; /* of uint64_t */
 };
 
@@ -51,23 +51,49 @@ static int64_t string(struct writer *writer, const char *text)
     return index;
 }
 
+/* Returns true if the key is new, and so its entry is yet to be written. */
+static bool take_id(GHashTable *ids, uint64_t key, uint64_t *id)
+{
+    size_t next = g_hash_table_size(ids);
+    *id = (uint64_t)bp_index_map_intern(ids, key, next) + 1;
+    return *id > next;
+}
+
 static uint64_t function_id(struct writer *writer, const struct bp_place *place)
 {
     Pprof__Function function = PPROF__FUNCTION__INIT;
     function.name = string(writer, place->name);
     function.filename = string(writer, place->file);
-    size_t next = g_hash_table_size(writer->functions);
     uint64_t key = bp_pair((int32_t)function.name, (int32_t)function.filename);
-    function.id = (uint64_t)bp_index_map_intern(writer->functions, key, next) + 1;
-    if (function.id > next) {
+    if (take_id(writer->functions, key, &function.id)) {
         function.system_name = string(writer, place->symbol);
         ADD(writer, functions, &function);
     }
     return function.id;
 }
 
-static void add_location(struct writer *writer, int32_t index)
+/* Every frame has a name, if only "app+0x11c9", so pprof need not look for the binary. */
+static uint64_t mapping_id(struct writer *writer, int32_t index)
 {
+    Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+    if (index == BP_NONE || !take_id(writer->mappings, (uint64_t)index, &mapping.id))
+        return mapping.id;
+    const struct bp_module *module = &writer->profile->modules[index];
+    mapping.memory_limit = INT64_MAX;
+    mapping.filename = string(writer, module->path);
+    mapping.build_id = string(writer, module->build_id);
+    mapping.has_functions = true;
+    mapping.has_filenames = mapping.has_line_numbers = mapping.has_inline_frames =
+        module->symbols == BP_SYMBOLS_LINES;
+    ADD(writer, mappings, &mapping);
+    return mapping.id;
+}
+
+static uint64_t location_id(struct writer *writer, int32_t index)
+{
+    uint64_t id;
+    if (!take_id(writer->locations, (uint64_t)index, &id))
+        return id;
     const struct bp_frame *frame = &writer->profile->frames[index];
     g_autofree Pprof__Line *lines = g_new(Pprof__Line, frame->place_count);
     g_autofree Pprof__Line **list = g_new(Pprof__Line *, frame->place_count);
@@ -78,23 +104,20 @@ static void add_location(struct writer *writer, int32_t index)
         lines[i].line = frame->places[i].line;
     }
     Pprof__Location location = PPROF__LOCATION__INIT;
-    location.id = (uint64_t)index + 1;
-    location.mapping_id = (uint64_t)frame->module + 1;
+    location.id = id;
+    location.mapping_id = mapping_id(writer, frame->module);
     location.address = frame->address;
     location.lines = list;
     location.n_lines = frame->place_count;
     ADD(writer, locations, &location);
+    return id;
 }
 
 static void trace_path(struct writer *writer, int32_t stack)
 {
     g_array_set_size(writer->path, 0);
     for (; stack != BP_NONE; stack = writer->profile->stacks[stack].parent) {
-        int32_t frame = writer->profile->stacks[stack].frame;
-        if (!writer->frame_written[frame])
-            add_location(writer, frame);
-        writer->frame_written[frame] = true;
-        uint64_t id = (uint64_t)frame + 1;
+        uint64_t id = location_id(writer, writer->profile->stacks[stack].frame);
         g_array_append_val(writer->path, id);
     }
 }
@@ -124,33 +147,6 @@ static void add_sample(struct writer *writer, const struct bp_site *site,
     ADD(writer, samples, &sample);
 }
 
-/* Every frame has a name, if only "app+0x11c9", so pprof need not look for the binary. */
-static void add_mapping(struct writer *writer, int32_t index)
-{
-    const struct bp_module *module = &writer->profile->modules[index];
-    Pprof__Mapping mapping = PPROF__MAPPING__INIT;
-    mapping.id = (uint64_t)index + 1;
-    mapping.memory_limit = INT64_MAX;
-    mapping.filename = string(writer, module->path);
-    mapping.build_id = string(writer, module->build_id);
-    mapping.has_functions = true;
-    mapping.has_filenames = mapping.has_line_numbers = mapping.has_inline_frames =
-        module->symbols == BP_SYMBOLS_LINES;
-    ADD(writer, mappings, &mapping);
-}
-
-static void add_mappings(struct writer *writer)
-{
-    const struct bp_profile *profile = writer->profile;
-    int32_t executable = profile->process_count ? profile->processes[0].executable : BP_NONE;
-    if (executable != BP_NONE)
-        add_mapping(writer, executable);
-    for (int32_t module = 0; module < (int32_t)profile->module_count; module++) {
-        if (module != executable)
-            add_mapping(writer, module);
-    }
-}
-
 static Pprof__ValueType value_type(struct writer *writer, size_t index)
 {
     Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
@@ -164,20 +160,17 @@ static int64_t nanoseconds(int64_t microseconds)
     return MIN(microseconds, INT64_MAX / 1000) * 1000;
 }
 
-static void add_header(struct writer *writer, int64_t duration_us)
+static void add_header(struct writer *writer, const struct bp_analysis *analysis)
 {
     string(writer, "");
     for (size_t i = 0; i < G_N_ELEMENTS(sample_types); i++) {
         Pprof__ValueType type = value_type(writer, i);
         ADD(writer, sample_types, &type);
     }
-    int64_t started_us = INT64_MAX;
-    for (size_t i = 0; i < writer->profile->process_count; i++)
-        started_us = MIN(started_us, writer->profile->processes[i].started_us);
     Pprof__ValueType copies = value_type(writer, 0);
     Pprof__Profile header = PPROF__PROFILE__INIT;
-    header.time_nanos = writer->profile->process_count ? nanoseconds(started_us) : 0;
-    header.duration_nanos = nanoseconds(duration_us);
+    header.time_nanos = nanoseconds(analysis->started_us);
+    header.duration_nanos = nanoseconds(analysis->duration_us);
     header.period_type = &copies;
     header.period = 1;
     header.default_sample_type = copies.type;
@@ -189,11 +182,12 @@ void bp_export_pprof(FILE *out, const struct bp_analysis *analysis)
     const struct bp_profile *profile = analysis->profile;
     g_autoptr(GString) packed = g_string_new(NULL);
     g_autoptr(GHashTable) strings = bp_text_map_new(), functions = bp_index_map_new();
-    g_autofree bool *frame_written = g_new0(bool, profile->frame_count);
+    g_autoptr(GHashTable) mappings = bp_index_map_new(), locations = bp_index_map_new();
     g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    struct writer writer = {profile, packed, strings, functions, frame_written, path};
-    add_header(&writer, analysis->duration_us);
-    add_mappings(&writer);
+    struct writer writer = {profile, packed, strings, mappings, locations, functions, path};
+    add_header(&writer, analysis);
+    if (profile->process_count) /* pprof takes the first mapping for the program */
+        mapping_id(&writer, profile->processes[0].executable);
     for (size_t i = 0; i < profile->site_count; i++) {
         if (!bp_site_allocates(&profile->sites[i]))
             continue;

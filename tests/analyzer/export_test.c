@@ -1,6 +1,9 @@
 /* Exports, read back by the tools that they are for. */
 #include "tests/analyzer/views_support.h"
 
+#include <pprof.pb-c.h>
+#include <zlib.h>
+
 /* 600 copies of 40 bytes, 300 of 128, and 100 of 40 that leak. */
 static void record_shop(const char *flags)
 {
@@ -53,6 +56,30 @@ Test(export, pprof_of_a_stripped_program_needs_no_binary)
     const char *top = pprof("-top", "copies");
     expect_contains(top, "of 1000 total");
     expect_contains(top, "shop+0x");
+}
+
+#define expect_ids_in_order(profile, list)                                                         \
+    do {                                                                                           \
+        cr_expect_gt((profile)->n_##list, 1);                                                      \
+        for (size_t i_ = 0; i_ < (profile)->n_##list; i_++)                                        \
+            cr_expect_eq((profile)->list[i_]->id, i_ + 1, #list " are out of order");              \
+    } while (0)
+
+/* Parca refuses any other order. */
+Test(export, ids_in_the_protobuf_run_from_one)
+{
+    static uint8_t bytes[1 << 20];
+    OUTPUT_OF("export", "--format", "pprof", "-o", "profile.pb.gz",
+              SOURCE_ROOT "/tests/analyzer/fixtures/0.1.0/suite.json");
+    gzFile file = gzopen(scratch_path("profile.pb.gz"), "r");
+    Pprof__Profile *profile =
+        pprof__profile__unpack(NULL, gzfread(bytes, 1, sizeof bytes, file), bytes);
+    gzclose(file);
+    cr_assert(profile);
+    expect_ids_in_order(profile, mappings);
+    expect_ids_in_order(profile, locations);
+    expect_ids_in_order(profile, functions);
+    pprof__profile__free_unpacked(profile, NULL);
 }
 
 Test(export, folded_stacks_are_weighted_by_copies_unless_asked)
