@@ -7,13 +7,13 @@
 enum { CHART_COLUMNS = 60, FEWEST_SAMPLES = 3, SHORTEST_CHART_US = 10000 };
 
 /* Each column is the highest level that held at any time within it. */
-static void put_chart(const struct bp_pen *pen, const struct bp_process *process)
+static void put_chart(const struct bp_pen *pen, const struct bp_process *process, int64_t start_us)
 {
     static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     int64_t end_us = process->timeline[process->sample_count - 1].us, level = 0, highest = 1;
     for (size_t i = 0; i < process->sample_count; i++)
         highest = MAX(highest, process->timeline[i].bytes);
-    bp_put(pen, BP_DIM, "  0 ");
+    bp_put(pen, BP_DIM, "  %s ", start_us ? bp_duration(start_us).text : "0");
     for (size_t column = 1, next = 0; column <= CHART_COLUMNS; column++) {
         double column_end_us = (double)end_us * (double)column / CHART_COLUMNS;
         int64_t top = level;
@@ -25,7 +25,7 @@ static void put_chart(const struct bp_pen *pen, const struct bp_process *process
         size_t height = (size_t)((double)top / (double)highest * (G_N_ELEMENTS(bars) - 1) + 0.5);
         bp_put(pen, BP_CYAN, "%s", bars[height]);
     }
-    bp_put(pen, BP_DIM, " %s", bp_duration(end_us).text);
+    bp_put(pen, BP_DIM, " %s", bp_duration(start_us + end_us).text);
     bp_put(pen, BP_PLAIN, "\n");
 }
 
@@ -73,13 +73,14 @@ void bp_put_memory(const struct bp_pen *pen, const struct bp_analysis *analysis,
     const struct bp_process *process = &analysis->profile->processes[analysis->peak_process];
     if (process->peak_blocks < 2)
         return;
-    g_autofree char *remark =
-        g_strdup_printf("%s peaked at %s after %s", process->name,
-                        bp_bytes(process->peak_bytes).text, bp_duration(process->peak_us).text);
+    int64_t start_us = process->started_us - analysis->started_us;
+    g_autofree char *remark = g_strdup_printf("%s peaked at %s after %s", process->name,
+                                              bp_bytes(process->peak_bytes).text,
+                                              bp_duration(start_us + process->peak_us).text);
     bp_put_heading(pen, "Live bytes", remark);
     bp_put(pen, BP_PLAIN, "\n");
     if (process->sample_count >= FEWEST_SAMPLES && process->duration_us >= SHORTEST_CHART_US)
-        put_chart(pen, process);
+        put_chart(pen, process, start_us);
     put_alive_at_peak(pen, analysis, rows);
 }
 

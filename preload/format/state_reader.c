@@ -323,7 +323,7 @@ static bool next_sample(struct reading *reading, struct bp_sample *sample)
 {
     while (reading->next_sample < BP_TIMELINE_SAMPLES) {
         struct bp_sample slot = reading->index.header.timeline[reading->next_sample++];
-        if (slot.us <= reading->previous_us || slot.us > reading->last_sample.us)
+        if (slot.us <= 0 || slot.us < reading->previous_us || slot.us > reading->last_sample.us)
             continue;
         reading->previous_us = slot.us;
         *sample = (struct bp_sample){slot.us, confined(slot.blocks, 0, INT64_MAX),

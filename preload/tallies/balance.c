@@ -6,8 +6,7 @@ enum {
     EXACT_FOR_PROCESS = 65536,
     EXACT_FOR_THREAD = 4096,
     TOLERANCE = 32,
-    TIMED_EVENTS = 1024, /* a quiet program's timeline shows each change */
-    SHARES_PER_SAMPLE = 16,
+    PERIODS = BP_TIMELINE_SAMPLES / 2,
     TICKS_PER_SAMPLE = 16,
     FIRST_SAMPLE_US = 8,
     RISE_PERIOD_US = 10000,
@@ -34,18 +33,29 @@ uint64_t bp_clock_now(void)
     return microseconds(CLOCK_MONOTONIC) - started_us;
 }
 
-static void keep_higher(struct bp_sample *kept, const struct bp_sample *sample)
+/* A period has two slots: for its highest level, and for the level that it ends on if that is
+ * lower. Without the second, a burst would seem to last until the next event. */
+static void keep(struct bp_state_header *header, size_t period, const struct bp_sample *sample)
 {
-    if (!kept->us || (sample->us && sample->bytes >= kept->bytes))
-        *kept = *sample;
+    struct bp_sample *highest = &header->timeline[2 * period], *last = highest + 1;
+    if (highest->us && sample->bytes < highest->bytes) {
+        *last = *sample;
+    } else {
+        *highest = *sample;
+        last->us = 0;
+    }
 }
 
 static void halve_timeline(struct bp_state_header *header)
 {
-    for (size_t i = 0; i < BP_TIMELINE_SAMPLES; i++) {
-        struct bp_sample sample = header->timeline[i];
-        header->timeline[i].us = 0;
-        keep_higher(&header->timeline[i / 2], &sample);
+    for (size_t period = 0; period < PERIODS; period++) {
+        struct bp_sample *slots = &header->timeline[2 * period];
+        struct bp_sample highest = slots[0], last = slots[1];
+        slots[0].us = slots[1].us = 0;
+        if (highest.us)
+            keep(header, period / 2, &highest);
+        if (last.us)
+            keep(header, period / 2, &last);
     }
     header->sample_us *= 2;
 }
@@ -57,9 +67,9 @@ static void take_sample(struct bp_state_header *header)
     struct bp_sample sample = {(int64_t)bp_clock_now(), bp_peek(header->live_blocks),
                                bp_peek(header->live_bytes)};
     uint64_t period; /* 0 if the state was lost */
-    while ((period = bp_peek(header->sample_us)) && sample.us / period >= BP_TIMELINE_SAMPLES)
+    while ((period = bp_peek(header->sample_us)) && sample.us / period >= PERIODS)
         halve_timeline(header);
-    keep_higher(&header->timeline[period ? sample.us / period : 0], &sample);
+    keep(header, period ? sample.us / period : 0, &sample);
     bp_poke(header->now_us, sample.us);
     bp_store(header->sampling, false);
 }
@@ -76,8 +86,7 @@ void bp_balance_share(struct bp_balance *balance)
     if (!balance->floor && bp_add(header->exact_shares, 1) >= EXACT_FOR_PROCESS &&
         balance->shares >= EXACT_FOR_THREAD)
         balance->floor = -TOLERANCE;
-    if (balance->shares < TIMED_EVENTS || balance->shares % SHARES_PER_SAMPLE == 0)
-        take_sample(header);
+    take_sample(header); /* any share may be the last before a long pause */
 }
 
 void bp_balance_tick(struct bp_balance *balance)
