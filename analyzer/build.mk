@@ -2,11 +2,15 @@
 ANALYZER_PACKAGES := glib-2.0 jansson libdw libelf zlib
 ANALYZER_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(ANALYZER_PACKAGES)))
 ANALYZER_LIBS = $(shell pkg-config --libs $(ANALYZER_PACKAGES)) -liberty -lZydis -lm
-ANALYZER_SOURCES := $(wildcard analyzer/*/*.c analyzer/*/*/*.c preload/format/*.c)
+ANALYZER_SOURCES := $(wildcard analyzer/*/*.c analyzer/*/*/*.c preload/format/*.c preload/graph/*.c) \
+	$(addprefix preload/,base/map.c base/memory.c common/module.c host/files.c stacks/unwinder.c) runtime/pool/walk.c
 include analyzer/export/build.mk analyzer/html/build.mk
 ANALYZER_OBJECTS := $(ANALYZER_SOURCES:%.c=$(BUILD)/obj/blockprof/%.o)
 
 all: $(BUILD)/bin/blockprof
+
+# The scan reads another program's memory as whatever it turns out to be.
+$(BUILD)/obj/blockprof/preload/graph/%.o: ANALYZER_CFLAGS += -fno-strict-aliasing
 
 $(BUILD)/obj/blockprof/%.o: %.c
 	@mkdir -p $(@D)

@@ -14,6 +14,7 @@ static const struct verb {
     {"run", bp_verb_run, "profile a command and all that it starts"},
     {"report", bp_verb_report, "show findings and hot spots"},
     {"check", bp_verb_check, "fail on findings, for CI"},
+    {"leaks", bp_verb_leaks, "find the leaks in a running process or a core file"},
     {"diff", bp_verb_diff, "compare two profiles"},
     {"export", bp_verb_export, "write pprof, folded stacks or CSV"},
     {"top", bp_verb_top, "watch a running process"},

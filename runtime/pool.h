@@ -33,11 +33,18 @@ void pool_flush(struct pool_cache *cache);
 void pool_before_fork(void);
 void pool_after_fork(void);
 
-/* These two take no lock, and work while other threads are stopped anywhere. The first visits
- * every slot that may be in use, and free ones among them. The second visits all the memory that
- * the pool has mapped, its own tables included. */
-void pool_each_slot(void (*visit)(void *slot, size_t slot_size, void *arg), void *arg);
-void pool_each_mapping(void (*visit)(void *start, size_t size, void *arg), void *arg);
+/* A visit to a pool, which may be another process's. */
+struct pool_walk {
+    /* Where the bytes at one of that process's addresses are, or NULL. */
+    const void *(*read)(struct pool_walk *, uintptr_t address, size_t size);
+    /* For every slot that may be in use, and free ones among them. */
+    void (*visit_slot)(struct pool_walk *, uintptr_t slot, size_t slot_size);
+    /* For all the memory that the pool has mapped, its own tables included. */
+    void (*visit_mapping)(struct pool_walk *, uintptr_t start, size_t size);
+};
+
+/* Takes no lock, and works while that process's threads are stopped anywhere. */
+void pool_walk(const struct pool_signpost *signpost, struct pool_walk *walk);
 
 BLOCKS_INLINE void *pool_bin_pop(struct pool_bin *bin)
 {

@@ -41,7 +41,7 @@ test-binaries: $(addprefix $(BUILD)/tests/test-,$(TEST_ROOMS))
 # the others. A test is heavy if it needs one of HEAVY_TOOLS.
 HEAVY_TESTS := heavy_*/* html/* manual/* release/* */*ctest* */*pprof* */*valgrind* \
 	live/top_takes_keys*
-export HEAVY_TOOLS := chromium ctest dpkg-shlibdeps gdb git go man swift tmux valgrind
+export HEAVY_TOOLS := chromium ctest dpkg-shlibdeps gcore gdb git go man swift tmux valgrind
 HEAVY_PATTERN := ($(subst $() ,|,$(HEAVY_TESTS)))
 
 # $(call run_tests,PACKAGE GROUPS,CRITERION FILTER)

@@ -2,19 +2,23 @@
 
 #include "analyzer/analysis/advice.h"
 #include "analyzer/analysis/evidence.h"
+#include "analyzer/analysis/leak_kind.h"
 #include "analyzer/analysis/match/identity.h"
 #include "analyzer/analysis/wording.h"
 #include "analyzer/base/array.h"
 
-static int64_t *count_leaks_by_site(const struct bp_profile *profile)
+/* Of the objects that the scan did or did not reach, those that are in one of these kinds of
+ * finding. */
+static void count_by_site(const struct bp_profile *profile, bool is_reachable, unsigned kinds,
+                          int64_t *counts)
 {
-    int64_t *leaked = g_new0(int64_t, profile->site_count + 1);
-    for (size_t i = 0; i < profile->leak_count; i++) {
-        const struct bp_leak *leak = &profile->leaks[i];
-        for (size_t member = 0; member < leak->member_count; member++)
-            leaked[leak->members[member].site] += leak->members[member].count;
+    for (const struct bp_leak *leak = profile->leaks; leak < profile->leaks + profile->leak_count;
+         leak++) {
+        bool is_counted = (leak->fate == BP_FATE_REACHABLE) == is_reachable &&
+                          kinds >> bp_kind_of_leak(profile, leak) & 1;
+        for (size_t i = 0; is_counted && i < leak->member_count; i++)
+            counts[leak->members[i].site] += leak->members[i].count;
     }
-    return leaked;
 }
 
 static void add_up_sites(struct bp_analysis *analysis)
@@ -51,7 +55,8 @@ static void add_up_processes(struct bp_analysis *analysis)
 static int gravest_first(const void *left, const void *right, G_GNUC_UNUSED void *context)
 {
     const struct bp_finding *a = left, *b = right;
-    return a->kind != b->kind ? BP_COMPARE(a->kind, b->kind) : BP_COMPARE(b->bytes, a->bytes);
+    return a->kind != b->kind ? BP_COMPARE(a->kind, b->kind)
+                              : BP_COMPARE(b->retained_bytes, a->retained_bytes);
 }
 
 static struct bp_findings finish(struct bp_drafts *drafts)
@@ -68,14 +73,14 @@ static struct bp_findings finish(struct bp_drafts *drafts)
     return findings;
 }
 
-static void find_bugs(struct bp_analysis *analysis)
+static void find_bugs(struct bp_analysis *analysis, const int64_t *unreachable)
 {
     struct bp_drafts findings = bp_drafts_begin(analysis->profile);
     struct bp_drafts hints = bp_drafts_begin(analysis->profile);
     struct bp_drafts reachable = bp_drafts_begin(analysis->profile);
     bp_draft_misuses(&findings, &hints);
     bp_draft_leaks(&findings);
-    bp_draft_reachable(&reachable);
+    bp_draft_reachable(&reachable, unreachable);
     analysis->findings = finish(&findings);
     analysis->hints = finish(&hints);
     analysis->reachable = finish(&reachable);
@@ -88,14 +93,18 @@ struct bp_analysis *bp_analyze(struct bp_profile *profile,
     analysis->profile = profile;
     if (options)
         analysis->options = *options;
-    analysis->leaked_by_site = count_leaks_by_site(profile);
+    g_autofree int64_t *unreachable = g_new0(int64_t, profile->site_count + 1);
+    count_by_site(profile, true, BP_KINDS_LOST, unreachable);
+    analysis->leaked_by_site =
+        g_memdup2(unreachable, (profile->site_count + 1) * sizeof *unreachable);
+    count_by_site(profile, false, BP_KINDS_LOST, analysis->leaked_by_site);
     add_up_sites(analysis);
     add_up_processes(analysis);
     analysis->hot_spots = bp_find_hot_spots(profile, analysis->leaked_by_site,
                                             analysis->options.grouping, analysis->options.ranking);
     analysis->literals = bp_find_hot_spots(profile, analysis->leaked_by_site, BP_GROUP_BY_LITERAL,
                                            analysis->options.ranking);
-    find_bugs(analysis);
+    find_bugs(analysis, unreachable);
     analysis->notes = bp_find_notes(profile);
     bp_advise(analysis);
     return analysis;

@@ -7,7 +7,15 @@
 #include <signal.h>
 
 /* The caveats come first. */
-enum cause { DROPPED = BP_CAVEAT_COUNT, UNGUARDED, KILLED, RUNNING, UNSCANNED, CAUSE_COUNT };
+enum cause {
+    DROPPED = BP_CAVEAT_COUNT,
+    UNGUARDED,
+    KILLED,
+    RUNNING,
+    UNSCANNED,
+    SANITIZED,
+    CAUSE_COUNT
+};
 
 enum {
     ALL = (BP_KINDS_COUNTS << 1) - 1,
@@ -30,7 +38,13 @@ static const struct {
     enum stake stake;
     const char *fact, *mend;
 } causes[CAUSE_COUNT] = {
-    [BP_CAVEAT_HOST_RUNTIME] = {BP_KINDS_UNRELEASED | BP_KINDS_LATE, IF_USED,
+    [BP_CAVEAT_HOST_RUNTIME] = {BP_KINDS_LATE, IF_USED,
+        "ran on its own Blocks runtime, so late uses were not checked",
+        "gate it with --fail-on stack-escape,leak,retain-cycle"},
+    [BP_CAVEAT_UNPROFILED] = {ALL & ~BP_KINDS_UNRELEASED, ALWAYS,
+        "was not profiled, so only the blocks alive in it were seen, without the stacks of their copies",
+        "start it with 'blockprof run' for those" OR_FAIL_ON},
+    [SANITIZED] = {BP_KINDS_UNRELEASED | BP_KINDS_LATE, IF_USED,
         "ran on its own Blocks runtime, so leaks and late uses were not checked",
         "gate it with --fail-on stack-escape, or for a sanitizer build pass --runtime own"},
     [BP_CAVEAT_OWN_RUNTIME] = {ALL, ALWAYS,
@@ -38,7 +52,7 @@ static const struct {
         "test a build that is not stripped, with guards on" OR_IGNORE},
     [BP_CAVEAT_OPAQUE_HEAP] = {BP_KINDS_LOST, IF_ANY_REACHABLE,
         "has a heap that could not be read, so blocks that only freed memory points to count as reachable",
-        "run it with glibc's malloc as it comes, or with a shared jemalloc"},
+        "run it with glibc's malloc, or start it under the profiler with a shared jemalloc, tcmalloc or mimalloc"},
     [BP_CAVEAT_UNSTOPPED_THREAD] = {BP_KINDS_LOST, IF_ANY_REACHABLE,
         "has a thread that could not be paused, so its whole stack counted as reachable",
         "end that thread before the program exits"},
@@ -94,14 +108,15 @@ static const char *name_of(unsigned cause)
 {
     static const char *const names[CAUSE_COUNT] = {
         [DROPPED] = "dropped", [UNGUARDED] = "unguarded",  [KILLED] = "no-verdict",
-        [RUNNING] = "running", [UNSCANNED] = "no-verdict",
+        [RUNNING] = "running", [UNSCANNED] = "no-verdict", [SANITIZED] = "host-runtime",
     };
     return cause < BP_CAVEAT_COUNT ? bp_caveat_names[cause] : names[cause];
 }
 
 bool bp_process_used_blocks(const struct bp_process *process)
 {
-    return process->site_count || process->misuse_count;
+    return process->site_count || process->misuse_count ||
+           bp_process_has(process, BP_CAVEAT_UNPROFILED);
 }
 
 bool bp_process_was_recorded(const struct bp_process *process)
@@ -111,6 +126,8 @@ bool bp_process_was_recorded(const struct bp_process *process)
 
 static enum stake highest_stake(const struct bp_profile *profile, const struct bp_process *process)
 {
+    if (bp_process_has(process, BP_CAVEAT_UNPROFILED))
+        return IF_ANY_REACHABLE; /* a heap that cannot be read hides the blocks too */
     enum stake stake = bp_process_used_blocks(process) ? IF_USED : ALWAYS;
     for (size_t i = 0; i < process->site_count && stake < IF_ANY_REACHABLE; i++) {
         const struct bp_site *site = &profile->sites[process->first_site + i];
@@ -145,6 +162,9 @@ static struct blindness examine(const struct bp_profile *profile, const struct b
     bool had_guards = !bp_process_has(process, BP_CAVEAT_NO_GUARDS);
     enum stake stake = highest_stake(profile, process);
     bool applies[CAUSE_COUNT] = {
+        [SANITIZED] = lacks_verdict && has_ended &&
+                      bp_process_has(process, BP_CAVEAT_HOST_RUNTIME) &&
+                      !(process->caveats & explains_no_scan & ~(1U << BP_CAVEAT_HOST_RUNTIME)),
         [DROPPED] = process->dropped,
         [UNGUARDED] = had_guards && (process->unguarded || used_unguarded_block(profile, process)),
         [KILLED] = lacks_verdict && !has_ended && !is_running,
@@ -158,6 +178,8 @@ static struct blindness examine(const struct bp_profile *profile, const struct b
         if (cause < BP_CAVEAT_COUNT ? bp_process_has(process, cause) : applies[cause])
             blindness.kinds[cause] = BP_KINDS_REMARKS | (hides ? causes[cause].kinds : 0);
     }
+    if (applies[SANITIZED])
+        blindness.kinds[BP_CAVEAT_HOST_RUNTIME] = 0;
     return blindness;
 }
 

@@ -15,8 +15,7 @@ static enum bp_severity severity_of(enum bp_finding_kind kind)
 {
     if (kind == BP_FINDING_REACHABLE)
         return BP_SEVERITY_NOTE;
-    bool is_warning = kind == BP_FINDING_DANGLING_CAPTURE || kind == BP_FINDING_STACK_RELEASE;
-    return is_warning ? BP_SEVERITY_WARNING : BP_SEVERITY_ERROR;
+    return BP_KINDS_WARNINGS >> kind & 1 ? BP_SEVERITY_WARNING : BP_SEVERITY_ERROR;
 }
 
 static char *key_of(struct bp_cause cause)
@@ -142,12 +141,43 @@ static void absorb_line(void *kept, const void *item)
     sum->doubtful = sum->unbalanced && !certain;
 }
 
+static int path_by_pattern(const void *left, const void *right, G_GNUC_UNUSED void *context)
+{
+    return strcmp(((const struct bp_path *)left)->pattern,
+                  ((const struct bp_path *)right)->pattern);
+}
+
+static int path_by_weight(const void *left, const void *right, G_GNUC_UNUSED void *context)
+{
+    return BP_COMPARE(((const struct bp_path *)right)->retained_bytes,
+                      ((const struct bp_path *)left)->retained_bytes);
+}
+
+static void absorb_path(void *kept, const void *item)
+{
+    struct bp_path *sum = kept;
+    const struct bp_path *path = item;
+    sum->count += path->count;
+    sum->retained_bytes += path->retained_bytes;
+}
+
+/* One example stands for all the blocks that a root leads to, so its indexes are its own. */
+static void join_paths(struct bp_finding *finding)
+{
+    BP_JOIN(finding->paths, finding->path_count, path_by_pattern, NULL, absorb_path);
+    BP_SORT(finding->paths, finding->path_count, path_by_weight, NULL);
+    for (struct bp_path *path = finding->paths; path < finding->paths + finding->path_count; path++)
+        path->text = path->count > 1 ? path->pattern : path->text;
+    finding->retained_bytes = MAX(finding->retained_bytes, finding->bytes);
+}
+
 struct bp_findings bp_drafts_join(struct bp_drafts *drafts)
 {
     const struct bp_profile *profile = drafts->profile;
     for (size_t i = 0; i < drafts->findings.count; i++) {
         struct bp_finding *finding = &drafts->findings.items[i];
         join_traces(profile, finding);
+        join_paths(finding);
         BP_JOIN(finding->stacks, finding->stack_count, by_index, NULL, NULL);
         BP_JOIN(finding->members, finding->member_count, member_order, profile, absorb_member);
         BP_SORT(finding->ledger, finding->ledger_count, line_by_stack, profile);

@@ -3,7 +3,7 @@
 const char *const bp_finding_kind_names[] = {BP_FINDING_KINDS(BP_NAME) NULL};
 const char *const bp_severity_names[] = {"error", "warning", "note", NULL};
 const char *const bp_trace_role_names[] = {"use", "unbalanced", "copy", "release", NULL};
-const char *const bp_object_kind_names[] = {"block", "cell", "malloc", NULL};
+const char *const bp_object_kind_names[] = {"block", "cell", "malloc", "dispatch", "root", NULL};
 
 void bp_finding_clear(struct bp_finding *finding)
 {
@@ -12,7 +12,8 @@ void bp_finding_clear(struct bp_finding *finding)
     g_free(finding->processes);
     g_free(finding->members);
     g_free(finding->ledger);
-    g_free(finding->cycle);
+    g_free(finding->cycle.items);
+    g_free(finding->paths);
 }
 
 void bp_findings_clear(struct bp_findings *findings)

@@ -10,6 +10,8 @@
     X(BP_FINDING_OVER_RELEASE, "over-release")            \
     X(BP_FINDING_RETAIN_CYCLE, "retain-cycle")            \
     X(BP_FINDING_LEAK, "leak")                            \
+    X(BP_FINDING_ABANDONED, "abandoned")                  \
+    X(BP_FINDING_POSSIBLE_LEAK, "possible-leak")          \
     X(BP_FINDING_DANGLING_CAPTURE, "dangling-capture")    \
     X(BP_FINDING_STACK_RELEASE, "stack-release")          \
     X(BP_FINDING_REACHABLE, "reachable")
@@ -22,13 +24,21 @@ enum {
     BP_KINDS_LOST = 1 << BP_FINDING_LEAK | 1 << BP_FINDING_RETAIN_CYCLE,
     BP_KINDS_LATE = 1 << BP_FINDING_OVER_RELEASE | 1 << BP_FINDING_USE_AFTER_RELEASE,
     BP_KINDS_ERRORS = BP_KINDS_LOST | BP_KINDS_LATE | 1 << BP_FINDING_STACK_ESCAPE,
-    BP_KINDS_WARNINGS = 1 << BP_FINDING_DANGLING_CAPTURE | 1 << BP_FINDING_STACK_RELEASE,
-    BP_KINDS_UNRELEASED = BP_KINDS_LOST | 1 << BP_FINDING_REACHABLE,
+    BP_KINDS_STRANDED = 1 << BP_FINDING_ABANDONED | 1 << BP_FINDING_POSSIBLE_LEAK,
+    BP_KINDS_WARNINGS =
+        BP_KINDS_STRANDED | 1 << BP_FINDING_DANGLING_CAPTURE | 1 << BP_FINDING_STACK_RELEASE,
+    BP_KINDS_UNRELEASED = BP_KINDS_LOST | BP_KINDS_STRANDED | 1 << BP_FINDING_REACHABLE,
 };
 
 enum bp_severity { BP_SEVERITY_ERROR, BP_SEVERITY_WARNING, BP_SEVERITY_NOTE };
 enum bp_trace_role { BP_TRACE_USE, BP_TRACE_UNBALANCED, BP_TRACE_COPY, BP_TRACE_RELEASE };
-enum bp_object_kind { BP_OBJECT_BLOCK, BP_OBJECT_CELL, BP_OBJECT_MALLOC };
+enum bp_object_kind {
+    BP_OBJECT_BLOCK,
+    BP_OBJECT_CELL,
+    BP_OBJECT_MALLOC,
+    BP_OBJECT_DISPATCH,
+    BP_OBJECT_ROOT
+};
 
 extern const char *const bp_finding_kind_names[],
     *const bp_severity_names[], *const bp_trace_role_names[],
@@ -65,14 +75,30 @@ struct bp_ledger_line {
     bool doubtful; /* it is only a suspect */
 };
 
-struct bp_cycle_step {
+/* A step of a cycle or a path, as it is shown. */
+struct bp_link {
     enum bp_object_kind kind;
     const char *name;
     const char *edge; /* how it holds the next step: "captures 'self' (shared_ptr<Job>)" */
     int32_t literal;
     const struct bp_capture *capture; /* that edge, for a block with debug information */
+    const char *field;                /* or else its name, if that is known: ".on_close" */
     const struct bp_place *place;     /* of a block's copy */
-    int64_t size;
+    int64_t size, repeats;
+};
+
+struct bp_links {
+    struct bp_link *items;
+    size_t count;
+};
+
+#define BP_PATH_ARROW " -> "
+
+/* A shortest way from a root to some of the blocks. */
+struct bp_path {
+    const char *text;    /* "route_table[3] -> struct session.on_close -> block" */
+    const char *pattern; /* the same with [*] for each index */
+    int64_t count, retained_bytes;
 };
 
 struct bp_finding {
@@ -99,11 +125,17 @@ struct bp_finding {
 
     /* Leaks, cycles and reachable blocks: */
     int64_t cells, bytes, holder_bytes;
+    int64_t retained_bytes;    /* all the memory that the fix would free */
     int64_t unlisted_events;   /* of the ledger, past its bound */
     struct bp_member *members; /* roots first */
     size_t member_count;
-    struct bp_cycle_step *cycle; /* the last step holds the first */
-    size_t cycle_length;
+    struct bp_links cycle; /* the last step holds the first */
+    struct bp_path *paths; /* those that retain most come first */
+    size_t path_count;
+    const char *keeper; /* the type of the lost dispatch object that holds the block */
+    const struct bp_place
+        *owner;         /* of a possible leak: the running function; NULL for the kernel */
+    bool is_unprofiled; /* so its place is the literal's, and not a copy's */
 
     /* Misuses: */
     const struct bp_misuse *misuse; /* the most telling of those joined here */
@@ -112,7 +144,8 @@ struct bp_finding {
 };
 
 struct bp_findings {
-    struct bp_finding *items; /* gravest kind first, then largest, then in source order */
+    struct bp_finding
+        *items; /* gravest kind first, then those that retain most, then in source order */
     size_t count;
 };
 

@@ -1,6 +1,7 @@
 /* Lost and reachable objects: one finding for each place that is to blame. */
 #include "analyzer/analysis/blame.h"
 #include "analyzer/analysis/evidence.h"
+#include "analyzer/analysis/leak_kind.h"
 #include "analyzer/base/array.h"
 #include "analyzer/profile/place.h"
 
@@ -44,7 +45,9 @@ static void add_root(struct bp_profile *profile, struct bp_finding *finding,
     const struct bp_event *blamed = blame->events;
     int32_t made = profile->sites[member->site].stack;
     bool is_extra = blamed->kind == BP_SITE_RETAIN;
-    const char *copied = blamed->kind == BP_SITE_CELL_MOVE ? "moved to the heap" : "copied";
+    const char *copied = finding->is_unprofiled              ? "written"
+                         : blamed->kind == BP_SITE_CELL_MOVE ? "moved to the heap"
+                                                             : "copied";
     bp_blame_draft_ledger(profile, blame, finding);
     bp_draft_trace(profile, finding, BP_TRACE_UNBALANCED, is_extra ? "retained" : copied,
                    blamed->stack, member->count);
@@ -65,6 +68,9 @@ static int standing(const struct bp_profile *profile, const struct bp_leak_membe
 static void draft_leak(struct bp_drafts *drafts, const struct bp_leak *leak)
 {
     struct bp_profile *profile = drafts->profile;
+    enum bp_finding_kind kind = bp_kind_of_leak(profile, leak);
+    if (kind == BP_FINDING_REACHABLE)
+        return;
     int highest = 0;
     for (size_t i = 0; i < leak->member_count; i++)
         highest = MAX(highest, standing(profile, &leak->members[i]));
@@ -81,10 +87,13 @@ static void draft_leak(struct bp_drafts *drafts, const struct bp_leak *leak)
             client = blamed->client;
         }
     }
-    struct bp_cause cause = {leak->cycle_length ? BP_FINDING_RETAIN_CYCLE : BP_FINDING_LEAK,
-                             .where = bp_cause_of_place(place)};
+    struct bp_cause cause = {kind, .where = bp_cause_of_place(place)};
     struct bp_finding *finding = bp_draft(drafts, cause, leak->process);
     finding->place = place;
+    finding->is_unprofiled =
+        bp_process_has(&profile->processes[leak->process], BP_CAVEAT_UNPROFILED);
+    if (kind == BP_FINDING_POSSIBLE_LEAK)
+        finding->owner = bp_possible_owner(profile, leak);
     if (bp_place_compare(client, finding->client) < 0)
         finding->client = client;
     finding->holder_bytes = MAX(finding->holder_bytes, leak->holder_bytes);
@@ -99,7 +108,7 @@ static void draft_leak(struct bp_drafts *drafts, const struct bp_leak *leak)
         if (bp_literal_compare(profile, site->literal, finding->literal) < 0)
             finding->literal = site->literal;
     }
-    bp_draft_cycle(profile, finding, leak);
+    bp_draft_steps(profile, finding, leak);
 }
 
 /* Where blocks from the blamed place are freed when they do not leak shows which path skips it. */
@@ -129,24 +138,49 @@ void bp_draft_leaks(struct bp_drafts *drafts)
     add_usual_releases(drafts);
 }
 
-void bp_draft_reachable(struct bp_drafts *drafts)
+static struct bp_cause reachable_cause(const struct bp_profile *profile, const struct bp_site *site)
+{
+    return (struct bp_cause){BP_FINDING_REACHABLE,
+                             .where = bp_cause_of_place(bp_stack_place(profile, site->stack))};
+}
+
+static void add_paths(struct bp_drafts *drafts)
+{
+    struct bp_profile *profile = drafts->profile;
+    for (const struct bp_leak *leak = profile->leaks; leak < profile->leaks + profile->leak_count;
+         leak++) {
+        const struct bp_site *site = &profile->sites[leak->members->site];
+        struct bp_finding *finding = leak->fate == BP_FATE_REACHABLE && site->reachable &&
+                                             bp_kind_of_leak(profile, leak) == BP_FINDING_REACHABLE
+                                         ? bp_find_draft(drafts, reachable_cause(profile, site))
+                                         : NULL;
+        if (finding && (site->parent == BP_NONE || leak->retained_bytes))
+            bp_draft_steps(profile, finding, leak);
+    }
+}
+
+void bp_draft_reachable(struct bp_drafts *drafts, const int64_t *unreachable)
 {
     struct bp_profile *profile = drafts->profile;
     for (size_t i = 0; i < profile->site_count; i++) {
         const struct bp_site *site = &profile->sites[i];
-        if (!site->reachable || !bp_site_allocates(site))
+        int64_t count = site->reachable - unreachable[i];
+        if (count <= 0 || !bp_site_allocates(site) ||
+            (site->stack == BP_NONE && site->literal == BP_NONE))
             continue;
-        const struct bp_place *place = bp_stack_place(profile, site->stack);
-        struct bp_cause cause = {BP_FINDING_REACHABLE, .where = bp_cause_of_place(place)};
-        struct bp_finding *finding = bp_draft(drafts, cause, site->process);
+        struct bp_finding *finding =
+            bp_draft(drafts, reachable_cause(profile, site), site->process);
+        finding->is_unprofiled =
+            bp_process_has(&profile->processes[site->process], BP_CAVEAT_UNPROFILED);
         bool nested = site->parent != BP_NONE;
-        finding->place = place;
-        add_member(profile, finding, site, nested ? BP_ROLE_INDIRECT : BP_ROLE_DIRECT,
-                   site->reachable);
+        finding->place = bp_stack_place(profile, site->stack);
+        add_member(profile, finding, site, nested ? BP_ROLE_INDIRECT : BP_ROLE_DIRECT, count);
         bp_draft_stack(finding, site->stack);
-        bp_draft_trace(profile, finding, BP_TRACE_COPY, "copied", site->stack,
-                       site->kind == BP_SITE_COPY ? site->reachable : 0);
+        bp_draft_trace(profile, finding, BP_TRACE_COPY,
+                       finding->is_unprofiled ? "written" : "copied", site->stack,
+                       site->kind == BP_SITE_COPY ? count : 0);
         if (!nested && bp_literal_compare(profile, site->literal, finding->literal) < 0)
             finding->literal = site->literal;
     }
+    add_paths(drafts);
 }

@@ -11,7 +11,12 @@ static char *amount(const struct bp_finding *finding)
     if (finding->cells)
         g_string_append_printf(text, "%s%s", text->len ? " and " : "",
                                bp_counted(finding->cells, "__block variable").text);
-    g_string_append_printf(text, " (%s)", bp_bytes(finding->bytes).text);
+    g_string_append_printf(text, " (%s", bp_bytes(finding->bytes).text);
+    if (finding->retained_bytes > finding->bytes)
+        g_string_append_printf(text, ", %s with what only %s",
+                               bp_bytes(finding->retained_bytes).text,
+                               finding->count + finding->cells == 1 ? "it holds" : "they hold");
+    g_string_append_c(text, ')');
     return g_string_free(text, FALSE);
 }
 
@@ -48,6 +53,24 @@ static void word_lost_cell(struct bp_finding *finding)
                    "exceptions, compiling with -fexceptions is enough.";
 }
 
+static const char *mend_for(const char *keeper)
+{
+    static const char *const mends[][2] = {
+        {"dispatch_group_t",
+         "Balance each dispatch_group_enter with a dispatch_group_leave, on the group"},
+        {"dispatch_data_t", "Call dispatch_release on each map, subrange and concatenation of the "
+                            "data, and on the data"},
+        {"dispatch_io_t", "Call dispatch_io_close and then dispatch_release on the channel"},
+        {"dispatch_queue_t",
+         "Call dispatch_resume or dispatch_activate, and dispatch_release, on the queue"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(mends); i++) {
+        if (g_strcmp0(keeper, mends[i][0]) == 0)
+            return mends[i][1];
+    }
+    return "Resume, cancel and release the dispatch object";
+}
+
 static void word_library_copy(struct bp_profile *profile, struct bp_finding *finding,
                               const char *function, const char *here)
 {
@@ -61,11 +84,10 @@ static void word_library_copy(struct bp_profile *profile, struct bp_finding *fin
         return;
     }
     finding->explanation = bp_profile_format(
-        profile, "%s keeps a copy of the block, and the object that owns that copy was lost.",
-        function);
-    finding->fix = bp_profile_format(
-        profile, "Resume, cancel and release the dispatch object that is given the block at %s.",
-        here);
+        profile, "%s keeps a copy of the block, and the %s that owns that copy was lost.", function,
+        finding->keeper ? finding->keeper : "object");
+    finding->fix = bp_profile_format(profile, "%s that is given the block at %s.",
+                                     mend_for(finding->keeper), here);
 }
 
 static void word_missing_release(struct bp_profile *profile, struct bp_finding *finding,
@@ -76,9 +98,9 @@ static void word_missing_release(struct bp_profile *profile, struct bp_finding *
     finding->explanation =
         is_extra
             ? "Block_copy on a heap block adds a reference, and this one was never given back. "
-              "Nothing points to the block at exit."
+              "Nothing points to the block any more."
             : "The reference from this Block_copy was never given back, and nothing points to "
-              "the block at exit.";
+              "the block any more.";
     if (caller)
         finding->fix = bp_profile_format(
             profile,
@@ -120,6 +142,22 @@ static void word_own_copy(struct bp_profile *profile, struct bp_finding *finding
     }
 }
 
+static void word_unknown_copy(struct bp_profile *profile, struct bp_finding *finding,
+                              const char *here)
+{
+    finding->explanation =
+        finding->holder_bytes
+            ? bp_profile_format(
+                  profile,
+                  "The block is stored in %s of malloc memory to which nothing points any more.",
+                  bp_bytes(finding->holder_bytes).text)
+            : "The block was copied to the heap, and nothing points to that copy any more.";
+    finding->fix = bp_profile_format(profile,
+                                     "Balance each Block_copy of the block at %s with a "
+                                     "Block_release; 'blockprof run' shows which copy lacks one.",
+                                     here);
+}
+
 static void word_plain_leak(struct bp_profile *profile, struct bp_finding *finding,
                             const char *here)
 {
@@ -128,15 +166,19 @@ static void word_plain_leak(struct bp_profile *profile, struct bp_finding *findi
         word_lost_cell(finding);
     else if (line && is_dispatch_call(line))
         word_library_copy(profile, finding, line->label, here);
+    else if (finding->is_unprofiled && finding->keeper)
+        word_library_copy(profile, finding, "libdispatch", here);
+    else if (finding->is_unprofiled)
+        word_unknown_copy(profile, finding, here);
     else
         word_own_copy(profile, finding, line && line->kind == BP_SITE_RETAIN, here);
 }
 
 static void word_cycle(struct bp_profile *profile, struct bp_finding *finding, const char *here)
 {
-    const struct bp_cycle_step *last = &finding->cycle[finding->cycle_length - 1];
-    const struct bp_capture *capture = finding->cycle[0].capture;
-    finding->explanation = "Nothing points to these objects at exit, except that they point to one "
+    const struct bp_link *last = &finding->cycle.items[finding->cycle.count - 1];
+    const struct bp_capture *capture = finding->cycle.items[0].capture;
+    finding->explanation = "Nothing points to these objects, except that they point to one "
                            "another, so none of them is ever freed.";
     if (capture && strstr(capture->type, "shared_ptr"))
         finding->fix = bp_profile_format(
@@ -158,14 +200,49 @@ static void word_cycle(struct bp_profile *profile, struct bp_finding *finding, c
             here);
 }
 
+static void word_abandoned(struct bp_profile *profile, struct bp_finding *finding, const char *here)
+{
+    finding->explanation =
+        "The handler holds the owner of its own source or channel, and the program has let go of "
+        "both. Only libdispatch still reaches them, so unless the handler ends it, it runs for "
+        "ever.";
+    const struct bp_capture *capture = finding->cycle.count ? finding->cycle.items->capture : NULL;
+    const char *other =
+        capture && strstr(capture->type, "shared_ptr")
+            ? bp_profile_format(profile, ", or capture a weak_ptr in place of '%s'", capture->name)
+            : "";
+    finding->fix = bp_profile_format(
+        profile, "Cancel or close what is given the block at %s before its owner is dropped%s.",
+        here, other);
+}
+
+static void word_possible_leak(struct bp_profile *profile, struct bp_finding *finding,
+                               const char *here)
+{
+    const char *owner =
+        finding->owner
+            ? bp_profile_format(
+                  profile, "%s is still running, and the optimiser may have dropped its variable",
+                  finding->owner->name)
+        : finding->is_unprofiled && finding->count == 1
+            ? "a running function may own it, in a variable that the optimiser dropped"
+            : "the kernel keeps pointers for this process that could not be read";
+    finding->explanation =
+        bp_profile_format(profile, "Nothing visible points to the block, but %s.", owner);
+    finding->fix = bp_profile_format(
+        profile,
+        "If the block from %s is meant to last, nothing needs doing; otherwise release it.", here);
+}
+
 /* The usual explanation of a leak would state the guess as a fact. */
 static void word_doubt(struct bp_profile *profile, struct bp_finding *finding, const char *doubt)
 {
-    bool holds_anyway = finding->cycle_length || finding->holder_bytes;
+    bool holds_anyway = finding->cycle.count || finding->holder_bytes;
     finding->explanation = bp_profile_format(
         profile, "%s %s",
-        holds_anyway ? finding->explanation
-                     : "A reference was never given back, and nothing points to the block at exit.",
+        holds_anyway
+            ? finding->explanation
+            : "A reference was never given back, and nothing points to the block any more.",
         doubt);
     finding->fix = bp_profile_format(profile, "If it is the likeliest: %s", finding->fix);
 }
@@ -180,14 +257,19 @@ void bp_word_leak(struct bp_profile *profile, struct bp_finding *finding)
     } else if (finding->kind == BP_FINDING_RETAIN_CYCLE) {
         finding->title = bp_profile_format(profile, "%s kept alive by a cycle", objects);
         word_cycle(profile, finding, here);
+    } else if (finding->kind == BP_FINDING_ABANDONED) {
+        finding->title = bp_profile_format(profile, "%s kept alive only by libdispatch", objects);
+        word_abandoned(profile, finding, here);
+    } else if (finding->kind == BP_FINDING_POSSIBLE_LEAK) {
+        finding->title = bp_profile_format(profile, "%s possibly lost", objects);
+        word_possible_leak(profile, finding, here);
     } else {
-        finding->title = bp_profile_format(profile, "%s still reachable at exit", objects);
-        finding->explanation = "The program could still use these when it ended, so they are not "
-                               "leaks.";
+        finding->title = bp_profile_format(profile, "%s still reachable", objects);
+        finding->explanation = "The program could still use these, so they are not leaks.";
         finding->fix = bp_profile_format(
             profile, "To end with no live blocks, release the copy made at %s before exit.", here);
     }
     const char *doubt = bp_word_doubt(profile, finding);
-    if (doubt)
+    if (doubt && BP_KINDS_LOST >> finding->kind & 1)
         word_doubt(profile, finding, doubt);
 }

@@ -3,6 +3,7 @@
 #include "analyzer/analysis/coverage.h"
 #include "analyzer/analysis/match/match.h"
 #include "analyzer/base/array.h"
+#include "analyzer/diff/paths.h"
 #include "analyzer/profile/place.h"
 
 const char *const bp_change_names[] = {
@@ -201,6 +202,7 @@ struct bp_diff bp_compare(const struct bp_analysis *old, const struct bp_analysi
                            .knows_new_leaks = knows_leaks(new, old)};
     compare_spots(&diff);
     compare_findings(&diff);
+    bp_compare_paths(&diff);
     return diff;
 }
 
@@ -208,6 +210,7 @@ void bp_diff_clear(struct bp_diff *diff)
 {
     g_free(diff->spots);
     g_free(diff->findings);
+    g_free(diff->paths);
     g_free(diff->regressions);
     *diff = (struct bp_diff){0};
 }

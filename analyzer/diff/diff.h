@@ -29,6 +29,13 @@ struct bp_finding_change {
     int64_t old_count, new_count;
 };
 
+struct bp_path_change {
+    const char *pattern; /* as in struct bp_path */
+    struct bp_path_amount {
+        int64_t count, retained_bytes;
+    } old, new;
+};
+
 struct bp_diff {
     const struct bp_analysis *old, *new;
     const char *old_name, *new_name; /* printable */
@@ -36,6 +43,8 @@ struct bp_diff {
     size_t spot_count, unchanged_spots;
     struct bp_finding_change *findings; /* all, in the order of enum bp_change */
     size_t finding_count;
+    struct bp_path_change *paths; /* only those that changed, the most grown first */
+    size_t path_count;
     bool knows_old_leaks, knows_new_leaks;
     /* Set by bp_apply_threshold(): */
     bool gated;

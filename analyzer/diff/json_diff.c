@@ -43,6 +43,23 @@ static json_t *finding_json(const struct bp_finding_change *change)
                      "finding", bp_finding_json(change->analysis->profile, change->finding));
 }
 
+static json_t *amount_json(const struct bp_path_amount *amount)
+{
+    return json_pack("{sI sI}", "count", (json_int_t)amount->count, "retained_bytes",
+                     (json_int_t)amount->retained_bytes);
+}
+
+static json_t *paths_json(const struct bp_diff *diff)
+{
+    json_t *list = json_array();
+    for (const struct bp_path_change *path = diff->paths; path < diff->paths + diff->path_count;
+         path++)
+        json_array_append_new(list,
+                              json_pack("{ss so so}", "path", path->pattern, "old",
+                                        amount_json(&path->old), "new", amount_json(&path->new)));
+    return list;
+}
+
 static json_t *verdict_json(const struct bp_diff *diff)
 {
     if (!diff->gated)
@@ -60,11 +77,11 @@ json_t *bp_diff_json(const struct bp_diff *diff, size_t rows)
         json_array_append_new(findings, finding_json(&diff->findings[i]));
     for (size_t i = 0; i < rows; i++)
         json_array_append_new(spots, spot_json(&diff->spots[i]));
-    return json_pack("{ss si so so so so so sI sI}", "format", "blockprof-diff", "version",
+    return json_pack("{ss si so so so so so so sI sI}", "format", "blockprof-diff", "version",
                      DIFF_FORMAT_VERSION, "old", run_json(diff, diff->old, diff->old_name), "new",
                      run_json(diff, diff->new, diff->new_name), "verdict", verdict_json(diff),
-                     "findings", findings, "hot_spots", spots, "changed_hot_spots",
-                     (json_int_t)diff->spot_count, "unchanged_hot_spots",
+                     "findings", findings, "paths", paths_json(diff), "hot_spots", spots,
+                     "changed_hot_spots", (json_int_t)diff->spot_count, "unchanged_hot_spots",
                      (json_int_t)diff->unchanged_spots);
 }
 

@@ -66,6 +66,20 @@ static void put_findings(FILE *out, const struct bp_diff *diff, size_t rows)
     put_rest(out, rows, diff->finding_count);
 }
 
+static void put_paths(FILE *out, const struct bp_diff *diff, size_t rows)
+{
+    if (rows)
+        fputs("\n### What holds the reachable blocks\n\n| Old | New | Path |\n|--:|--:|---|\n",
+              out);
+    for (const struct bp_path_change *path = diff->paths; path < diff->paths + rows; path++) {
+        fprintf(out, "| %s | %s | ", bp_bytes(path->old.retained_bytes).text,
+                bp_bytes(path->new.retained_bytes).text);
+        put_code(out, path->pattern, true);
+        fputs(" |\n", out);
+    }
+    put_rest(out, rows, diff->path_count);
+}
+
 static void put_spots(FILE *out, const struct bp_diff *diff, size_t rows)
 {
     fprintf(out, "\n### Hot spots\n\n%s changed, %s unchanged.\n",
@@ -112,6 +126,7 @@ void bp_write_markdown_diff(FILE *out, const struct bp_diff *diff,
         put_verdict(out, diff);
     put_totals(out, diff);
     put_findings(out, diff, bp_rows_shown(options, BP_DIFF_ROWS, diff->finding_count));
+    put_paths(out, diff, bp_rows_shown(options, BP_DIFF_ROWS, diff->path_count));
     put_spots(out, diff, bp_rows_shown(options, BP_DIFF_ROWS, diff->spot_count));
     put_notes(out, "old", &diff->old->notes);
     put_notes(out, "new", &diff->new->notes);

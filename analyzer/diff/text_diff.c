@@ -62,6 +62,19 @@ static void put_spots(const struct bp_pen *pen, const struct bp_diff *diff, size
                bp_number((int64_t)(diff->spot_count - rows)).text);
 }
 
+static void put_paths(const struct bp_pen *pen, const struct bp_diff *diff, size_t rows)
+{
+    if (rows)
+        bp_put_heading(pen, "What holds the reachable blocks", NULL);
+    for (const struct bp_path_change *path = diff->paths; path < diff->paths + rows; path++) {
+        bp_put(pen, path->new.retained_bytes > path->old.retained_bytes ? BP_RED : BP_GREEN,
+               "  %s to %s", bp_bytes(path->old.retained_bytes).text,
+               bp_bytes(path->new.retained_bytes).text);
+        bp_put(pen, BP_PLAIN, ", %s to %s: %s\n", bp_number(path->old.count).text,
+               bp_counted(path->new.count, "block").text, path->pattern);
+    }
+}
+
 static void put_notes(const struct bp_pen *pen, const char *title, const struct bp_notes *notes)
 {
     if (notes->count)
@@ -86,6 +99,7 @@ void bp_write_text_diff(FILE *out, const struct bp_diff *diff,
     struct bp_pen pen = {.out = out, .profile = diff->new->profile, .colour = options->colour};
     put_totals(&pen, diff);
     put_findings(pen, diff);
+    put_paths(&pen, diff, bp_rows_shown(options, BP_DIFF_ROWS, diff->path_count));
     put_spots(&pen, diff, bp_rows_shown(options, BP_DIFF_ROWS, diff->spot_count));
     put_notes(&pen, "Notes on the old run", &diff->old->notes);
     put_notes(&pen, "Notes on the new run", &diff->new->notes);

@@ -2,7 +2,10 @@
 
 #include "analyzer/analysis/coverage.h"
 #include "analyzer/base/text.h"
+#include "analyzer/image/leak_scan.h"
+#include "analyzer/live/processes.h"
 #include "analyzer/profile/load.h"
+#include "preload/format/state_layout.h"
 
 #include <poll.h>
 #include <string.h>
@@ -101,13 +104,35 @@ static bool wait_for_stragglers(const struct bp_profile *profile)
     return any_ended;
 }
 
+/* A daemon is judged as it stands, and its verdict takes the place of its state file. Returns true
+ * if any was. One that may not be traced is left as it is, which is a gap. */
+static bool judge_daemons(const struct bp_profile *profile)
+{
+    bool any_judged = false;
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct bp_process *process = &profile->processes[i];
+        g_autoptr(GBytes) state =
+            process->ending == BP_ENDING_RUNNING && bp_process_used_blocks(process)
+                ? bp_scan_process((pid_t)process->pid, &(struct bp_error){0})
+                : NULL;
+        const struct bp_state_header *header = state ? g_bytes_get_data(state, NULL) : NULL;
+        any_judged |= header && (int64_t)header->started_us == process->started_us &&
+                      g_file_set_contents(process->origin, (const char *)header,
+                                          (gssize)g_bytes_get_size(state), NULL);
+    }
+    return any_judged;
+}
+
 static struct bp_profile *collect(struct bp_launch *launch, struct bp_gaps *gaps)
 {
     struct bp_error err = {0};
     struct bp_profile *profile = bp_launch_collect(launch, &err);
-    if (profile && !launch->interrupted && wait_for_stragglers(profile)) {
-        bp_profile_free(profile);
-        profile = bp_launch_collect(launch, &err);
+    bool (*const steps[])(const struct bp_profile *) = {wait_for_stragglers, judge_daemons};
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        if (profile && !launch->interrupted && steps[i](profile)) {
+            bp_profile_free(profile);
+            profile = bp_launch_collect(launch, &err);
+        }
     }
     return profile ? profile : salvage(&launch->folder, 1, err, gaps);
 }
@@ -142,10 +167,41 @@ static void run_command(struct bp_gathered *gathered, char *const *command,
     bp_launch_finish(&launch);
 }
 
+/* A core file may be named by a number too: ./1234. */
+static struct bp_profile *scan(const struct bp_arguments *arguments, struct bp_error *err)
+{
+    const char *operand = arguments->operands[0];
+    pid_t pid;
+    g_autoptr(GBytes) state = bp_parse_pid(arguments, &pid, &(struct bp_error){0})
+                                  ? bp_scan_process(pid, err)
+                                  : bp_scan_core(operand, err);
+    g_autoptr(bp_profile) profile = bp_profile_new();
+    return state && bp_profile_load_bytes(profile, operand, g_bytes_get_data(state, NULL),
+                                          g_bytes_get_size(state), err)
+               ? g_steal_pointer(&profile)
+               : NULL;
+}
+
+/* A scan is asked about memory alone, so it is no gap that it saw no events. */
+static struct bp_gathered gather_scan(const struct bp_arguments *arguments,
+                                      const struct bp_symbol_options *symbols,
+                                      struct bp_policy policy, struct bp_error *err)
+{
+    struct bp_gathered gathered = {.profile = scan(arguments, err)};
+    policy.kinds &= BP_KINDS_UNRELEASED;
+    if (gathered.profile) {
+        bp_symbolize(gathered.profile, symbols);
+        bp_find_process_gaps(gathered.profile, &policy, &gathered.gaps);
+    }
+    return gathered;
+}
+
 struct bp_gathered bp_gather(const struct bp_arguments *arguments,
                              const struct bp_gather_options *options,
-                             const struct bp_policy *policy)
+                             const struct bp_policy *policy, struct bp_error *err)
 {
+    if (options->is_scan)
+        return gather_scan(arguments, &options->symbols, *policy, err);
     struct bp_gathered gathered = {0};
     struct bp_error silence = {"no process in the profiles used Blocks",
                                "profile a program that is built with -fblocks or uses Dispatch"};

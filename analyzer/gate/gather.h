@@ -1,11 +1,13 @@
-/* analyzer/gate/gather.h: collects the gate's evidence, from saved profiles or from a new run.
- * Failure: none. What cannot be had becomes a gap, and findings in the rest still count. */
+/* analyzer/gate/gather.h: collects the gate's evidence, from saved profiles, a new run or a scan.
+ * Failure: what cannot be had becomes a gap, and findings in the rest still count. Only a scan that
+ *          fails sets the error, and gives no profile. */
 #pragma once
 #include "analyzer/gate/gaps.h"
 #include "analyzer/launch/launch.h"
 #include "analyzer/symbols/symbolize.h"
 
 struct bp_gather_options {
+    bool is_scan; /* the operand is a process or a core file */
     struct bp_launch_options launch;
     struct bp_symbol_options symbols;
 };
@@ -19,5 +21,5 @@ struct bp_gathered {
 /* Runs the command if there is one, and otherwise reads the operands. */
 struct bp_gathered bp_gather(const struct bp_arguments *arguments,
                              const struct bp_gather_options *options,
-                             const struct bp_policy *policy);
+                             const struct bp_policy *policy, struct bp_error *err);
 void bp_gathered_clear(struct bp_gathered *gathered);

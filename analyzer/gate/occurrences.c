@@ -1,6 +1,7 @@
 #include "analyzer/gate/occurrences.h"
 
 #include "analyzer/analysis/blame.h"
+#include "analyzer/analysis/leak_kind.h"
 #include "analyzer/gate/policy.h"
 
 struct sieve {
@@ -16,14 +17,16 @@ static void add_site(struct bp_occurrence *occurrence, const struct bp_profile *
         occurrence->stacks[occurrence->stack_count++] = profile->sites[site].stack;
 }
 
-static bool removes_root(const struct sieve *sieve, const struct bp_leak_member *member)
+static bool removes_root(const struct sieve *sieve, enum bp_finding_kind kind,
+                         const struct bp_leak_member *member)
 {
     const struct bp_site *site = &sieve->profile->sites[member->site];
     bool in_cycle = member->role == BP_ROLE_CYCLE;
     if (member->role == BP_ROLE_INDIRECT || (in_cycle && site->kind == BP_SITE_CELL_MOVE))
         return false;
-    struct bp_occurrence occurrence = {.kind = in_cycle ? BP_FINDING_RETAIN_CYCLE : BP_FINDING_LEAK,
-                                       .literal = site->literal};
+    struct bp_occurrence occurrence = {
+        .kind = kind == BP_FINDING_RETAIN_CYCLE && !in_cycle ? BP_FINDING_LEAK : kind,
+        .literal = site->literal};
     g_auto(bp_blame) blame = bp_blame_leak(sieve->profile, member);
     for (size_t i = 0; i < MIN(blame.suspect_count, BP_MOST_SUSPECTS); i++)
         occurrence.stacks[occurrence.stack_count++] = blame.events[i].stack;
@@ -58,9 +61,12 @@ static bool has_root(const struct bp_leak *leak)
 static bool sift_leak(const struct sieve *sieve, struct bp_leak *leak)
 {
     size_t before = leak->member_count;
+    enum bp_finding_kind kind = bp_kind_of_leak(sieve->profile, leak);
+    if (kind == BP_FINDING_REACHABLE)
+        return true;
     bool cycle_removed = false;
     for (size_t i = before; i--;) {
-        if (removes_root(sieve, &leak->members[i])) {
+        if (removes_root(sieve, kind, &leak->members[i])) {
             cycle_removed |= leak->members[i].role == BP_ROLE_CYCLE;
             drop_member(leak, i);
         }
@@ -74,6 +80,7 @@ static bool sift_leak(const struct sieve *sieve, struct bp_leak *leak)
     drop_role(leak, BP_ROLE_INDIRECT);
     g_free(leak->members);
     g_free(leak->cycle);
+    g_free(leak->path);
     return false;
 }
 

@@ -10,7 +10,8 @@ static const char description[] =
     "3 no findings, but COMMAND failed.\n"
     "\n"
     "KINDS are separated by commas. 'errors' stands for stack-escape, use-after-release,\n"
-    "over-release, retain-cycle and leak; 'warnings' for dangling-capture and stack-release.\n"
+    "over-release, retain-cycle and leak; 'warnings' for abandoned, possible-leak,\n"
+    "dangling-capture and stack-release.\n"
     "'reachable' fails on every block that is not released by exit, and 'none' on no finding.\n";
 
 static const char examples[] =
@@ -18,6 +19,17 @@ static const char examples[] =
     "blockprof check --fail-on errors,warnings --max-copies 1M profiles/\n"
     "blockprof check --write-baseline known.json -- ctest\n"
     "blockprof check --baseline known.json --junit blocks.xml -- ctest\n";
+
+static const struct bp_usage leaks_usage = {
+    .synopsis = "[OPTION]... PID\n[OPTION]... CORE",
+    .description =
+        "Finds the lost blocks in a running process or a core file, and says what holds the rest.\n"
+        "The process need not be profiled. It is held only while its memory is copied.\n"
+        "\n"
+        "Exit status: 0 clean; 1 findings; 2 no verdict is possible. KINDS are as for check.\n",
+    .examples = "blockprof leaks 4242\n"
+                "blockprof leaks -o before.json 4242\n"
+                "blockprof leaks core.4242\n"};
 
 static bool parse(struct bp_check_request *request, const char **source_root, int argc, char **argv,
                   struct bp_error *err)
@@ -29,14 +41,6 @@ static bool parse(struct bp_check_request *request, const char **source_root, in
          .list = &request->fail_on},
         {"max-leaked-bytes", 0, "SIZE", "allow leaks up to this size, and fail above it",
          .bytes = &limits[BP_BUDGET_LEAKED_BYTES]},
-        {"max-copies", 0, "N", "fail above this many copies, over all processes",
-         .number = &limits[BP_BUDGET_COPIES]},
-        {"max-peak-bytes", 0, "SIZE", "fail if a process had more than this alive at once",
-         .bytes = &limits[BP_BUDGET_PEAK_BYTES]},
-        {"allow-killed", 0, NULL, "accept processes that were killed or left running",
-         .flag = &request->policy.allow_killed},
-        {"ignore-program", 0, "PATTERN", "accept that these cannot be profiled (repeatable)",
-         .list = &request->policy.ignored_programs},
         {"suppressions", 0, "FILE", "ignore what its KIND:PATTERN lines match (repeatable)",
          .list = &request->suppression_paths},
         {"write-suppressions", 0, "FILE", "write suppressions for what fails",
@@ -52,11 +56,24 @@ static bool parse(struct bp_check_request *request, const char **source_root, in
          .text = source_root},
         {"output", 'o', "FILE", "save the profile, for 'blockprof report'",
          .text = &outputs[BP_CHECK_PROFILE]},
-        BP_LAUNCH_OPTIONS(&request->gather.launch),
         BP_SYMBOL_OPTIONS(&request->gather.symbols),
+        /* A scan's options end here. */
+        {request->gather.is_scan ? NULL : "max-copies", 0, "N",
+         "fail above this many copies, over all processes", .number = &limits[BP_BUDGET_COPIES]},
+        {"max-peak-bytes", 0, "SIZE", "fail if a process had more than this alive at once",
+         .bytes = &limits[BP_BUDGET_PEAK_BYTES]},
+        {"allow-killed", 0, NULL, "accept processes that were killed or left running",
+         .flag = &request->policy.allow_killed},
+        {"ignore-program", 0, "PATTERN", "accept that these cannot be profiled (repeatable)",
+         .list = &request->policy.ignored_programs},
+        BP_LAUNCH_OPTIONS(&request->gather.launch),
         {0}};
     struct bp_usage usage = {"[OPTION]... -- COMMAND [ARGUMENT]...\n[OPTION]... PROFILE...",
                              description, examples, options, BP_OPERANDS_PLAIN_OR_COMMAND};
+    if (request->gather.is_scan) {
+        usage = leaks_usage;
+        usage.options = options;
+    }
     return bp_parse_options(&usage, argc, argv, &request->arguments, err);
 }
 
@@ -71,6 +88,8 @@ size_t bp_count_piped_outputs(const struct bp_check_request *request)
 static const char *find_misuse(const struct bp_check_request *request)
 {
     const struct bp_arguments *arguments = &request->arguments;
+    if (request->gather.is_scan && arguments->operand_count != 1)
+        return "leaks needs one process ID or core file";
     if (!arguments->command && !arguments->operand_count)
         return "check needs profiles, or a command after --";
     if (arguments->command && arguments->operand_count)
@@ -121,10 +140,11 @@ static bool open_files(struct bp_check_request *request, struct bp_error *err)
            bp_baseline_read(&request->baseline, request->baseline_path, err);
 }
 
-bool bp_read_check_request(struct bp_check_request *request, int argc, char **argv,
+bool bp_read_check_request(struct bp_check_request *request, bool is_scan, int argc, char **argv,
                            struct bp_error *err)
 {
-    *request = (struct bp_check_request){.policy.limits = {BP_NO_LIMIT, BP_NO_LIMIT, BP_NO_LIMIT}};
+    *request = (struct bp_check_request){.gather.is_scan = is_scan,
+                                         .policy.limits = {BP_NO_LIMIT, BP_NO_LIMIT, BP_NO_LIMIT}};
     const char *source_root = NULL;
     if (!parse(request, &source_root, argc, argv, err))
         return false;

@@ -1,4 +1,4 @@
-/* analyzer/gate/request.h: the command line of `blockprof check`, and the files that it names.
+/* analyzer/gate/request.h: the command line of `check` or `leaks`, and the files that it names.
  * All of it is read and checked first, so that a mistake does not cost a whole run of the suite. */
 #pragma once
 #include "analyzer/gate/baseline.h"
@@ -28,7 +28,7 @@ struct bp_check_request {
 };
 
 /* The request must be cleared even after a failure. */
-bool bp_read_check_request(struct bp_check_request *request, int argc, char **argv,
+bool bp_read_check_request(struct bp_check_request *request, bool is_scan, int argc, char **argv,
                            struct bp_error *err);
 void bp_check_request_clear(struct bp_check_request *request);
 

@@ -15,7 +15,8 @@ struct matcher {
 
 static bool covers(const struct bp_suppression *rule, enum bp_finding_kind kind)
 {
-    return rule->kind == kind || (rule->kind == BP_FINDING_LEAK && kind == BP_FINDING_RETAIN_CYCLE);
+    return rule->kind == kind || (rule->kind == BP_FINDING_LEAK &&
+                                  bp_kinds_have(BP_KINDS_LOST | BP_KINDS_STRANDED, kind));
 }
 
 static bool place_matches(const struct matcher *matcher, const struct bp_place *place,

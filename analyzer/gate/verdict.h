@@ -38,6 +38,7 @@ struct bp_verdict {
     const struct bp_suppressions *suppressions;
     const char *command_failure; /* "make exited with status 2", or NULL */
     const char *source_root;
+    bool is_scan;
 
     /* Set by bp_judge(): */
     enum bp_check_status status;

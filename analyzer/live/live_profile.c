@@ -23,17 +23,6 @@ static void copy_symbols(struct bp_profile *profile, const struct bp_profile *ea
     }
 }
 
-/* The state file's own clock stands still while the process is idle. */
-static void bring_up_to_now(struct bp_process *process)
-{
-    if (process->ending != BP_ENDING_UNKNOWN)
-        return;
-    process->ending = BP_ENDING_RUNNING;
-    process->duration_us = MAX(process->duration_us, g_get_real_time() - process->started_us);
-    if (process->sample_count)
-        process->timeline[process->sample_count - 1].us = process->duration_us;
-}
-
 /* A file that cannot be read any more belonged to a process that has just ended. */
 static bool load_state_files(struct bp_profile *profile, GPtrArray *paths, struct bp_error *err)
 {
@@ -64,7 +53,7 @@ struct bp_profile *bp_read_live_profile(pid_t pid, const struct bp_profile *earl
     if (!load_state_files(profile, paths, err))
         return NULL;
     for (size_t i = 0; i < profile->process_count; i++)
-        bring_up_to_now(&profile->processes[i]);
+        bp_process_runs_until_now(&profile->processes[i]);
     bp_symbolize(profile, options);
     return g_steal_pointer(&profile);
 }

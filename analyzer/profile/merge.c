@@ -200,7 +200,9 @@ static int32_t add_to_process(struct merging *merging, struct bp_process *proces
         entry->misuse.process = owner;
         process->misuse_count++;
         KEEP(profile->misuses, profile->misuse_count, entry);
-    } else if (type == BP_ENTRY_LEAK) {
+    } else if (type == BP_ENTRY_LEAK || type == BP_ENTRY_HOLDING) {
+        if (type == BP_ENTRY_HOLDING && entry->leak.fate == BP_FATE_LOST)
+            reject(merging, "fate", "is that of a leak");
         entry->leak.process = owner;
         process->leak_count++;
         KEEP(profile->leaks, profile->leak_count, entry);
@@ -241,7 +243,8 @@ static void add_place(struct merging *merging, const struct bp_place_entry *entr
                              .function = string_at(merging, entry->function),
                              .file = string_at(merging, entry->file),
                              .source = string_at(merging, entry->source),
-                             .line = (int32_t)entry->line};
+                             .line = (int32_t)entry->line,
+                             .traits = (unsigned)entry->traits & UINT8_MAX};
     const struct bp_frame *frame = &merging->profile->frames[entry->frame];
     if (entry->frame != merging->place_frame) {
         merging->place_frame = entry->frame;
@@ -284,6 +287,7 @@ static int32_t add_entry(struct merging *merging, enum bp_entry_type type, union
     case BP_ENTRY_SITE:
     case BP_ENTRY_MISUSE:
     case BP_ENTRY_LEAK:
+    case BP_ENTRY_HOLDING:
         return add_to_process(merging, merging->at->owner->kept, type, entry);
     case BP_ENTRY_MEMBER:
         if (!bp_site_allocates(&merging->profile->sites[entry->member.site]))
@@ -341,7 +345,8 @@ static void merge_entry(struct merging *merging, enum bp_entry_type type, union 
         if (bp_field_is_open(entry, field) && !merging->failed)
             merge_list(merging, entry, field);
     }
-    if (type == BP_ENTRY_LEAK && !((struct bp_leak *)merging->at->kept)->members)
+    if ((type == BP_ENTRY_LEAK || type == BP_ENTRY_HOLDING) &&
+        !((struct bp_leak *)merging->at->kept)->members)
         reject(merging, "members", "is empty");
 }
 

@@ -65,6 +65,7 @@ void bp_frame_add_place(struct bp_profile *profile, int32_t frame, const struct 
         .file = keep_name(profile, known->file),
         .source = keep_name(profile, known->source),
         .line = known->file ? known->line : 0,
+        .traits = known->traits,
         .frame = frame,
     };
     g_autofree char *name =
@@ -200,4 +201,35 @@ char *bp_place_label(const struct bp_profile *profile, const struct bp_place *pl
     if (!place || !place->function)
         return g_steal_pointer(&position);
     return g_strdup_printf("%s, in %s", position, place->name);
+}
+
+const struct bp_site *bp_leak_site(const struct bp_profile *profile, const struct bp_leak *leak)
+{
+    const struct bp_leak_member *member = leak->members;
+    while (member->role == BP_ROLE_INDIRECT && member + 1 < leak->members + leak->member_count)
+        member++;
+    return &profile->sites[member->site];
+}
+
+void bp_count_alike_leaks(struct bp_profile *profile)
+{
+    g_autoptr(GHashTable) first_with_lines = bp_text_map_new();
+    g_autofree size_t *firsts = g_new(size_t, profile->leak_count);
+    for (size_t i = 0; i < profile->leak_count; i++) {
+        struct bp_leak *leak = &profile->leaks[i];
+        const struct bp_site *site = bp_leak_site(profile, leak);
+        g_autoptr(GString) key = g_string_new(NULL);
+        g_string_printf(key, "%d %d", leak->process, site->literal);
+        struct bp_walk walk =
+            bp_walk_stack(profile, leak->fate == BP_FATE_LOST ? site->stack : BP_NONE);
+        for (const struct bp_place *place; (place = bp_walk_next(&walk));)
+            g_string_append_printf(key, " %d", place->id);
+        firsts[i] = leak->fate == BP_FATE_LOST
+                        ? (size_t)bp_text_map_intern(first_with_lines, key->str, i)
+                        : i;
+        leak->alike_roots = 0;
+        profile->leaks[firsts[i]].alike_roots += leak->roots;
+    }
+    for (size_t i = 0; i < profile->leak_count; i++)
+        profile->leaks[i].alike_roots = profile->leaks[firsts[i]].alike_roots;
 }

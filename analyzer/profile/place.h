@@ -3,8 +3,8 @@
 #pragma once
 #include "analyzer/profile/profile.h"
 
-/* Gives the frame one more place, outside those it has. Only `symbol`, `function`, `file`, `line`
- * and `source` are read from `known`, and their text is copied. */
+/* Gives the frame one more place, outside those it has. Only `symbol`, `function`, `file`, `line`,
+ * `source` and `traits` are read from `known`, and their text is copied. */
 void bp_frame_add_place(struct bp_profile *profile, int32_t frame, const struct bp_place *known);
 void bp_frame_clear_places(struct bp_profile *profile, int32_t frame);
 
@@ -46,3 +46,9 @@ char *bp_place_position(const struct bp_profile *profile,
                         const struct bp_place *place); /* server.c:41, or app+0x11c9 */
 char *bp_place_label(const struct bp_profile *profile,
                      const struct bp_place *place); /* server.c:41, in handle_request */
+
+/* The site that made the first of the leak's roots. */
+const struct bp_site *bp_leak_site(const struct bp_profile *profile, const struct bp_leak *leak);
+
+/* Sets each leak's `alike_roots`. An unrolled loop makes many stacks of the same lines. */
+void bp_count_alike_leaks(struct bp_profile *profile);

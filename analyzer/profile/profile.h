@@ -31,6 +31,7 @@ struct bp_place {
     const char *file;     /* NULL if unknown */
     const char *source;   /* the line's text; kept only for places that reports lead with */
     int32_t line;         /* 0 if unknown */
+    unsigned traits;      /* BP_GIVES_NO_POINTER and the like; 0 if unknown */
     int32_t frame;
     int32_t id;   /* equal for places on one line of one function; below `place_id_count` */
     bool inlined; /* the next place of the frame is its caller */
@@ -60,7 +61,7 @@ struct bp_profile {
     struct bp_process *processes;
     struct bp_site *sites;
     struct bp_misuse *misuses;
-    struct bp_leak *leaks;
+    struct bp_leak *leaks; /* and after each process's, its holdings */
     size_t module_count, frame_count, stack_count, literal_count, process_count, site_count,
         misuse_count, leak_count, place_id_count;
     /* Private to analyzer/profile/: */
@@ -87,6 +88,9 @@ int32_t bp_profile_add_module(struct bp_profile *profile, const char *disk_path,
 int32_t bp_profile_add_frame(struct bp_profile *profile, int32_t module, uint64_t address);
 int32_t bp_profile_add_stack(struct bp_profile *profile, int32_t parent, int32_t frame);
 int32_t bp_profile_add_literal(struct bp_profile *profile, const struct bp_literal *literal);
+
+/* A state file's own clock stands still while its process is idle. */
+void bp_process_runs_until_now(struct bp_process *process);
 
 static inline bool bp_process_has(const struct bp_process *process, enum bp_caveat caveat)
 {

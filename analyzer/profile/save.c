@@ -10,6 +10,7 @@
 struct saving {
     struct bp_entry_source source;
     const struct bp_profile *profile;
+    size_t lost_count;   /* of the current process */
     size_t first_site;   /* of the current process */
     int32_t *stack_rows; /* each stack's row in the file, or BP_NONE */
     size_t next_stack, stack_depth;
@@ -29,6 +30,10 @@ static int32_t *number_stacks(const struct bp_profile *profile)
         users[profile->sites[i].stack + 1] = SHARED;
     for (size_t i = 0; i < profile->misuse_count; i++)
         users[profile->misuses[i].stack + 1] = SHARED;
+    for (size_t i = 0; i < profile->process_count; i++) {
+        for (size_t thread = 0; thread < profile->processes[i].thread_count; thread++)
+            users[profile->processes[i].threads[thread] + 1] = SHARED;
+    }
     for (size_t i = profile->stack_count; i-- > 0;) {
         uint8_t *of_parent = &users[profile->stacks[i].parent + 1];
         if (users[i + 1] && *of_parent < SHARED)
@@ -58,6 +63,7 @@ static void list_places(struct saving *saving, const struct bp_frame *frame)
         struct bp_place_entry *entry = BP_APPEND(saving->places, saving->place_count);
         entry->frame = place->frame;
         entry->line = place->line;
+        entry->traits = place->traits;
         entry->symbol = string_index(saving, place->symbol);
         entry->function = string_index(saving, place->function);
         entry->file = string_index(saving, place->file);
@@ -120,8 +126,13 @@ static bool give(struct saving *saving, const union bp_entry *owner, enum bp_ent
         return GIVE(misuse, owner->process.misuse_count,
                     profile->misuses[owner->process.first_misuse + index]);
     case BP_ENTRY_LEAK:
+        saving->lost_count = index;
         return GIVE(leak, owner->process.leak_count,
-                    profile->leaks[owner->process.first_leak + index]);
+                    profile->leaks[owner->process.first_leak + index]) &&
+               entry->leak.fate == BP_FATE_LOST;
+    case BP_ENTRY_HOLDING:
+        return GIVE(leak, owner->process.leak_count - saving->lost_count,
+                    profile->leaks[owner->process.first_leak + saving->lost_count + index]);
     case BP_ENTRY_STRING:
         return GIVE(text, saving->strings->len, saving->strings->pdata[index]);
     case BP_ENTRY_PLACE:

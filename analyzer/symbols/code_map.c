@@ -1,8 +1,8 @@
 #include "analyzer/symbols/code_map.h"
 
 #include "analyzer/base/array.h"
-#include "analyzer/symbols/die.h"
 #include "analyzer/symbols/range_index.h"
+#include "analyzer/symbols/types.h"
 
 enum { MAX_NESTING = 512 };
 
@@ -150,6 +150,43 @@ static const char *symbol_of(Dwarf_Die *function)
     return linkage_name ? linkage_name : bp_die_text(function, DW_AT_name);
 }
 
+static bool may_be_pointer(Dwarf_Die *typed)
+{
+    Dwarf_Die type;
+    return bp_die_follow(typed, DW_AT_type, &type) &&
+           bp_type_size(&type) >= (int64_t)sizeof(void *);
+}
+
+/* Only optimised code has its calls described. Once a function is inlined, what it stores through a
+ * parameter need not reach memory either. */
+static unsigned traits_of(Dwarf_Die *scope, Dwarf_Die *function)
+{
+    if (!dwarf_hasattr(function, DW_AT_frame_base))
+        return 0;
+    bool gives_pointer = may_be_pointer(scope);
+    Dwarf_Die origin, child;
+    if (scope != function && bp_die_follow(scope, DW_AT_abstract_origin, &origin)) {
+        BP_FOR_EACH_CHILD(child, &origin)
+        {
+            gives_pointer |= dwarf_tag(&child) == DW_TAG_formal_parameter && may_be_pointer(&child);
+        }
+    }
+    static const unsigned of_optimised[] = {DW_AT_call_all_calls, DW_AT_call_all_tail_calls,
+                                            DW_AT_GNU_all_call_sites,
+                                            DW_AT_GNU_all_tail_call_sites};
+    bool is_optimised = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(of_optimised); i++)
+        is_optimised |= dwarf_hasattr(function, of_optimised[i]);
+    return (gives_pointer ? 0 : BP_GIVES_NO_POINTER) | (is_optimised ? 0 : BP_KEEPS_VARIABLES);
+}
+
+static struct scope *function_around(const struct unit *unit, struct scope *scope)
+{
+    while (scope->caller != BP_NONE)
+        scope = &unit->scopes[scope->caller];
+    return scope;
+}
+
 size_t bp_code_map_places(struct bp_code_map *map, uint64_t address, struct bp_place *places,
                           size_t room)
 {
@@ -163,6 +200,7 @@ size_t bp_code_map_places(struct bp_code_map *map, uint64_t address, struct bp_p
     for (int32_t next = bp_range_index_find(&unit->index, address); next != BP_NONE;) {
         struct scope *scope = &unit->scopes[next];
         place.symbol = symbol_of(&scope->die);
+        place.traits = traits_of(&scope->die, &function_around(unit, scope)->die);
         next = scope->caller;
         if (next == BP_NONE)
             break;
@@ -182,10 +220,9 @@ bool bp_code_map_function(struct bp_code_map *map, uint64_t address, Dwarf_Die *
     int32_t scope = unit ? bp_range_index_find(&unit->index, address) : BP_NONE;
     if (scope == BP_NONE)
         return false;
-    while (unit->scopes[scope].caller != BP_NONE)
-        scope = unit->scopes[scope].caller;
-    *function = unit->scopes[scope].die;
-    *declared = (struct bp_place){.symbol = symbol_of(function)};
+    *function = function_around(unit, &unit->scopes[scope])->die;
+    *declared =
+        (struct bp_place){.symbol = symbol_of(function), .traits = traits_of(function, function)};
     read_position(map, unit, function, DW_AT_decl_file, DW_AT_decl_line, declared);
     return true;
 }

@@ -12,8 +12,8 @@ struct bp_code_map;
 struct bp_code_map *bp_code_map_new(Dwarf *dwarf, struct bp_dwarf_package *package);
 void bp_code_map_free(struct bp_code_map *map);
 
-/* Fills in `symbol`, `file` and `line`, innermost first, and returns how many places there are.
- * The last is always the function that was not inlined. */
+/* Fills in `symbol`, `file`, `line` and `traits`, innermost first, and returns how many places
+ * there are. The last is always the function that was not inlined. */
 size_t bp_code_map_places(struct bp_code_map *map, uint64_t address, struct bp_place *places,
                           size_t room);
 

@@ -5,6 +5,7 @@
 #include "analyzer/profile/place.h"
 #include "analyzer/symbols/captures.h"
 #include "analyzer/symbols/demangle.h"
+#include "analyzer/symbols/step_names.h"
 
 static void set_places(struct bp_lookup *lookup, int32_t frame, struct bp_place *places,
                        size_t count)
@@ -60,13 +61,19 @@ static void look_up_literal(struct bp_lookup *lookup, struct bp_literal *literal
         bp_describe_captures(lookup->profile, &layout, literal);
 }
 
+bool bp_look_up_layout(struct bp_lookup *lookup, const struct bp_literal *literal,
+                       Dwarf_Die *layout)
+{
+    Dwarf_Die function;
+    struct bp_place declared;
+    return find_invoke(lookup, literal, &function, &declared) &&
+           bp_find_block_layout(&function, literal, layout);
+}
+
 static void look_up_word(struct bp_lookup *lookup, struct bp_misuse *misuse)
 {
-    const struct bp_literal *literal = &lookup->profile->literals[misuse->literal];
-    Dwarf_Die function, layout;
-    struct bp_place declared;
-    if (find_invoke(lookup, literal, &function, &declared) &&
-        bp_find_block_layout(&function, literal, &layout))
+    Dwarf_Die layout;
+    if (bp_look_up_layout(lookup, &lookup->profile->literals[misuse->literal], &layout))
         bp_describe_word(lookup->profile, &layout, misuse);
 }
 
@@ -84,6 +91,11 @@ static void do_work(struct bp_lookup *lookup, const struct bp_module_work *work)
     }
     for (size_t i = 0; i < work->misuses.count; i++)
         look_up_word(lookup, &profile->misuses[work->misuses.items[i]]);
+    for (size_t i = 0; i < work->leaks.count; i++) {
+        struct bp_leak *leak = &profile->leaks[work->leaks.items[i]];
+        bp_name_steps(lookup, leak->cycle, leak->cycle_length);
+        bp_name_steps(lookup, leak->path, leak->path_length);
+    }
 }
 
 struct bp_lookup *bp_look_up_module(struct bp_profile *profile, int32_t module,
@@ -106,6 +118,7 @@ struct bp_lookup *bp_look_up_module(struct bp_profile *profile, int32_t module,
         .binary = binary,
         .symbols = bp_symbol_table_read(&binary),
         .code = binary.dwarf ? bp_code_map_new(binary.dwarf, binary.package) : NULL,
+        .globals = bp_globals_new(&lookup->binary),
         .tail_finder = bp_tail_finder_new(&binary, &lookup->symbols),
         .functions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
@@ -117,6 +130,7 @@ void bp_lookup_free(struct bp_lookup *lookup)
 {
     g_hash_table_unref(lookup->functions);
     bp_tail_finder_free(lookup->tail_finder);
+    bp_globals_free(lookup->globals);
     bp_code_map_free(lookup->code);
     bp_symbol_table_clear(&lookup->symbols);
     bp_binary_close(&lookup->binary);

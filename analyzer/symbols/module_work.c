@@ -1,6 +1,7 @@
 #include "analyzer/symbols/module_work.h"
 
 #include "analyzer/base/array.h"
+#include "analyzer/symbols/step_names.h"
 
 struct planner {
     struct bp_profile *profile;
@@ -47,7 +48,8 @@ static void plan_call(struct planner *planner, int32_t process, struct bp_call_p
 
 static void plan_site(struct planner *planner, struct bp_site *site)
 {
-    if (site->parent != BP_NONE || site->literal == BP_NONE)
+    if (site->parent != BP_NONE || site->literal == BP_NONE ||
+        bp_process_has(&planner->profile->processes[site->process], BP_CAVEAT_UNPROFILED))
         return;
     enum bp_destination destination = site->kind == BP_SITE_RELEASE ? BP_TO_RELEASE : BP_TO_COPY;
     plan_call(
@@ -72,6 +74,20 @@ static void plan_misuse(struct planner *planner, size_t index)
         misuse->word == BP_WORD_UNKNOWN &&
         (!planner->profile->processes[misuse->process].symbolized || is_retried(planner, module)))
         add_index(&planner->work[module].misuses, index);
+}
+
+static void plan_steps(struct planner *planner, size_t leak, const struct bp_step *steps,
+                       size_t count)
+{
+    const struct bp_profile *profile = planner->profile;
+    for (size_t i = 0; i < count; i++) {
+        int32_t module = bp_step_module(profile, &steps[i]);
+        struct bp_indexes *leaks = module == BP_NONE ? NULL : &planner->work[module].leaks;
+        if (leaks && (!leaks->count || leaks->items[leaks->count - 1] != (int32_t)leak) &&
+            (!profile->processes[profile->leaks[leak].process].symbolized ||
+             is_retried(planner, module)))
+            add_index(leaks, leak);
+    }
 }
 
 static void mark_libraries(struct planner *planner)
@@ -104,6 +120,10 @@ struct bp_module_work *bp_plan_module_work(struct bp_profile *profile, bool retr
         plan_site(&planner, &profile->sites[i]);
     for (size_t i = 0; i < profile->misuse_count; i++)
         plan_misuse(&planner, i);
+    for (size_t i = 0; i < profile->leak_count; i++) {
+        plan_steps(&planner, i, profile->leaks[i].cycle, profile->leaks[i].cycle_length);
+        plan_steps(&planner, i, profile->leaks[i].path, profile->leaks[i].path_length);
+    }
     return planner.work;
 }
 
@@ -112,5 +132,6 @@ void bp_module_work_clear(struct bp_module_work *work)
     g_free(work->frames.items);
     g_free(work->literals.items);
     g_free(work->misuses.items);
+    g_free(work->leaks.items);
     g_free(work->calls);
 }

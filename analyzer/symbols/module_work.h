@@ -21,6 +21,7 @@ struct bp_module_work {
     struct bp_indexes frames;    /* to be given places */
     struct bp_indexes literals;  /* whose function is in the module */
     struct bp_indexes misuses;   /* dangling captures of those literals, still to be judged */
+    struct bp_indexes leaks;     /* with steps to be named from the module's types */
     struct bp_call_place *calls; /* which may have gone on through tail calls */
     size_t call_count;
     bool is_users_library;

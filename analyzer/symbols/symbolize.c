@@ -13,7 +13,7 @@ static struct bp_lookup *look_up(struct bp_profile *profile, size_t module,
                                  const struct bp_module_work *work,
                                  const struct bp_symbol_options *options)
 {
-    if (!work->frames.count && !work->misuses.count && !work->call_count)
+    if (!work->frames.count && !work->misuses.count && !work->leaks.count && !work->call_count)
         return NULL;
     return bp_look_up_module(profile, (int32_t)module, work, options);
 }
@@ -69,6 +69,7 @@ void bp_symbolize(struct bp_profile *profile, const struct bp_symbol_options *op
     bp_demangle_swift(profile);
     for (size_t i = 0; i < profile->literal_count; i++)
         bp_name_literal(profile, &profile->literals[i]);
+    bp_count_alike_leaks(profile);
     if (options->no_source)
         bp_remove_source_lines(profile);
     else

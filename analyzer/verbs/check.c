@@ -1,5 +1,5 @@
-/* `blockprof check`: gathers evidence, judges it, and writes the verdict in each format asked for.
- */
+/* `blockprof check` and `blockprof leaks`: each gathers evidence, judges it, and writes the verdict
+ * in each format asked for. */
 #include "analyzer/base/output.h"
 #include "analyzer/base/progress.h"
 #include "analyzer/gate/formats/formats.h"
@@ -75,7 +75,8 @@ static int check(struct bp_check_request *request, const struct bp_gathered *gat
                                  .gaps = &gathered->gaps,
                                  .suppressions = &request->suppressions,
                                  .command_failure = gathered->command_failure,
-                                 .source_root = request->source_root};
+                                 .source_root = request->source_root,
+                                 .is_scan = request->gather.is_scan};
     const struct bp_trait_list *baseline = request->baseline_path ? &request->baseline : NULL;
     if (request->outputs[BP_CHECK_NEW_BASELINE] && !gathered->gaps.count)
         baseline = &verdict.traits;
@@ -86,16 +87,27 @@ static int check(struct bp_check_request *request, const struct bp_gathered *gat
     return status;
 }
 
-int bp_verb_check(int argc, char **argv, struct bp_error *err)
+static int give_verdict(bool is_scan, int argc, char **argv, struct bp_error *err)
 {
     struct bp_check_request request;
     int status = BP_EXIT_ERROR;
-    if (bp_read_check_request(&request, argc, argv, err)) {
+    if (bp_read_check_request(&request, is_scan, argc, argv, err)) {
         struct bp_gathered gathered =
-            bp_gather(&request.arguments, &request.gather, &request.policy);
-        status = check(&request, &gathered, err);
+            bp_gather(&request.arguments, &request.gather, &request.policy, err);
+        if (gathered.profile)
+            status = check(&request, &gathered, err);
         bp_gathered_clear(&gathered);
     }
     bp_check_request_clear(&request);
     return status;
+}
+
+int bp_verb_check(int argc, char **argv, struct bp_error *err)
+{
+    return give_verdict(false, argc, argv, err);
+}
+
+int bp_verb_leaks(int argc, char **argv, struct bp_error *err)
+{
+    return give_verdict(true, argc, argv, err);
 }

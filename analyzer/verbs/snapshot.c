@@ -43,7 +43,7 @@ int bp_verb_snapshot(int argc, char **argv, struct bp_error *err)
         .synopsis = "[OPTION...] PID",
         .description =
             "Saves the profile so far of a running process and its descendants, with symbols and\n"
-            "without stopping them. Leaks are judged at exit, so a snapshot has none.\n",
+            "without stopping them. It has no leak verdict: 'blockprof leaks' gives that.\n",
         .examples = "blockprof snapshot 4242 -o before.json\n"
                     "blockprof snapshot 4242 -o after.json\n"
                     "blockprof diff before.json after.json\n",

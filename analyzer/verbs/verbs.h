@@ -11,6 +11,7 @@ enum { BP_EXIT_BY_SIGNAL = 256 };
 bp_verb bp_verb_run;
 bp_verb bp_verb_report;
 bp_verb bp_verb_check;
+bp_verb bp_verb_leaks;
 bp_verb bp_verb_diff;
 bp_verb bp_verb_export;
 bp_verb bp_verb_top;

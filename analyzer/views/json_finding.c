@@ -48,8 +48,8 @@ static json_t *ledger_json(const struct bp_profile *profile, const struct bp_fin
 static json_t *cycle_json(const struct bp_profile *profile, const struct bp_finding *finding)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < finding->cycle_length; i++) {
-        const struct bp_cycle_step *step = &finding->cycle[i];
+    for (size_t i = 0; i < finding->cycle.count; i++) {
+        const struct bp_link *step = &finding->cycle.items[i];
         json_array_append_new(
             list, json_pack("{ss ss ss ss* sI so}", "kind", bp_object_kind_names[step->kind],
                             "name", step->name, "edge", step->edge, "capture",
@@ -60,12 +60,24 @@ static json_t *cycle_json(const struct bp_profile *profile, const struct bp_find
     return list;
 }
 
+static json_t *paths_json(const struct bp_finding *finding)
+{
+    json_t *list = json_array();
+    for (const struct bp_path *path = finding->paths; path < finding->paths + finding->path_count;
+         path++)
+        json_array_append_new(list, json_pack("{ss sI sI}", "path", path->text, "count",
+                                              BP_INT(path->count), "retained_bytes",
+                                              BP_INT(path->retained_bytes)));
+    return list;
+}
+
 static json_t *leak_details(const struct bp_profile *profile, const struct bp_finding *finding)
 {
-    return json_pack("{sI sI sI so so sI so}", "cells", BP_INT(finding->cells), "bytes",
-                     BP_INT(finding->bytes), "holder_bytes", BP_INT(finding->holder_bytes),
-                     "members", members_json(profile, finding), "ledger",
-                     ledger_json(profile, finding), "unlisted_events",
+    return json_pack("{sI so sI sI sI so so sI so}", "retained_bytes",
+                     BP_INT(finding->retained_bytes), "paths", paths_json(finding), "cells",
+                     BP_INT(finding->cells), "bytes", BP_INT(finding->bytes), "holder_bytes",
+                     BP_INT(finding->holder_bytes), "members", members_json(profile, finding),
+                     "ledger", ledger_json(profile, finding), "unlisted_events",
                      BP_INT(finding->unlisted_events), "cycle", cycle_json(profile, finding));
 }
 

@@ -94,19 +94,32 @@ static void put_traces(const struct bp_pen *pen, const struct bp_finding *findin
 
 static void put_cycle(const struct bp_pen *pen, const struct bp_finding *finding)
 {
-    if (!finding->cycle_length)
+    if (!finding->cycle.count)
         return;
     bp_put(pen, BP_PLAIN, "%*sthe cycle:\n", INDENT, "");
-    size_t shown = shown_of(pen, finding->cycle_length, ROWS);
+    size_t shown = shown_of(pen, finding->cycle.count, ROWS);
     for (size_t i = 0; i < shown; i++) {
         bp_put(pen, BP_DIM, "%*s%s", DETAIL, "", i ? "|   " : ".-> ");
-        bp_put(pen, BP_BOLD, "%s", finding->cycle[i].name);
+        bp_put(pen, BP_BOLD, "%s", finding->cycle.items[i].name);
         bp_put(pen, BP_PLAIN, "\n");
         bp_put(pen, BP_DIM, "%*s%s", DETAIL, "",
-               i + 1 < finding->cycle_length ? "|     " : "'---- ");
-        bp_put(pen, BP_PLAIN, "%s\n", finding->cycle[i].edge);
+               i + 1 < finding->cycle.count ? "|     " : "'---- ");
+        bp_put(pen, BP_PLAIN, "%s\n", finding->cycle.items[i].edge);
     }
-    put_omitted(pen, finding->cycle_length, shown, "more step");
+    put_omitted(pen, finding->cycle.count, shown, "more step");
+}
+
+void bp_put_paths(const struct bp_pen *pen, const struct bp_finding *finding, int indent)
+{
+    size_t shown = shown_of(pen, finding->path_count, TRACES);
+    for (const struct bp_path *path = finding->paths; path < finding->paths + shown; path++) {
+        bp_put(pen, BP_PLAIN, "%*s%s", indent, "", path->text);
+        if (finding->path_count > 1)
+            bp_put(pen, BP_DIM, " (%s, %s)", bp_number(path->count).text,
+                   bp_bytes(path->retained_bytes).text);
+        bp_put(pen, BP_PLAIN, "\n");
+    }
+    put_omitted(pen, finding->path_count, shown, "more path");
 }
 
 static void put_members(const struct bp_pen *pen, const struct bp_finding *finding)
@@ -188,6 +201,9 @@ void bp_put_finding(const struct bp_pen *pen, const struct bp_finding *finding)
     put_literal(pen, finding);
     put_traces(pen, finding);
     put_cycle(pen, finding);
+    if (finding->path_count)
+        bp_put(pen, BP_PLAIN, "%*sheld by:\n", INDENT, "");
+    bp_put_paths(pen, finding, DETAIL);
     put_ledger(pen, finding);
     put_members(pen, finding);
     put_processes(pen, finding);

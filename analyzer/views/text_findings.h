@@ -14,3 +14,4 @@ void bp_put_finding_line(const struct bp_pen *pen, const struct bp_finding *find
 void bp_put_finding_tally(const struct bp_pen *pen, const struct bp_findings *findings);
 
 void bp_put_notes(const struct bp_pen *pen, const struct bp_notes *notes);
+void bp_put_paths(const struct bp_pen *pen, const struct bp_finding *finding, int indent);

@@ -3,8 +3,9 @@
 #include "analyzer/base/array.h"
 #include "analyzer/base/text.h"
 #include "analyzer/profile/place.h"
+#include "analyzer/views/text_findings.h"
 
-enum { CHART_COLUMNS = 60, FEWEST_SAMPLES = 3, SHORTEST_CHART_US = 10000 };
+enum { PATH_INDENT = 12, CHART_COLUMNS = 60, FEWEST_SAMPLES = 3, SHORTEST_CHART_US = 10000 };
 
 /* Each column is the highest level that held at any time within it. */
 static void put_chart(const struct bp_pen *pen, const struct bp_process *process, int64_t start_us)
@@ -88,13 +89,14 @@ void bp_put_reachable(const struct bp_pen *pen, const struct bp_analysis *analys
 {
     if (!rows)
         return;
-    bp_put_heading(pen, "Still reachable at exit", "not leaks");
+    bp_put_heading(pen, "Still reachable", "not leaks; with the memory that only they hold");
     bp_put(pen, BP_PLAIN, "\n");
     for (size_t i = 0; i < rows; i++) {
         const struct bp_finding *entry = &analysis->reachable.items[i];
-        put_row(pen, entry->count, entry->bytes);
+        put_row(pen, entry->count, entry->retained_bytes);
         bp_put_place(pen, entry->place);
         bp_put(pen, BP_PLAIN, "\n");
+        bp_put_paths(pen, entry, PATH_INDENT);
     }
     if (rows < analysis->reachable.count)
         bp_put(pen, BP_DIM, "  ... %s\n",

@@ -109,8 +109,15 @@ static void put_lifetimes(const struct bp_pen *pen, const struct bp_analysis *an
     if (totals->live_blocks && analysis->verdict_count)
         bp_put(pen, BP_PLAIN, ": %s leaked, %s reachable", bp_number(totals->leaked_blocks).text,
                bp_number(totals->reachable_blocks).text);
-    if (unjudged > 0)
-        bp_put(pen, BP_PLAIN, ", %s with no verdict", bp_number(unjudged).text);
+    int64_t stranded = 0;
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        const struct bp_finding *finding = &analysis->findings.items[i];
+        stranded += BP_KINDS_STRANDED >> finding->kind & 1 ? finding->count : 0;
+    }
+    if (stranded)
+        bp_put(pen, BP_PLAIN, ", %s abandoned or possibly lost", bp_number(stranded).text);
+    if (unjudged > stranded)
+        bp_put(pen, BP_PLAIN, ", %s with no verdict", bp_number(unjudged - stranded).text);
     bp_put(pen, BP_PLAIN, "\n");
 }
 

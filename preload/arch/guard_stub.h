@@ -5,7 +5,6 @@
  * the slow cases on a stack that is not the thread's own. Each processor's folder implements it. */
 #pragma once
 #include "preload/arch/cpu.h"
-#include <pthread.h>
 
 struct bp_guard_stub {
     void *guard;
@@ -22,5 +21,5 @@ uintptr_t bp_guard_stub_write(struct bp_guard_stub *stub, const struct bp_guard_
 /* Gives the calling thread's guards BP_DEEPEST_HOOK bytes in which to keep its stack. */
 void bp_guard_lend_memory(void *memory);
 
-/* Where a stopped thread's last guard left old registers. Empty while they are still needed. */
-struct bp_range bp_guard_leftovers(pthread_t thread);
+/* From a thread's pointer to where its guards keep registers. */
+intptr_t bp_guard_scratch_offset(void);

@@ -6,15 +6,9 @@
 
 enum { ARENA_STEP = 256 * 1024, LARGE = 4 << 20, LARGEST_SPARE = 10 * BP_PAGE, SPARES = 12 };
 
-struct mapping {
-    struct mapping *previous, *next;
-    size_t size;
-    void *earlier_in_arena;
-} __attribute__((aligned(64)));
+struct bp_own_mapping bp_own_mappings = {&bp_own_mappings, &bp_own_mappings, 0, NULL};
 
-static struct mapping mappings = {&mappings, &mappings, 0, NULL};
-
-static void *link_in(struct mapping *mapping, size_t size)
+static void *link_in(struct bp_own_mapping *mapping, size_t size)
 {
     mapping->size = size;
     mapping->previous->next = mapping->next->previous = mapping;
@@ -24,13 +18,13 @@ static void *link_in(struct mapping *mapping, size_t size)
 }
 
 /* Each module that is loaded needs a few small tables for a moment. Clearing an old one costs far
- * less than mapping, touching and unmapping a new one. Spares stay in `mappings`. */
-static struct mapping *spares[SPARES];
+ * less than mapping, touching and unmapping a new one. Spares stay in `bp_own_mappings`. */
+static struct bp_own_mapping *spares[SPARES];
 
 static void *take_spare(size_t size)
 {
     for (size_t i = 0; i < SPARES; i++) {
-        struct mapping *mapping = spares[i];
+        struct bp_own_mapping *mapping = spares[i];
         if (mapping && mapping->size == size) {
             spares[i] = NULL;
             return memset(mapping + 1, 0, size - sizeof *mapping);
@@ -39,7 +33,7 @@ static void *take_spare(size_t size)
     return NULL;
 }
 
-static bool keep_as_spare(struct mapping *mapping)
+static bool keep_as_spare(struct bp_own_mapping *mapping)
 {
     for (size_t i = 0; i < SPARES && mapping->size <= LARGEST_SPARE; i++) {
         if (!spares[i]) {
@@ -54,22 +48,22 @@ void *bp_memory_map(size_t size)
 {
     if (!bp_may_count())
         return NULL;
-    size = bp_round_up(size + sizeof(struct mapping), BP_PAGE);
+    size = bp_round_up(size + sizeof(struct bp_own_mapping), BP_PAGE);
     void *spare = take_spare(size);
     if (spare)
         return spare;
-    struct mapping *mapping =
+    struct bp_own_mapping *mapping =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         return NULL;
-    mapping->previous = &mappings;
-    mapping->next = mappings.next;
+    mapping->previous = &bp_own_mappings;
+    mapping->next = bp_own_mappings.next;
     return link_in(mapping, size);
 }
 
 static void *remap(void *memory, size_t size)
 {
-    struct mapping *mapping = (struct mapping *)memory - 1;
+    struct bp_own_mapping *mapping = (struct bp_own_mapping *)memory - 1;
     size = bp_round_up(size + sizeof *mapping, BP_PAGE);
     mapping = mremap(mapping, mapping->size, size, MREMAP_MAYMOVE);
     return mapping == MAP_FAILED ? NULL : link_in(mapping, size);
@@ -79,7 +73,7 @@ void bp_memory_unmap(void *memory)
 {
     if (!memory || !bp_may_count())
         return;
-    struct mapping *mapping = (struct mapping *)memory - 1;
+    struct bp_own_mapping *mapping = (struct bp_own_mapping *)memory - 1;
     if (keep_as_spare(mapping))
         return;
     mapping->previous->next = mapping->next;
@@ -87,10 +81,11 @@ void bp_memory_unmap(void *memory)
     munmap(mapping, mapping->size);
 }
 
-void bp_memory_each_mapping(void (*visit)(struct bp_range))
+void bp_memory_each_mapping(void (*visit)(struct bp_range, void *), void *argument)
 {
-    for (struct mapping *mapping = mappings.next; mapping != &mappings; mapping = mapping->next)
-        visit((struct bp_range){(uintptr_t)mapping, (uintptr_t)mapping + mapping->size});
+    for (struct bp_own_mapping *mapping = bp_own_mappings.next; mapping != &bp_own_mappings;
+         mapping = mapping->next)
+        visit((struct bp_range){(uintptr_t)mapping, (uintptr_t)mapping + mapping->size}, argument);
 }
 
 void *bp_arena_take(struct bp_arena *arena, size_t size)
@@ -101,7 +96,7 @@ void *bp_arena_take(struct bp_arena *arena, size_t size)
         char *memory = bp_memory_map(step);
         if (!memory)
             return NULL;
-        ((struct mapping *)memory)[-1].earlier_in_arena = arena->last_mapping;
+        ((struct bp_own_mapping *)memory)[-1].earlier_in_arena = arena->last_mapping;
         *arena = (struct bp_arena){memory, memory + step, memory};
     }
     arena->next += size;
@@ -110,7 +105,7 @@ void *bp_arena_take(struct bp_arena *arena, size_t size)
 
 void bp_arena_free(struct bp_arena *arena)
 {
-    for (struct mapping *memory = arena->last_mapping, *earlier; memory; memory = earlier) {
+    for (struct bp_own_mapping *memory = arena->last_mapping, *earlier; memory; memory = earlier) {
         earlier = memory[-1].earlier_in_arena;
         bp_memory_unmap(memory);
     }

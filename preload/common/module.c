@@ -35,23 +35,30 @@ bool bp_module_holds(const struct bp_loaded_module *module, uintptr_t address, u
     return bp_segment_around(module, address, flags).start != 0;
 }
 
-struct bp_range bp_module_build_id(const struct bp_loaded_module *module)
+struct bp_range bp_build_id_among(const void *notes, const ElfW(Phdr) * segment)
 {
-    for (size_t i = 0; i < module->segment_count; i++) {
-        const ElfW(Phdr) *segment = &module->segments[i];
-        uintptr_t at = module->bias + segment->p_vaddr, end = at + segment->p_filesz;
-        size_t alignment = segment->p_align == 8 ? 8 : 4;
-        if (segment->p_type != PT_NOTE || !bp_module_holds(module, at, PF_R))
-            continue;
-        while (at + sizeof(ElfW(Nhdr)) <= end) {
-            const ElfW(Nhdr) *note = (const void *)at;
-            uintptr_t text = bp_round_up(at + sizeof *note + note->n_namesz, alignment);
-            if (note->n_type == NT_GNU_BUILD_ID && text + note->n_descsz <= end &&
-                note->n_namesz == sizeof ELF_NOTE_GNU &&
-                !strcmp((const char *)(note + 1), ELF_NOTE_GNU))
-                return (struct bp_range){text, text + note->n_descsz};
-            at = bp_round_up(text + note->n_descsz, alignment);
-        }
+    size_t alignment = segment->p_align == 8 ? 8 : 4;
+    for (uintptr_t at = (uintptr_t)notes, end = at + segment->p_filesz;
+         at + sizeof(ElfW(Nhdr)) <= end;) {
+        const ElfW(Nhdr) *note = (const void *)at;
+        uintptr_t text = bp_round_up(at + sizeof *note + note->n_namesz, alignment);
+        if (note->n_type == NT_GNU_BUILD_ID && text + note->n_descsz <= end &&
+            note->n_namesz == sizeof ELF_NOTE_GNU &&
+            !memcmp(note + 1, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU))
+            return (struct bp_range){text, text + note->n_descsz};
+        at = bp_round_up(text + note->n_descsz, alignment);
     }
     return (struct bp_range){0};
+}
+
+struct bp_range bp_module_build_id(const struct bp_loaded_module *module)
+{
+    struct bp_range id = {0};
+    for (size_t i = 0; i < module->segment_count && !id.start; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        uintptr_t notes = module->bias + segment->p_vaddr;
+        if (segment->p_type == PT_NOTE && bp_module_holds(module, notes, PF_R))
+            id = bp_build_id_among((const void *)notes, segment);
+    }
+    return id;
 }

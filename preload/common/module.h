@@ -11,7 +11,7 @@ struct bp_loaded_module {
     size_t segment_count;
     char path[4096];
     uint32_t record; /* in the state file, or 0 */
-    bool has_blocks, has_dispatch;
+    bool has_blocks;
     struct bp_guard *guards;
     struct bp_range stubs; /* of its guards */
     struct bp_loaded_module *next;
@@ -26,3 +26,5 @@ struct bp_range bp_segment_around(const struct bp_loaded_module *module, uintptr
                                   unsigned flags);
 bool bp_module_holds(const struct bp_loaded_module *module, uintptr_t address, unsigned flags);
 struct bp_range bp_module_build_id(const struct bp_loaded_module *module);
+/* In the contents of one PT_NOTE segment. */
+struct bp_range bp_build_id_among(const void *notes, const ElfW(Phdr) * segment);

@@ -27,9 +27,15 @@ struct bp_frame_entry {
     int64_t address;
 };
 
+/* Of a function, from its debug information. */
+enum {
+    BP_GIVES_NO_POINTER = 1, /* to its caller */
+    BP_KEEPS_VARIABLES = 2,  /* it was not optimised */
+};
+
 struct bp_place_entry {
     int32_t frame, symbol, function, file, source;
-    int64_t line;
+    int64_t line, traits;
 };
 
 struct bp_capture {
@@ -97,18 +103,33 @@ struct bp_leak_member {
     size_t ledger_count;
 };
 
-struct bp_cycle_link {
-    int32_t site; /* BP_NONE for malloc memory */
-    int64_t size, offset;
+/* Of a cycle or of a path. */
+struct bp_step {
+    enum bp_step_kind kind;
+    int32_t site; /* BP_NONE unless it is a block or a cell */
+    int32_t frame;
+    int64_t size, offset, entry, repeats;
+    const char *type, *field; /* or NULL */
+    bool is_text;             /* debug information says that no pointer belongs there */
 };
 
+static inline bool bp_step_is_root(const struct bp_step *step)
+{
+    return step->kind >= BP_STEP_GLOBAL && step->kind <= BP_STEP_GAP;
+}
+
+/* A leak or a holding. */
 struct bp_leak {
-    int64_t roots, holder_bytes;
+    enum bp_leak_fate fate;
+    int64_t roots, holder_bytes, retained_bytes;
+    int64_t alike_roots; /* derived: of all its process's leaks that were copied by way of the same
+                            lines */
+    bool is_sole;
     int32_t process;                /* derived */
     struct bp_leak_member *members; /* at least one */
     size_t member_count;
-    struct bp_cycle_link *cycle;
-    size_t cycle_length;
+    struct bp_step *cycle, *path;
+    size_t cycle_length, path_length;
 };
 
 struct bp_process {
@@ -118,7 +139,9 @@ struct bp_process {
     bool verdict;
     unsigned caveats; /* bit N is enum bp_caveat N */
     int64_t pid, ppid, started_us, duration_us, status, dropped, guarded, unguarded, peak_blocks,
-        peak_bytes, peak_us;
+        peak_bytes, peak_us, hidden_pointers;
+    int32_t *threads; /* stacks */
+    size_t thread_count;
     const char **argv;
     size_t argc;
     struct bp_sample *timeline;
@@ -146,7 +169,10 @@ enum bp_entry_type {
     BP_ENTRY_LEAK,
     BP_ENTRY_MEMBER,
     BP_ENTRY_LEDGER,
-    BP_ENTRY_LINK,
+    BP_ENTRY_CYCLE_STEP,
+    BP_ENTRY_PATH_STEP,
+    BP_ENTRY_HOLDING,
+    BP_ENTRY_THREAD,
     BP_ENTRY_SYMBOLS,
     BP_ENTRY_STRING,
     BP_ENTRY_PLACE,
@@ -157,7 +183,7 @@ union bp_entry {
     struct bp_document document;
     struct bp_module_entry module;
     struct bp_frame_entry frame;
-    int32_t parent_stack, stack_frame;
+    int32_t parent_stack, stack_frame, thread_stack;
     struct bp_literal literal;
     struct bp_capture capture;
     struct bp_process process;
@@ -168,6 +194,6 @@ union bp_entry {
     struct bp_leak leak;
     struct bp_leak_member member;
     struct bp_ledger_entry ledger;
-    struct bp_cycle_link link;
+    struct bp_step step;
     struct bp_place_entry place;
 };

@@ -44,7 +44,8 @@ struct bp_sample {
     X(BP_CAVEAT_STATIC, "static")                      \
     X(BP_CAVEAT_PRIVILEGED, "privileged")              \
     X(BP_CAVEAT_VALGRIND, "valgrind")                  \
-    X(BP_CAVEAT_CONFINED, "confined")
+    X(BP_CAVEAT_CONFINED, "confined")                  \
+    X(BP_CAVEAT_UNPROFILED, "unprofiled")
 
 #define BP_MISUSE_KINDS(X)                               \
     X(BP_MISUSE_STACK_ESCAPE, "stack-escape")            \
@@ -70,6 +71,23 @@ struct bp_sample {
     X(BP_ROLE_DIRECT, "direct")      \
     X(BP_ROLE_INDIRECT, "indirect")  \
     X(BP_ROLE_CYCLE, "cycle")
+
+#define BP_FATES(X)                        \
+    X(BP_FATE_LOST, "lost")                \
+    X(BP_FATE_ABANDONED, "abandoned")      \
+    X(BP_FATE_REACHABLE, "reachable")
+
+#define BP_STEP_KINDS(X)                       \
+    X(BP_STEP_HEAP, "heap")                    \
+    X(BP_STEP_GLOBAL, "global")                \
+    X(BP_STEP_FRAME, "frame")                  \
+    X(BP_STEP_REGISTER, "register")            \
+    X(BP_STEP_THREAD_LOCAL, "thread-local")    \
+    X(BP_STEP_MAPPING, "mapping")              \
+    X(BP_STEP_KERNEL, "kernel")                \
+    X(BP_STEP_DESTROYED, "destroyed")          \
+    X(BP_STEP_GAP, "gap")                      \
+    X(BP_STEP_DISPATCH, "dispatch")
 
 #define BP_SYMBOL_LEVELS(X)              \
     X(BP_SYMBOLS_UNREAD, "unread")       \
@@ -99,6 +117,8 @@ enum bp_misuse_kind { BP_MISUSE_KINDS(BP_ENUMERATOR) BP_MISUSE_KIND_COUNT };
 enum bp_use { BP_USES(BP_ENUMERATOR) BP_USE_COUNT };
 enum bp_evidence { BP_EVIDENCE(BP_ENUMERATOR) BP_EVIDENCE_COUNT };
 enum bp_role { BP_ROLES(BP_ENUMERATOR) BP_ROLE_COUNT };
+enum bp_leak_fate { BP_FATES(BP_ENUMERATOR) BP_FATE_COUNT };
+enum bp_step_kind { BP_STEP_KINDS(BP_ENUMERATOR) BP_STEP_KIND_COUNT };
 enum bp_symbol_level { BP_SYMBOL_LEVELS(BP_ENUMERATOR) BP_SYMBOL_LEVEL_COUNT }; /* worst first */
 enum bp_capture_kind { BP_CAPTURE_KINDS(BP_ENUMERATOR) BP_CAPTURE_KIND_COUNT };
 enum bp_word_kind { BP_WORD_KINDS(BP_ENUMERATOR) BP_WORD_KIND_COUNT };

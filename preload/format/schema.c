@@ -8,6 +8,8 @@ const char *const bp_use_names[] = {BP_USES(BP_NAME) NULL};
 const char *const bp_evidence_names[] = {BP_EVIDENCE(BP_NAME) NULL};
 const char *const bp_role_names[] = {BP_ROLES(BP_NAME) NULL};
 const char *const bp_capture_kind_names[] = {BP_CAPTURE_KINDS(BP_NAME) NULL};
+const char *const bp_step_kind_names[] = {BP_STEP_KINDS(BP_NAME) NULL};
+static const char *const fates[] = {BP_FATES(BP_NAME) NULL};
 static const char *const symbol_levels[] = {BP_SYMBOL_LEVELS(BP_NAME) NULL};
 static const char *const word_kinds[] = {BP_WORD_KINDS(BP_NAME) NULL};
 
@@ -27,6 +29,25 @@ static const char *const word_kinds[] = {BP_WORD_KINDS(BP_NAME) NULL};
 #define REQUIRED .rules = BP_REQUIRED
 #define SPARSE .rules = BP_SPARSE
 #define NOT_NONE .rules = (BP_REQUIRED | BP_NOT_NONE)
+
+#define LEAK_FIELDS                                            \
+    FIELD(leak, roots, COUNT),                                 \
+    FIELD(leak, holder_bytes, NUMBER),                         \
+    FIELD(leak, retained_bytes, COUNT),                        \
+    ARRAY(leak, members, member_count, MEMBER, REQUIRED),      \
+    ARRAY(leak, cycle, cycle_length, CYCLE_STEP),              \
+    ARRAY(leak, path, path_length, PATH_STEP)
+#define STEP_FIELDS                                                \
+    FIELD(step, kind, WORD, SPARSE, .words = bp_step_kind_names),  \
+    REFERENCE(step, site, SITE),                                   \
+    REFERENCE(step, frame, FRAME),                                 \
+    FIELD(step, size, NUMBER),                                     \
+    FIELD(step, offset, NUMBER),                                   \
+    FIELD(step, entry, NUMBER, SPARSE),                            \
+    FIELD(step, repeats, NUMBER, SPARSE),                          \
+    FIELD(step, type, TEXT),                                       \
+    FIELD(step, field, TEXT),                                      \
+    NAMED("text", step.is_text, FLAG, SPARSE)
 
 const struct bp_field bp_document_field = NAMED("", document, CHILD, .target = BP_ENTRY_DOCUMENT);
 
@@ -93,11 +114,14 @@ const struct bp_entry_shape bp_schema[BP_ENTRY_TYPE_COUNT] = {
         FIELD(process, peak_blocks, COUNT),
         FIELD(process, peak_bytes, COUNT),
         FIELD(process, peak_us, NUMBER),
+        FIELD(process, hidden_pointers, NUMBER, SPARSE),
+        ARRAY(process, threads, thread_count, THREAD),
         ARRAY(process, argv, argc, ARGUMENT),
         ARRAY(process, timeline, sample_count, SAMPLE),
         LIST("sites", SITE, REQUIRED),
         LIST("misuses", MISUSE, REQUIRED),
-        LIST("leaks", LEAK, REQUIRED)),
+        LIST("leaks", LEAK, REQUIRED),
+        LIST("holdings", HOLDING)),
     SHAPE(ARGUMENT, "argument", VALUE, NAMED("", text, TEXT, REQUIRED)),
     SHAPE(SAMPLE, "sample", ROW,
         FIELD(sample, us, NUMBER, REQUIRED),
@@ -136,11 +160,13 @@ const struct bp_entry_shape bp_schema[BP_ENTRY_TYPE_COUNT] = {
         FIELD(misuse, offset, NUMBER),
         FIELD(misuse, word, WORD, SPARSE, .words = word_kinds),
         FIELD(misuse, pointer, TEXT)),
-    SHAPE(LEAK, "leak", OBJECT,
-        FIELD(leak, roots, COUNT),
-        FIELD(leak, holder_bytes, NUMBER),
-        ARRAY(leak, members, member_count, MEMBER, REQUIRED),
-        ARRAY(leak, cycle, cycle_length, LINK)),
+    SHAPE(THREAD, "thread", VALUE,
+        NAMED("", thread_stack, REFERENCE, NOT_NONE, .target = BP_ENTRY_STACK)),
+    SHAPE(LEAK, "leak", OBJECT, LEAK_FIELDS),
+    SHAPE(HOLDING, "holding", OBJECT,
+        FIELD(leak, fate, WORD, REQUIRED, .words = fates),
+        NAMED("sole", leak.is_sole, FLAG, SPARSE),
+        LEAK_FIELDS),
     SHAPE(MEMBER, "member", OBJECT,
         REFERENCE(member, site, SITE, NOT_NONE),
         FIELD(member, role, WORD, REQUIRED, .words = bp_role_names),
@@ -150,10 +176,8 @@ const struct bp_entry_shape bp_schema[BP_ENTRY_TYPE_COUNT] = {
     SHAPE(LEDGER, "line", ROW,
         REFERENCE(ledger, site, SITE, REQUIRED),
         FIELD(ledger, count, COUNT, REQUIRED)),
-    SHAPE(LINK, "step", OBJECT,
-        REFERENCE(link, site, SITE),
-        FIELD(link, size, NUMBER),
-        FIELD(link, offset, NUMBER)),
+    SHAPE(CYCLE_STEP, "step", OBJECT, STEP_FIELDS),
+    SHAPE(PATH_STEP, "step", OBJECT, STEP_FIELDS),
     SHAPE(SYMBOLS, "symbols", OBJECT,
         LIST("strings", STRING, REQUIRED),
         LIST("places", PLACE, REQUIRED)),
@@ -164,6 +188,7 @@ const struct bp_entry_shape bp_schema[BP_ENTRY_TYPE_COUNT] = {
         REFERENCE(place, function, STRING, REQUIRED),
         REFERENCE(place, file, STRING, REQUIRED),
         FIELD(place, line, NUMBER, REQUIRED),
-        REFERENCE(place, source, STRING, REQUIRED)),
+        REFERENCE(place, source, STRING, REQUIRED),
+        FIELD(place, traits, NUMBER)),
 };
 /* clang-format on */

@@ -21,10 +21,13 @@ static const size_t least_size[BP_RECORD_TYPE_END] = {
     [BP_RECORD_SITE] = sizeof(struct bp_site_record),
     [BP_RECORD_TALLY] = sizeof(struct bp_tally),
     [BP_RECORD_MISUSE] = sizeof(struct bp_misuse_record),
-    [BP_RECORD_LEAK] = sizeof(struct bp_leak_record),
+    [BP_RECORD_LEAK] = offsetof(struct bp_leak_record, retained_bytes),
     [BP_RECORD_MEMBER] = sizeof(struct bp_member_record),
     [BP_RECORD_LEDGER] = sizeof(struct bp_ledger_record),
-    [BP_RECORD_STEP] = sizeof(struct bp_step_record),
+    [BP_RECORD_STEP] = offsetof(struct bp_step_record, kind),
+    [BP_RECORD_HOLDING] = sizeof(struct bp_leak_record),
+    [BP_RECORD_PATH_STEP] = sizeof(struct bp_step_record),
+    [BP_RECORD_THREAD] = sizeof(struct bp_thread_record),
 };
 
 static size_t page_count(size_t state_size)
@@ -88,9 +91,11 @@ static bool note_record(struct bp_state_index *index, bp_ref ref, const void *re
     const struct bp_stack_record *stack = record;
     const struct bp_site_record *site = record;
     const struct bp_misuse_record *misuse = record;
+    const struct bp_thread_record *thread = record;
     if ((type == BP_RECORD_STACK && !use_stack(index, stack->parent, true)) ||
         (type == BP_RECORD_SITE && !use_stack(index, site->stack, false)) ||
-        (type == BP_RECORD_MISUSE && !use_stack(index, misuse->stack, false)))
+        (type == BP_RECORD_MISUSE && !use_stack(index, misuse->stack, false)) ||
+        (type == BP_RECORD_THREAD && !use_stack(index, thread->stack, false)))
         return false;
     uint64_t bit;
     struct bp_state_page *page = page_of(index, ref, &bit);
@@ -154,7 +159,7 @@ const char *bp_state_index_build(struct bp_state_index *index, struct bp_state_b
     if (bytes.size < sizeof *header)
         return truncated;
     *header = *(const struct bp_state_header *)bytes.pieces[0];
-    if (header->version != BP_STATE_VERSION)
+    if (header->version - 1 >= BP_STATE_VERSION)
         return "the state file was written by a newer blockprof";
     if (bytes.in_memory)
         header->file_size = header->used;

@@ -9,8 +9,11 @@
 
 #define BP_STATE_MAGIC "\177blockprof-state"
 enum {
-    BP_STATE_VERSION = 1,
+    BP_STATE_VERSION = 2, /* 1 lacks the last types of record, and the members marked so */
     BP_UNIT = 16,
+    BP_CHUNK_SIZE = 1 << 20, /* a process maps its state in these */
+    BP_CHUNK_UNITS = BP_CHUNK_SIZE / BP_UNIT,
+    BP_MOST_CHUNKS = 1 << 14,
     BP_TIMELINE_SAMPLES = 511, /* the reader adds the last */
     BP_WATCHED_CAPTURES = 4,
 };
@@ -29,9 +32,12 @@ enum bp_record_type {
     BP_RECORD_TALLY,
     BP_RECORD_MISUSE,
     BP_RECORD_LEAK,
-    BP_RECORD_MEMBER, /* of the leak before it */
-    BP_RECORD_LEDGER, /* of the member before it */
-    BP_RECORD_STEP,   /* of the leak before it */
+    BP_RECORD_MEMBER,  /* of the leak or holding before it */
+    BP_RECORD_LEDGER,  /* of the member before it */
+    BP_RECORD_STEP,    /* of the cycle of the leak or holding before it */
+    BP_RECORD_HOLDING, /* laid out as a leak */
+    BP_RECORD_PATH_STEP,
+    BP_RECORD_THREAD,
     BP_RECORD_TYPE_END,
 };
 
@@ -51,7 +57,8 @@ struct bp_state_header {
     /* The process's balance, on a cache line of its own. */
     int64_t live_blocks, live_bytes, peak_blocks, peak_bytes;
     uint64_t peak_us, exact_shares;
-    uint64_t unused[2];
+    uint64_t hidden_pointers; /* version 2; set by a scan */
+    uint64_t unused;
 
     uint64_t now_us, sample_us;
     uint32_t sampling; /* a lock on the timeline, which nobody waits for */
@@ -161,6 +168,8 @@ struct bp_leak_record {
     struct bp_record record;
     uint32_t verdict;
     uint64_t roots, holder_bytes;
+    uint64_t retained_bytes; /* version 2 from here */
+    uint8_t fate, is_sole;
 };
 
 struct bp_member_record {
@@ -180,6 +189,16 @@ struct bp_step_record {
     struct bp_record record;
     bp_ref site;
     uint64_t size, offset;
+    uint8_t kind; /* version 2 from here */
+    bp_ref frame;
+    uint64_t entry, repeats;
+    /* Two texts may follow: its type, and its field. */
+};
+
+struct bp_thread_record {
+    struct bp_record record;
+    uint32_t verdict; /* 0 for the main thread once it has left the others to run on */
+    bp_ref stack;
 };
 
 _Static_assert(sizeof(struct bp_state_header) % 64 == 0 && sizeof(struct bp_tally) % 64 == 0,

@@ -173,14 +173,53 @@ static struct bp_misuse misuse_entry(struct reading *reading, const struct bp_mi
     };
 }
 
+/* A record of an earlier version may end sooner than its struct. */
+static void copy_record(void *whole, size_t size, const struct bp_record *record)
+{
+    size_t present = (size_t)record->units * BP_UNIT;
+    memcpy(memset(whole, 0, size), record, present < size ? present : size);
+}
+
+static struct bp_leak leak_entry(struct reading *reading, const struct bp_record *record)
+{
+    struct bp_leak_record leak;
+    copy_record(&leak, sizeof leak, record);
+    return (struct bp_leak){.fate = below(reading, leak.fate, BP_FATE_COUNT),
+                            .roots = count(leak.roots),
+                            .holder_bytes = count(leak.holder_bytes),
+                            .retained_bytes = count(leak.retained_bytes),
+                            .is_sole = leak.is_sole};
+}
+
+static struct bp_step step_entry(struct reading *reading, const struct bp_record *record)
+{
+    struct bp_step_record step;
+    copy_record(&step, sizeof step, record);
+    bool has_names = (size_t)record->units * BP_UNIT > sizeof step;
+    const char *type =
+        has_names ? text_in(reading, record, (const char *)record + sizeof step) : "";
+    const char *field = has_names && !reading->source.fault
+                            ? text_in(reading, record, type + strlen(type) + 1)
+                            : "";
+    bool is_whole = !reading->source.fault;
+    return (struct bp_step){.kind = below(reading, step.kind, BP_STEP_KIND_COUNT),
+                            .site = number(reading, step.site, BP_RECORD_SITE),
+                            .frame = number(reading, step.frame, BP_RECORD_FRAME),
+                            .size = count(step.size),
+                            .offset = count(step.offset),
+                            .entry = count(step.entry),
+                            .repeats = count(step.repeats),
+                            .type = is_whole && *type ? type : NULL,
+                            .field = is_whole && *field ? field : NULL};
+}
+
 static void read_record(struct reading *reading, const void *record, size_t own_number,
                         union bp_entry *entry)
 {
     const struct bp_frame_record *frame = record;
-    const struct bp_leak_record *leak = record;
     const struct bp_member_record *member = record;
     const struct bp_ledger_record *line = record;
-    const struct bp_step_record *step = record;
+    const struct bp_thread_record *thread = record;
     switch (((const struct bp_record *)record)->type) {
     case BP_RECORD_ARGUMENT:
         entry->text = text_in(reading, record, ((const struct bp_argument_record *)record)->text);
@@ -204,9 +243,12 @@ static void read_record(struct reading *reading, const void *record, size_t own_
     case BP_RECORD_MISUSE:
         entry->misuse = misuse_entry(reading, record);
         break;
+    case BP_RECORD_THREAD:
+        entry->thread_stack = number(reading, thread->stack, BP_RECORD_STACK);
+        break;
     case BP_RECORD_LEAK:
-        entry->leak = (struct bp_leak){.roots = count(leak->roots),
-                                       .holder_bytes = count(leak->holder_bytes)};
+    case BP_RECORD_HOLDING:
+        entry->leak = leak_entry(reading, record);
         break;
     case BP_RECORD_MEMBER:
         entry->member =
@@ -220,8 +262,7 @@ static void read_record(struct reading *reading, const void *record, size_t own_
                                                  count(line->count)};
         break;
     default:
-        entry->link = (struct bp_cycle_link){number(reading, step->site, BP_RECORD_SITE),
-                                             count(step->size), count(step->offset)};
+        entry->step = step_entry(reading, record);
     }
 }
 
@@ -230,10 +271,18 @@ static bool has_verdict(const struct bp_state_header *header)
     return header->verdict && header->used <= header->file_size;
 }
 
+static bool starts_group(const struct bp_record *record)
+{
+    return record->type == BP_RECORD_LEAK || record->type == BP_RECORD_HOLDING;
+}
+
 static bool has_entry(const struct bp_state_index *index, bp_ref ref,
                       const struct bp_record *record)
 {
-    if (record->type == BP_RECORD_LEAK)
+    const struct bp_thread_record *thread = (const void *)record;
+    if (record->type == BP_RECORD_THREAD)
+        return !thread->verdict || thread->verdict == index->header.verdict;
+    if (starts_group(record))
         return has_verdict(&index->header) &&
                ((const struct bp_leak_record *)record)->verdict == index->header.verdict;
     return record->type != BP_RECORD_STACK ||
@@ -255,7 +304,10 @@ static const struct {
     [BP_ENTRY_LEAK] = {.record = BP_RECORD_LEAK},
     [BP_ENTRY_MEMBER] = {BP_RECORD_MEMBER, BP_ENTRY_LEAK},
     [BP_ENTRY_LEDGER] = {BP_RECORD_LEDGER, BP_ENTRY_MEMBER},
-    [BP_ENTRY_LINK] = {BP_RECORD_STEP, BP_ENTRY_LEAK},
+    [BP_ENTRY_CYCLE_STEP] = {BP_RECORD_STEP, BP_ENTRY_LEAK},
+    [BP_ENTRY_PATH_STEP] = {BP_RECORD_PATH_STEP, BP_ENTRY_LEAK},
+    [BP_ENTRY_HOLDING] = {.record = BP_RECORD_HOLDING},
+    [BP_ENTRY_THREAD] = {.record = BP_RECORD_THREAD},
 };
 
 static bool next_record(struct reading *reading, enum bp_entry_type type, size_t own_number,
@@ -271,10 +323,12 @@ static bool next_record(struct reading *reading, enum bp_entry_type type, size_t
         record = bp_state_record(index, ref);
         if (!record->units) /* the file was cut short meanwhile */
             return reject(reading);
-        if (owner && (record->type == lists[owner].record || record->type == BP_RECORD_LEAK))
+        if (owner && (record->type == lists[owner].record || starts_group(record)))
             break;
         if (record->type == wanted && has_entry(index, ref, record)) {
             reading->given[type] = ref;
+            if (starts_group(record))
+                reading->given[BP_ENTRY_LEAK] = ref;
             read_record(reading, record, own_number, entry);
             return true;
         }
@@ -316,6 +370,7 @@ static struct bp_process process_entry(struct reading *reading)
         .peak_blocks = confined(header->peak_blocks, reading->last_sample.blocks, INT64_MAX),
         .peak_bytes = confined(header->peak_bytes, reading->last_sample.bytes, INT64_MAX),
         .peak_us = count(header->peak_us),
+        .hidden_pointers = (int64_t)(header->hidden_pointers & UINT32_MAX),
     };
 }
 

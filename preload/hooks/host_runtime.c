@@ -7,8 +7,6 @@
 #include "preload/objects/lifetime.h"
 #include "runtime/core.h"
 
-bool bp_host_makes_objects;
-
 static struct {
     __typeof__(_Block_copy) *copy;
     __typeof__(_Block_release) *release;
@@ -19,8 +17,6 @@ static struct {
     __typeof__(_Block_use_RR2) *use_callbacks;
 } host;
 static bool ran_out_of_memory;
-
-struct bp_map bp_host_notes = {.shared = true};
 
 struct lookup {
     const void *object;

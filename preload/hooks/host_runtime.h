@@ -7,17 +7,13 @@
 #include "preload/host/classes.h"
 #include "preload/objects/note.h"
 
-extern BP_HIDDEN bool bp_host_makes_objects;
-
 /* Call exclusively, at the start and whenever a module comes or goes. */
 void bp_host_runtime_choose(void);
 
 /* For when we have no memory for an object. Returns false if there is no runtime to take over. */
 bool bp_host_runtime_take_over(void);
 
-/* By address. malloc reuses addresses, and their notes are reused with them. */
-extern BP_HIDDEN struct bp_map bp_host_notes;
-
+/* malloc reuses addresses, and their notes are reused with them. */
 BP_INLINE struct bp_object_note *bp_host_note(const void *object)
 {
     return object ? bp_map_pointer(&bp_host_notes, (uintptr_t)object) : NULL;

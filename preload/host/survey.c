@@ -39,7 +39,6 @@ static void read_exports(struct bp_survey *survey)
     for (size_t i = 0; count_basic_entries(survey) && i < BP_LENGTH(message_senders); i++)
         survey->is_objective_c |= bp_symbol_in(survey->link_map, message_senders[i]).start ||
                                   bp_module_imports(survey->link_map, message_senders[i]);
-    survey->has_dispatch = bp_symbol_in(survey->link_map, "dispatch_async").start;
 }
 
 static void note_file_symbol(const char *name, struct bp_range extent, void *argument)
@@ -56,8 +55,6 @@ static void note_file_symbol(const char *name, struct bp_range extent, void *arg
     } else if (name[0] == 'o') {
         for (size_t i = 0; i < BP_LENGTH(message_senders); i++)
             survey->is_objective_c |= strcmp(name, message_senders[i]) == 0;
-    } else if (name[0] == 'd') {
-        survey->has_dispatch |= strcmp(name, "dispatch_async") == 0;
     }
 }
 

@@ -27,7 +27,6 @@ struct bp_survey {
     bool is_interposed;  /* it is a runtime and no more, and the loader prefers our symbols */
     bool is_objective_c; /* its blocks are objects, which only it can make */
     bool hides_runtime;  /* it has one whose symbols were stripped */
-    bool has_dispatch;
 };
 
 /* Returns whether the module uses or provides Blocks. */

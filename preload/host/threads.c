@@ -25,7 +25,8 @@ enum {
 BP_THREAD_LOCAL struct bp_stack_bounds bp_own_stack;
 static BP_THREAD_LOCAL struct bp_thread *self;
 
-static struct bp_thread *threads, *spare;
+struct bp_thread *bp_thread_list;
+static struct bp_thread *spare;
 static pthread_t main_handle;
 static pthread_key_t leave_key;
 static void (*leave_callback)(void);
@@ -33,7 +34,7 @@ static size_t id_offset; /* in glibc's thread descriptor, which a pthread_t poin
 
 struct bp_thread *bp_threads(void)
 {
-    return threads;
+    return bp_thread_list;
 }
 
 struct bp_thread *bp_threads_add(void)
@@ -41,8 +42,8 @@ struct bp_thread *bp_threads_add(void)
     struct bp_thread *thread = spare ? spare : bp_memory_keep(sizeof *thread);
     if (thread) {
         spare = thread->next;
-        *thread = (struct bp_thread){.next = threads};
-        threads = thread;
+        *thread = (struct bp_thread){.next = bp_thread_list};
+        bp_thread_list = thread;
     }
     return thread;
 }
@@ -50,7 +51,7 @@ struct bp_thread *bp_threads_add(void)
 static void remove_threads(bool (*unwanted)(const struct bp_thread *, const struct bp_thread *),
                            const struct bp_thread *reference)
 {
-    for (struct bp_thread **link = &threads, *thread; (thread = *link);) {
+    for (struct bp_thread **link = &bp_thread_list, *thread; (thread = *link);) {
         if (unwanted(thread, reference)) {
             *link = thread->next;
             thread->next = spare;
@@ -135,7 +136,7 @@ void bp_threads_note_main(void)
 
 struct bp_thread *bp_threads_meet(pthread_t handle, pid_t id, uintptr_t base)
 {
-    struct bp_thread *thread = threads;
+    struct bp_thread *thread = bp_thread_list;
     while (thread && (thread->handle != handle || thread->id != id))
         thread = thread->next;
     if (thread || (!base && handle != main_handle) || !(thread = bp_threads_add()))
@@ -185,7 +186,7 @@ void bp_threads_keep_only_self(void)
 
 struct bp_thread *bp_thread_holding(uintptr_t address)
 {
-    for (struct bp_thread *thread = threads; thread; thread = thread->next)
+    for (struct bp_thread *thread = bp_thread_list; thread; thread = thread->next)
         if (bp_within(&thread->stack.range, address))
             return thread;
     return NULL;

@@ -24,6 +24,8 @@ struct bp_thread {
     char kept_stack[BP_DEEPEST_HOOK]; /* lent to its guards */
 };
 
+extern BP_HIDDEN struct bp_thread *bp_thread_list;
+
 enum bp_thread_state {
     BP_THREAD_ALIVE,
     BP_THREAD_ENDED,  /* its stack lies unused in glibc's cache */

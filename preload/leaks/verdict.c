@@ -2,29 +2,26 @@
 #include "preload/base/liberty.h"
 #include "preload/host/files.h"
 #include "preload/host/symbols.h"
-#include "preload/leaks/dispatch.h"
-#include "preload/leaks/glibc_heap.h"
-#include "preload/leaks/groups.h"
-#include "preload/leaks/jemalloc_heap.h"
-#include "preload/leaks/mark.h"
-#include "preload/leaks/roots.h"
+#include "preload/leaks/own_image.h"
 #include "preload/leaks/world.h"
+#include "preload/objects/note.h"
 #include "preload/stacks/unwinder.h"
 #include "preload/tallies/balance.h"
+#include <string.h>
+#include <unistd.h>
 
 /* The first two are in a thread's own processor time, so that a loaded machine changes nothing. */
 enum { TIME_IN_PROGRAM_NS = 300000, TIME_ON_THE_WAY_OUT_NS = 3000000, PATIENCE_US = 2000000 };
 
 struct scan {
+    struct bp_image_thread own;
     struct bp_registers registers;
     uint32_t number;
-    bool is_last_try, must_wait, succeeded;
+    bool may_wait;
+    enum bp_scan_result result;
 };
 
-static bool uses_glibc_malloc(void)
-{
-    return bp_definer_of("malloc", _r_debug.r_map) == bp_libc();
-}
+static struct bp_array held_by_globals;
 
 /* These frames lie where the program's dead ones did, and their gaps hold its old pointers. */
 static bool is_part_of_exit(uintptr_t pc)
@@ -32,6 +29,21 @@ static bool is_part_of_exit(uintptr_t pc)
     struct bp_range exit = bp_symbol_in(bp_libc(), "exit"),
                     quick_exit = bp_symbol_in(bp_libc(), "quick_exit");
     return bp_is_own_code(pc) || bp_within(&exit, pc) || bp_within(&quick_exit, pc);
+}
+
+/* It passes frames of libc on the way, but no others. */
+static void return_past_exit(struct bp_registers *registers)
+{
+    struct bp_registers walked = *registers;
+    for (uintptr_t pc; bp_is_in_libc(pc = walked.value[BP_REGISTER_PC]) || is_part_of_exit(pc);) {
+        /* Beyond a signal's frame, every register matters. */
+        if (!bp_unwinder_step_to_caller(NULL, &walked) ||
+            bp_word_at(bp_return_address_place(&walked)) != walked.value[BP_REGISTER_PC] + 1)
+            break;
+        if (is_part_of_exit(pc))
+            *registers = walked;
+    }
+    bp_registers_after_call(registers);
 }
 
 static void add_freed(void *tally, void *balance)
@@ -54,94 +66,113 @@ static bool has_live_objects(void)
     return balance != 0;
 }
 
-static void count_reachable(void)
+static bool is_worth_a_scan(void)
 {
-    for (uint32_t index = 0; index < bp_graph.nodes.count; index++) {
-        const struct bp_node *node = bp_node(index);
-        bp_ref site =
-            node->is_reached && bp_node_is_object(node) ? bp_note_site(bp_node_note(node)) : 0;
-        if (site)
-            ((struct bp_site_record *)bp_record_at(site))->reachable++;
-    }
+    return has_live_objects() || bp_host_makes_objects;
 }
 
-static bool judge(const struct scan *scan)
+/* A sanitizer maps terabytes, and keeps the program's variables where we cannot tell them. */
+static bool can_scan(void)
 {
-    bp_graph_add_objects();
-    if (!(uses_glibc_malloc() ? bp_glibc_heap_add_chunks() : bp_jemalloc_heap_add_chunks()))
-        bp_state_caveat(BP_CAVEAT_OPAQUE_HEAP);
-    bp_graph_index();
-    if (bp_graph.failed)
-        return false;
-    bp_glibc_heap_drop_cached_chunks();
-    size_t lost_objects = bp_mark_reachable(&scan->registers);
-    if (lost_objects == SIZE_MAX)
-        return false;
-    count_reachable();
-    struct bp_lost *lost = lost_objects ? bp_find_owners() : NULL;
-    bool recorded = !lost_objects || (lost && bp_record_leaks(lost, scan->number));
-    bp_memory_unmap(lost);
-    return recorded;
+    return bp_may_do_anything() && !bp_has_sanitizer();
+}
+
+static struct scan prepare(const struct bp_verdict_request *request)
+{
+    const ucontext_t *signal = request->signal;
+    struct scan scan = {.own = {.id = gettid(),
+                                .pointer = (uintptr_t)__builtin_thread_pointer(),
+                                .is_asleep = signal && (bp_call_was_interrupted(signal) ||
+                                                        bp_call_will_restart(signal)),
+                                .is_calling = !signal},
+                        .registers = request->registers,
+                        .result = BP_SCAN_FAILED};
+    if (!signal) {
+        return_past_exit(&scan.registers);
+        return scan;
+    }
+    bp_registers_from_signal(signal, &scan.registers);
+    if (bp_vector_registers_in(signal).start)
+        memcpy(scan.own.vectors, (const void *)bp_vector_registers_in(signal).start,
+               sizeof scan.own.vectors);
+    return scan;
 }
 
 static void try_scan(void *argument)
 {
     struct scan *scan = argument;
-    bool is_open = bp_roots_open();
-    scan->must_wait = is_open && !scan->is_last_try &&
-                      (uses_glibc_malloc() ? bp_glibc_heap_is_busy() : bp_jemalloc_heap_is_busy());
-    scan->succeeded = is_open && !scan->must_wait && judge(scan);
-    bp_graph_free();
-    bp_roots_close();
+    struct bp_image *image = bp_own_image_open(scan->own, &scan->registers);
+    BP_EACH (const uintptr_t, object, held_by_globals)
+        if (image)
+            BP_IMAGE_ADD(image, kept_words, (struct bp_kept_word){*object, BP_STEP_DESTROYED});
+    if (image)
+        scan->result = bp_scan_image(image, &bp_own_records, scan->number, scan->may_wait);
+    bp_own_image_close();
 }
 
 /* A thread that has just said it is done is still among frames full of old pointers. */
 static bool is_about_to_rest(const struct bp_stopped_thread *stopped)
 {
-    if (stopped->is_asleep)
+    int64_t time_run = bp_processor_time(stopped->id) - stopped->first_stop_ns;
+    if (stopped->is_asleep || time_run >= TIME_ON_THE_WAY_OUT_NS)
         return false;
-    struct bp_position position = bp_position_of(&stopped->registers);
-    const struct bp_thread *thread = bp_thread_holding(position.sp);
-    bool has_left_program = bp_is_own_code(position.pc) ||
-                            (thread && bp_dispatch_is_idle_worker(&position, &thread->stack));
-    return bp_processor_time(stopped->id) - stopped->first_stop_ns <
-           (has_left_program ? TIME_ON_THE_WAY_OUT_NS : TIME_IN_PROGRAM_NS);
+    return time_run < TIME_IN_PROGRAM_NS ||
+           bp_is_own_code(stopped->registers.value[BP_REGISTER_PC]) ||
+           bp_is_worker_alone(&stopped->registers);
 }
 
-static void scan_memory(struct scan *scan, bool may_go_on)
+static enum bp_scan_result scan_memory(struct bp_verdict_request *request, uint32_t number)
 {
-    if (!bp_world_stop(may_go_on))
-        return;
-    bp_dispatch_find();
-    scan->must_wait = !scan->is_last_try && bp_world_any(is_about_to_rest);
-    if (scan->must_wait)
-        return;
-    bp_unwinder_return_past(&scan->registers, is_part_of_exit);
-    bp_with_files(try_scan, scan);
+    struct scan scan = prepare(request);
+    scan.number = number;
+    scan.may_wait = bp_clock_now() < request->give_up_us;
+    if (!bp_world_stop(request->may_go_on))
+        return BP_SCAN_FAILED;
+    if (scan.may_wait && bp_world_any(is_about_to_rest))
+        return BP_SCAN_TOO_SOON;
+    bp_with_files(try_scan, &scan);
+    return scan.result;
 }
 
-bool bp_verdict_try(struct bp_verdict_attempts *attempts, const struct bp_registers *captured,
-                    bool may_go_on)
+bool bp_verdict_try(struct bp_verdict_request *request)
 {
     static uint32_t scans;
-    if (bp_header->caveats & 1U << BP_CAVEAT_HOST_RUNTIME)
+    if (bp_host_makes_objects && bp_has_sanitizer())
         return true;
-    if (!attempts->give_up_us)
-        attempts->give_up_us = bp_clock_now() + PATIENCE_US;
-    struct scan scan = {.registers = *captured,
-                        .number = ++scans,
-                        .is_last_try = bp_clock_now() > attempts->give_up_us,
-                        .succeeded = !has_live_objects()};
-    /* A sanitizer maps terabytes, and keeps the program's variables where we cannot tell them. */
-    if (!scan.succeeded && bp_may_do_anything() && !bp_has_sanitizer())
-        scan_memory(&scan, may_go_on);
-    if (scan.must_wait)
+    if (!request->give_up_us)
+        request->give_up_us = bp_clock_now() + PATIENCE_US;
+    scans++;
+    enum bp_scan_result result = !is_worth_a_scan() ? BP_SCAN_DONE
+                                 : can_scan()       ? scan_memory(request, scans)
+                                                    : BP_SCAN_FAILED;
+    if (result == BP_SCAN_TOO_SOON)
         bp_world_loosen();
-    else if (scan.succeeded)
+    else if (result == BP_SCAN_DONE)
         bp_header->verdict = scans;
     else
         bp_state_caveat(bp_may_do_anything() ? BP_CAVEAT_SCAN_FAILED : BP_CAVEAT_SANDBOXED);
-    return !scan.must_wait;
+    return result != BP_SCAN_TOO_SOON;
+}
+
+static void scan_globals(void *argument)
+{
+    const struct scan *scan = argument;
+    struct bp_image *image = bp_own_image_open(scan->own, &scan->registers);
+    if (image)
+        bp_scan_globals(image, &bp_own_records, &held_by_globals);
+    bp_own_image_close();
+}
+
+void bp_verdict_remember_globals(void)
+{
+    struct bp_verdict_request request = {0};
+    if (!can_scan() || !has_live_objects())
+        return;
+    bp_capture_registers(&request.registers);
+    struct scan scan = prepare(&request);
+    if (bp_world_stop(true))
+        bp_with_files(scan_globals, &scan);
+    bp_world_wake();
 }
 
 static void clear_reachable(void *site, void *unused)

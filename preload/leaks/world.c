@@ -58,6 +58,7 @@ static void on_stop_signal(int signal, siginfo_t *info, void *context)
     uint32_t asked = ASKED;
     bool was_interrupted = bp_call_was_interrupted(context);
     bp_registers_from_signal(context, &thread->registers);
+    thread->pointer = (uintptr_t)__builtin_thread_pointer();
     thread->vector_registers = bp_vector_registers_in(context);
     thread->is_asleep =
         was_interrupted ||
@@ -125,6 +126,14 @@ static void ask_if_new(int id, void *argument)
     ask(thread);
 }
 
+/* Without /proc, these are all that can be found. */
+static void ask_known_threads(struct round *round)
+{
+    for (const struct bp_thread *thread = bp_threads(); thread; thread = thread->next)
+        if (thread->id && bp_thread_state(thread) == BP_THREAD_ALIVE)
+            ask_if_new(thread->id, round);
+}
+
 /* "id (name) S ...", where the name may hold anything. io_uring's workers never run the program. */
 static void parse_state(char *line, void *letter)
 {
@@ -136,11 +145,20 @@ static void parse_state(char *line, void *letter)
         *(char *)letter = name_end[2];
 }
 
+static bool has_left(pid_t id)
+{
+    const struct bp_thread *thread = bp_threads();
+    while (thread && (thread->id != id || bp_thread_state(thread) != BP_THREAD_ALIVE))
+        thread = thread->next;
+    return !thread;
+}
+
 static char kernel_state(pid_t id)
 {
     char path[64], letter = 'X';
     (void)snprintf(path, sizeof path, "/proc/self/task/%d/stat", id);
-    bp_each_line(path, parse_state, &letter);
+    if (!bp_each_line(path, parse_state, &letter) && access("/proc/self", F_OK) != 0)
+        return bp_thread_id_exists(id) && !has_left(id) ? 'R' : 'X';
     return letter;
 }
 
@@ -174,7 +192,8 @@ bool bp_world_stop(bool may_go_on)
         await_answer(thread);
     do {
         round.found_new = false;
-        round.failed |= !bp_each_numbered_file("/proc/self/task", ask_if_new, &round);
+        if (!bp_each_numbered_file("/proc/self/task", ask_if_new, &round))
+            ask_known_threads(&round);
         for (struct bp_stopped_thread *thread = threads; thread; thread = thread->next)
             await_answer(thread);
     } while (round.found_new && !round.failed);

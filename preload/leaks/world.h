@@ -8,6 +8,7 @@
 struct bp_stopped_thread {
     pid_t id;
     uint32_t state;
+    uintptr_t pointer;
     bool is_asleep;        /* in a system call of the program's */
     bool must_park;        /* that call was cut short */
     int64_t first_stop_ns; /* on its own processor clock */

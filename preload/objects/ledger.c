@@ -49,14 +49,3 @@ void bp_ledger_free(struct bp_context *context, struct bp_ledger_page *pages)
         pool_give(&context->pool, pages);
     }
 }
-
-void bp_ledger_each(const struct bp_object_note *note,
-                    void (*visit)(bp_ref site, uint64_t count, void *), void *argument)
-{
-    for (size_t i = 0; i < BP_LENGTH(note->first_events) && note->first_events[i]; i++)
-        visit(note->first_events[i], 1, argument);
-    for (const struct bp_ledger_page *page = note->pages; page; page = page->next)
-        for (const struct bp_ledger_line *line = page->lines;
-             line < page->lines + BP_LEDGER_LINES && line->site; line++)
-            visit(line->site, (uint64_t)line->by_maker + line->by_others, argument);
-}

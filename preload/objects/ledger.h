@@ -40,7 +40,3 @@ BP_INLINE void bp_ledger_add(struct bp_context *context, struct bp_object_note *
 }
 
 void bp_ledger_free(struct bp_context *context, struct bp_ledger_page *pages);
-
-/* In order of first appearance. A site may come more than once. */
-void bp_ledger_each(const struct bp_object_note *note,
-                    void (*visit)(bp_ref site, uint64_t count, void *), void *argument);

@@ -25,6 +25,10 @@ struct bp_object_note {
     };
 };
 
+/* Whether calls go to the program's own runtime. Its objects have their notes in a table. */
+extern BP_HIDDEN bool bp_host_makes_objects;
+extern BP_HIDDEN struct bp_map bp_host_notes;
+
 BP_INLINE struct bp_object_note *bp_note_in(const void *slot, size_t slot_size)
 {
     return (struct bp_object_note *)((char *)slot + slot_size) - 1;

@@ -19,8 +19,7 @@
 struct end {
     enum bp_ending ending;
     int status;
-    struct bp_registers registers;
-    struct bp_verdict_attempts attempts;
+    struct bp_verdict_request verdict;
     bool was_first, must_wait;
 };
 
@@ -36,9 +35,8 @@ static void finish(void *argument)
     if (bp_header->ending || end->must_wait)
         return;
     bp_header->now_us = bp_clock_now();
-    end->must_wait =
-        end->ending != BP_ENDING_SIGNAL && !bp_state_is_lost() &&
-        !bp_verdict_try(&end->attempts, &end->registers, end->ending == BP_ENDING_EXEC);
+    bool has_crashed = end->ending == BP_ENDING_SIGNAL && !end->verdict.signal;
+    end->must_wait = !has_crashed && !bp_state_is_lost() && !bp_verdict_try(&end->verdict);
     bp_fork_page.finisher = end->must_wait ? __builtin_thread_pointer() : NULL;
     if (end->must_wait)
         return;
@@ -55,13 +53,24 @@ static void finish(void *argument)
         bp_world_resume();
 }
 
-bool bp_finish(enum bp_ending ending, int status)
+static bool finish_in_time(struct end end)
 {
-    struct end end = {.ending = ending, .status = status};
-    bp_capture_registers(&end.registers);
+    bp_capture_registers(&end.verdict.registers);
     while (bp_process_is_recording() && (bp_exclusively(finish, &end), end.must_wait))
         bp_syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, (long)&(struct timespec){0, NAP_NS}, 0);
     return end.was_first;
+}
+
+bool bp_finish(enum bp_ending ending, int status)
+{
+    return finish_in_time((struct end){
+        .ending = ending, .status = status, .verdict.may_go_on = ending == BP_ENDING_EXEC});
+}
+
+void bp_finish_stopped(int signal, const ucontext_t *context)
+{
+    finish_in_time(
+        (struct end){.ending = BP_ENDING_SIGNAL, .status = signal, .verdict.signal = context});
 }
 
 static void undo(void *unused)
@@ -123,6 +132,30 @@ static void after_exit_handlers(int status, void *unused)
 static void after_quick_exit_handlers(void)
 {
     _exit(quick_status);
+}
+
+static void remember_globals(void *unused)
+{
+    (void)unused;
+    bp_verdict_remember_globals();
+}
+
+static void before_destructors(void *unused)
+{
+    static pid_t done_in;
+    if (bp_process_is_recording() &&
+        __atomic_exchange_n(&done_in, getpid(), __ATOMIC_RELAXED) != getpid())
+        bp_exclusively(remember_globals, unused);
+}
+
+/* Exit handlers run newest first, so ours is set again after each of the program's. */
+int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
+BP_EXPORT int __cxa_atexit(void (*handler)(void *), void *argument, void *module)
+{
+    int result = BP_NEXT(__cxa_atexit)(handler, argument, module);
+    if (result == 0 && bp_process_is_recording())
+        BP_NEXT(__cxa_atexit)(before_destructors, NULL, NULL);
+    return result;
 }
 
 void bp_finish_expect(void)

@@ -3,6 +3,7 @@
 #pragma once
 #include "preload/format/profile_format.h"
 #include <stdbool.h>
+#include <ucontext.h>
 
 /* Call as early as possible, so that our exit handlers run after all others. */
 void bp_finish_expect(void);
@@ -15,6 +16,9 @@ int bp_finish_exit(int status);
 
 /* Returns whether this call was the one that finished the profile. */
 bool bp_finish(enum bp_ending ending, int status);
+
+/* For a signal that asks the process to end, and is about to end it. */
+void bp_finish_stopped(int signal, const ucontext_t *context);
 
 /* After an exec that failed. */
 void bp_finish_undo(void);

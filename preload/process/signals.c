@@ -8,14 +8,18 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static const uint32_t watched =
-    1U << SIGSEGV | 1U << SIGBUS | 1U << SIGILL | 1U << SIGFPE | 1U << SIGTRAP | 1U << SIGABRT;
+enum {
+    CRASHES = 1 << SIGSEGV | 1 << SIGBUS | 1 << SIGILL | 1 << SIGFPE | 1 << SIGTRAP | 1 << SIGABRT,
+    REQUESTS_TO_END = 1 << SIGTERM | 1 << SIGINT | 1 << SIGHUP,
+};
 
 static struct sigaction programs[SIGSYS + 1]; /* what the program believes is set */
 static bool is_watching;
 
 static bool is_watched(int number)
 {
+    /* The kernel spares a namespace's first process those, unless it has a handler. */
+    uint32_t watched = CRASHES | (bp_fork_page.pid == 1 ? 0 : REQUESTS_TO_END);
     return bp_load(is_watching) && number > 0 && number <= SIGSYS && watched >> number & 1;
 }
 
@@ -26,10 +30,14 @@ static void explain(void *context)
 }
 
 /* The same signal comes again, as it was, once this handler returns. */
-static void die_of(int number, siginfo_t *info)
+static void die_of(int number, siginfo_t *info, ucontext_t *context)
 {
-    bp_finish(BP_ENDING_SIGNAL, number);
+    if (CRASHES >> number & 1)
+        bp_finish(BP_ENDING_SIGNAL, number);
+    else if (getpid() != 1)
+        bp_finish_stopped(number, context);
     BP_NEXT(sigaction)(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigdelset(&context->uc_sigmask, number); /* sigsuspend and its kin would block it again */
     bp_syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), number, (long)info);
 }
 
@@ -38,10 +46,10 @@ static void on_signal(int number, siginfo_t *info, void *context)
     const struct sigaction *action = &programs[number];
     if (number == SIGBUS && info->si_code > 0 && bp_state_survive_fault((uintptr_t)info->si_addr))
         return;
-    if (info->si_code > 0 && bp_fork_page.pid == getpid())
+    if (CRASHES >> number & 1 && info->si_code > 0 && bp_fork_page.pid == getpid())
         bp_exclusively(explain, context);
     if (action->sa_handler == SIG_DFL)
-        die_of(number, info);
+        die_of(number, info, context);
     else
         action->sa_sigaction(number, info, context);
 }
@@ -51,11 +59,14 @@ static void stand_in_front(int number)
 {
     struct sigaction action;
     if (bp_fork_page.pid != getpid() || BP_NEXT(sigaction)(number, NULL, &action) != 0 ||
-        action.sa_handler == SIG_IGN || action.sa_sigaction == on_signal)
+        action.sa_handler == SIG_IGN || action.sa_sigaction == on_signal ||
+        (action.sa_handler != SIG_DFL && !(CRASHES >> number & 1)))
         return;
     programs[number] = action;
-    if (action.sa_handler == SIG_DFL)
-        action.sa_flags = SA_ONSTACK;
+    if (action.sa_handler == SIG_DFL) {
+        action.sa_flags = SA_ONSTACK | SA_RESTART;
+        sigfillset(&action.sa_mask);
+    }
     action.sa_flags |= SA_SIGINFO;
     action.sa_sigaction = on_signal;
     BP_NEXT(sigaction)(number, &action, NULL);

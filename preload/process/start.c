@@ -3,7 +3,7 @@
 #include "preload/base/liberty.h"
 #include "preload/host/files.h"
 #include "preload/host/settings.h"
-#include "preload/leaks/jemalloc_heap.h"
+#include "preload/leaks/tracker.h"
 #include "preload/process/finish.h"
 #include "preload/process/sandbox.h"
 #include "preload/process/signals.h"
@@ -64,7 +64,7 @@ static void note_libraries(void *loader_error)
     if (!bp_unwinder_is_loaded())
         bp_state_caveat(BP_CAVEAT_NO_UNWINDER);
     if (bp_process_may_patch()) {
-        bp_jemalloc_heap_track();
+        bp_tracker_start();
         bp_finish_expect_raw_exit();
     } else {
         bp_state_caveat(BP_CAVEAT_NO_GUARDS);
@@ -76,7 +76,7 @@ static void note_libraries(void *loader_error)
 static void take_our_place(void)
 {
     bp_exclusively(begin, NULL);
-    bp_jemalloc_heap_prepare();
+    bp_tracker_prepare();
     bool loaded = bp_unwinder_load() && bp_decoder_load();
     bp_threads_start(bp_context_expect_end);
     bp_exclusively(note_libraries, loaded ? NULL : dlerror());

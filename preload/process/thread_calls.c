@@ -1,8 +1,11 @@
 /* Wraps the calls that start and end threads, to learn where each thread's stack lies. */
 #include "preload/base/exclusive.h"
 #include "preload/base/liberty.h"
+#include "preload/base/memory.h"
 #include "preload/host/symbols.h"
 #include "preload/host/threads.h"
+#include "preload/tallies/catalog.h"
+#include "preload/tallies/recording.h"
 #include <string.h>
 #include <sys/mman.h>
 #include <threads.h>
@@ -62,6 +65,19 @@ BP_EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
     return result;
 }
 
+static void record_as_running(const struct bp_registers *registers)
+{
+    struct bp_backtrace *trace = bp_process_is_recording() ? bp_memory_map(sizeof *trace) : NULL;
+    struct bp_position position = bp_position_of(registers);
+    if (!trace)
+        return;
+    bp_trace_take(trace, &position, 0);
+    struct bp_thread_record thread = {.stack = bp_catalog_stack(trace)};
+    if (thread.stack)
+        bp_record_add(BP_RECORD_THREAD, &thread, sizeof thread, NULL);
+    bp_memory_unmap(trace);
+}
+
 /* The main thread leaves so that the others can run on, as in dispatch_main. What its variables
  * held is still meant to be alive, but its exit is about to overwrite them. */
 static void keep_main_frames(void *argument)
@@ -74,6 +90,7 @@ static void keep_main_frames(void *argument)
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (copy != MAP_FAILED)
         memcpy(mempcpy(copy, registers, sizeof *registers), (const void *)sp, size);
+    record_as_running(registers);
 }
 
 BP_EXPORT void pthread_exit(void *result)

@@ -1,6 +1,5 @@
 #include "preload/stacks/unwinder.h"
 #include "preload/arch/readable.h"
-#include "preload/host/symbols.h"
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <libunwind.h>
@@ -16,40 +15,73 @@ struct table_header {
     uint8_t version, frames_encoding, count_encoding, table_encoding;
     int32_t frames;
     uint32_t count;
-    int32_t table[][2];
 };
 enum { UNSIGNED_4 = 0x03, SIGNED_4_FROM_HEADER = 0x3b };
 
 struct step {
+    struct bp_address_space *space;
     const struct bp_registers *registers;
     bool (*read)(uintptr_t address, uintptr_t *word);
     bool in_tables, found_table;
 };
 
-static unw_addr_space_t space;
+static unw_addr_space_t remote;
 static __typeof__(unw_init_remote) *init_remote;
 static __typeof__(unw_step) *step_cursor;
 static __typeof__(unw_get_reg) *get_register;
 static int (*search_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
                            void *);
 
+static bool find_own_table(struct bp_address_space *space, uintptr_t pc, struct bp_range *code,
+                           uintptr_t *table)
+{
+    (void)space;
+    struct dl_find_object module;
+    if (_dl_find_object((void *)pc, &module) != 0)
+        return false;
+    *code = (struct bp_range){(uintptr_t)module.dlfo_map_start, (uintptr_t)module.dlfo_map_end};
+    *table = (uintptr_t)module.dlfo_eh_frame;
+    return *table;
+}
+
+static bool read_own(struct bp_address_space *space, uintptr_t address, bool is_in_table,
+                     uintptr_t *word)
+{
+    (void)space;
+    struct dl_find_object module;
+    if (!is_in_table && _dl_find_object((void *)address, &module) != 0 &&
+        !bp_is_readable(address, sizeof *word))
+        return false;
+    *word = bp_word_at(address);
+    return true;
+}
+
+static struct bp_address_space own_space = {find_own_table, read_own};
+
 static int find_function(unw_addr_space_t in, unw_word_t pc, unw_proc_info_t *function,
                          int needs_rules, void *argument)
 {
     struct step *step = argument;
-    struct dl_find_object module;
-    if (_dl_find_object((void *)pc, &module) != 0 || !module.dlfo_eh_frame)
-        return -UNW_ENOINFO;
-    const struct table_header *header = module.dlfo_eh_frame;
-    if (header->count_encoding != UNSIGNED_4 || header->table_encoding != SIGNED_4_FROM_HEADER)
+    struct bp_address_space *space = step->space;
+    struct bp_range code;
+    uintptr_t start;
+    union {
+        uintptr_t words[2];
+        struct table_header fields;
+    } header;
+    if (!space->find_table(space, pc, &code, &start) ||
+        !space->read(space, start, true, &header.words[0]) ||
+        !space->read(space, start + sizeof start, true, &header.words[1]) ||
+        header.fields.count_encoding != UNSIGNED_4 ||
+        header.fields.table_encoding != SIGNED_4_FROM_HEADER)
         return -UNW_ENOINFO;
     unw_dyn_info_t table = {
-        .start_ip = (uintptr_t)module.dlfo_map_start,
-        .end_ip = (uintptr_t)module.dlfo_map_end,
+        .start_ip = code.start,
+        .end_ip = code.end,
         .format = UNW_INFO_FORMAT_REMOTE_TABLE,
-        .u.rti = {.segbase = (uintptr_t)header,
-                  .table_data = (uintptr_t)header->table,
-                  .table_len = header->count * sizeof *header->table / sizeof(unw_word_t)},
+        .u.rti = {.segbase = start,
+                  .table_data = start + sizeof header.fields,
+                  .table_len = header.fields.count * sizeof(int32_t[2]) / sizeof(unw_word_t)},
     };
     step->in_tables = true;
     int result = search_table(in, pc, &table, function, needs_rules, argument);
@@ -75,21 +107,12 @@ static int read_memory(unw_addr_space_t in, unw_word_t address, unw_word_t *word
 {
     (void)in;
     const struct step *step = argument;
-    struct dl_find_object module;
-    if (write)
+    /* Without a table libunwind guesses, and would follow any pointer to do it. */
+    if (write || (!step->in_tables && !step->found_table))
         return -UNW_EINVAL;
-    if (!step->in_tables) {
-        /* Without a table libunwind guesses, and would follow any pointer to do it. */
-        if (!step->found_table)
-            return -UNW_EINVAL;
-        if (step->read && step->read(address, word))
-            return 0;
-        if (_dl_find_object((void *)address, &module) != 0 &&
-            !bp_is_readable(address, sizeof *word))
-            return -UNW_EINVAL;
-    }
-    *word = bp_word_at(address);
-    return 0;
+    if (!step->in_tables && step->read && step->read(address, word))
+        return 0;
+    return step->space->read(step->space, address, step->in_tables, word) ? 0 : -UNW_EINVAL;
 }
 
 static int read_register(unw_addr_space_t in, unw_regnum_t number, unw_word_t *word, int write,
@@ -152,30 +175,31 @@ bool bp_unwinder_load(void)
     set_caching(new_space, UNW_CACHE_NONE);
     if (!shared)
         close_pipe(first, second);
-    bp_store(space, new_space);
+    bp_store(remote, new_space);
     return true;
 }
 
 bool bp_unwinder_is_loaded(void)
 {
-    return bp_load(space) != NULL;
+    return bp_load(remote) != NULL;
 }
 
 struct bp_range bp_function_at(uintptr_t pc)
 {
     unw_proc_info_t function = {0};
-    if (!space || find_function(space, pc, &function, false, &(struct step){0}) != 0)
+    if (!remote ||
+        find_function(remote, pc, &function, false, &(struct step){.space = &own_space}) != 0)
         return (struct bp_range){0};
     return (struct bp_range){function.start_ip, function.end_ip};
 }
 
-enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
-                                 bool (*read)(uintptr_t address, uintptr_t *word))
+static enum bp_unwound step_in(struct bp_address_space *space, struct bp_registers *registers,
+                               bool (*read)(uintptr_t address, uintptr_t *word))
 {
     struct bp_registers callee = *registers;
-    struct step step = {.registers = &callee, .read = read};
+    struct step step = {.space = space, .registers = &callee, .read = read};
     unw_cursor_t cursor;
-    if (!space || init_remote(&cursor, space, &step) != 0)
+    if (!remote || init_remote(&cursor, remote, &step) != 0)
         return BP_UNWOUND_NO_TABLE;
     int result = step_cursor(&cursor);
     if (result < 0 || !step.found_table)
@@ -186,20 +210,19 @@ enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
     return result && registers->value[BP_REGISTER_PC] ? BP_UNWOUND_CALLER : BP_UNWOUND_OUTERMOST;
 }
 
-void bp_unwinder_return_past(struct bp_registers *registers, bool (*is_passed)(uintptr_t pc))
+enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
+                                 bool (*read)(uintptr_t address, uintptr_t *word))
 {
-    struct bp_registers walked = *registers;
-    for (uintptr_t pc; bp_is_in_libc(pc = walked.value[BP_REGISTER_PC]) || is_passed(pc);) {
-        uintptr_t sp = walked.value[BP_REGISTER_SP];
-        /* Beyond a signal's frame, every register matters. */
-        if (bp_unwinder_step(&walked, NULL) != BP_UNWOUND_CALLER ||
-            walked.value[BP_REGISTER_SP] <= sp ||
-            bp_word_at(walked.value[BP_REGISTER_SP] - sizeof sp) != walked.value[BP_REGISTER_PC]--)
-            break;
-        if (is_passed(pc))
-            *registers = walked;
-    }
-    for (unsigned i = 0; i < BP_REGISTER_PC; i++)
-        if (i != BP_REGISTER_SP && !(BP_CALLEE_SAVED >> i & 1))
-            registers->value[i] = 0;
+    return step_in(&own_space, registers, read);
+}
+
+bool bp_unwinder_step_to_caller(struct bp_address_space *space, struct bp_registers *registers)
+{
+    uintptr_t sp = registers->value[BP_REGISTER_SP];
+    if (step_in(space ? space : &own_space, registers, NULL) != BP_UNWOUND_CALLER ||
+        registers->value[BP_REGISTER_SP] <= sp)
+        return false;
+    registers->value[BP_REGISTER_PC]--;
+    bp_registers_after_call(registers);
+    return true;
 }

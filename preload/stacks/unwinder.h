@@ -17,6 +17,14 @@ enum bp_unwound { BP_UNWOUND_CALLER, BP_UNWOUND_OUTERMOST, BP_UNWOUND_NO_TABLE }
 enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
                                  bool (*read)(uintptr_t address, uintptr_t *word));
 
-/* Goes to the first caller after the frames that `is_passed` picks, and keeps only the registers
- * that such a caller can rely on. It passes frames of libc on the way, but no others. */
-void bp_unwinder_return_past(struct bp_registers *registers, bool (*is_passed)(uintptr_t pc));
+/* Another process's memory. */
+struct bp_address_space {
+    /* The module around `pc`, and its .eh_frame_hdr. */
+    bool (*find_table)(struct bp_address_space *, uintptr_t pc, struct bp_range *code,
+                       uintptr_t *table);
+    bool (*read)(struct bp_address_space *, uintptr_t address, bool is_in_table, uintptr_t *word);
+};
+
+/* A step that gives only what a caller can rely on, with the program counter inside its call.
+ * `space` is NULL for this process. False if there is no caller that can be found. */
+bool bp_unwinder_step_to_caller(struct bp_address_space *space, struct bp_registers *registers);

@@ -187,12 +187,6 @@ void bp_state_each(enum bp_record_type type, void (*visit)(void *record, void *)
     }
 }
 
-void bp_state_each_mapping(void (*visit)(struct bp_range))
-{
-    for (size_t i = 0; i < end_chunk; i++)
-        visit((struct bp_range){(uintptr_t)bp_chunks[i], (uintptr_t)bp_chunks[i] + BP_CHUNK_SIZE});
-}
-
 void bp_state_caveat(enum bp_caveat caveat)
 {
     bp_header->caveats |= 1U << caveat;

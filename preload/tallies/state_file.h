@@ -8,12 +8,6 @@
 #include "preload/format/profile_format.h"
 #include "preload/format/state_layout.h"
 
-enum {
-    BP_CHUNK_SIZE = 1 << 20,
-    BP_CHUNK_UNITS = BP_CHUNK_SIZE / BP_UNIT,
-    BP_MOST_CHUNKS = 1 << 14
-};
-
 extern BP_HIDDEN struct bp_state_header *bp_header; /* never NULL */
 extern BP_HIDDEN char *bp_chunks[BP_MOST_CHUNKS];
 
@@ -48,7 +42,6 @@ void bp_state_open(bool saved);
  * cut if very long. Returns 0 if there is no room. */
 bp_ref bp_record_add(enum bp_record_type type, const void *contents, size_t size, const char *text);
 void bp_state_each(enum bp_record_type type, void (*visit)(void *record, void *), void *argument);
-void bp_state_each_mapping(void (*visit)(struct bp_range));
 
 void bp_state_caveat(enum bp_caveat caveat);
 bool bp_state_is_all_in_file(void);

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 struct pool_leaf *pool_leaves[POOL_LEAF_COUNT];
-uintptr_t pool_lowest_address = UINTPTR_MAX, pool_highest_address;
+struct pool_signpost pool_signpost = {POOL_SIGNPOST_MARK, pool_leaves, UINTPTR_MAX, 0};
 
 static char *map_memory(size_t size)
 {
@@ -53,12 +53,12 @@ static bool add_leaf(uintptr_t index)
 
 static void widen_bounds(uintptr_t low, uintptr_t high)
 {
-    uintptr_t seen = __atomic_load_n(&pool_lowest_address, __ATOMIC_RELAXED);
-    while (low < seen && !__atomic_compare_exchange_n(&pool_lowest_address, &seen, low, true,
+    uintptr_t seen = __atomic_load_n(&pool_signpost.lowest, __ATOMIC_RELAXED);
+    while (low < seen && !__atomic_compare_exchange_n(&pool_signpost.lowest, &seen, low, true,
                                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
-    seen = __atomic_load_n(&pool_highest_address, __ATOMIC_RELAXED);
-    while (high > seen && !__atomic_compare_exchange_n(&pool_highest_address, &seen, high, true,
+    seen = __atomic_load_n(&pool_signpost.highest, __ATOMIC_RELAXED);
+    while (high > seen && !__atomic_compare_exchange_n(&pool_signpost.highest, &seen, high, true,
                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
 }

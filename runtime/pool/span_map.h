@@ -43,8 +43,17 @@ struct pool_leaf {
 
 extern BLOCKS_HIDDEN struct pool_leaf *pool_leaves[POOL_LEAF_COUNT];
 
-/* Bounds on all the spans ever mapped, which spare a walk most of the table. */
-extern BLOCKS_HIDDEN uintptr_t pool_lowest_address, pool_highest_address;
+/* Change the last digit with the layout of these tables. */
+#define POOL_SIGNPOST_MARK "\177blockprof pool1"
+
+/* A leak scan finds this among a program's data by its mark, even in a core file. */
+struct pool_signpost {
+    _Alignas(16) char mark[16];
+    struct pool_leaf *const *leaves;
+    uintptr_t lowest, highest; /* bounds on all the spans ever mapped */
+};
+
+extern BLOCKS_HIDDEN struct pool_signpost pool_signpost;
 
 BLOCKS_INLINE struct pool_leaf *pool_leaf_at(const void *address)
 {

@@ -1,54 +1,47 @@
-/* Visits everything in the pool, by reading the span map alone. */
+/* Visits everything in a pool, by reading the span map alone. The map may be damaged. */
 #include "runtime/pool.h"
 
-/* The first mapped span at or above `address`, or NULL. */
-static char *next_mapped_span(uintptr_t address)
+static void visit_span(struct pool_walk *walk, uintptr_t start, size_t size_class,
+                       const struct pool_span *span)
 {
-    uintptr_t lowest = __atomic_load_n(&pool_lowest_address, __ATOMIC_RELAXED);
-    uintptr_t highest = __atomic_load_n(&pool_highest_address, __ATOMIC_RELAXED);
-    address = address < lowest ? lowest : address;
-    while (address < highest) {
-        char *span = (char *)address;
-        if (!pool_leaf_at(span))
-            address = ((address >> POOL_LEAF_BITS) + 1) << POOL_LEAF_BITS;
-        else if (__atomic_load_n(&pool_span_at(span)->start, __ATOMIC_RELAXED))
-            return span;
-        else
-            address += POOL_SPAN_SIZE;
-    }
-    return NULL;
+    size_t count = size_class == POOL_HUGE_CLASS ? 1 : span->carved;
+    if (size_class == POOL_NO_CLASS || (uintptr_t)span->start != start || !span->slot_size ||
+        (count > 1 && count > POOL_SPAN_SIZE / span->slot_size))
+        return;
+    for (size_t i = 0; i < count; i++)
+        walk->visit_slot(walk, start + i * span->slot_size, span->slot_size);
 }
 
-static char *span_after(const char *span)
+static void visit_leaf(struct pool_walk *walk, const struct pool_leaf *leaf, uintptr_t low,
+                       uintptr_t high)
 {
-    return next_mapped_span((uintptr_t)span + POOL_SPAN_SIZE);
-}
-
-void pool_each_slot(void (*visit)(void *slot, size_t slot_size, void *arg), void *arg)
-{
-    for (char *start = next_mapped_span(0); start; start = span_after(start)) {
-        size_t size_class = pool_class_at(start);
-        const struct pool_span *span = pool_span_at(start);
-        if (size_class == POOL_NO_CLASS || span->start != start)
+    uintptr_t run = low;
+    for (uintptr_t start = low; start <= high; start += POOL_SPAN_SIZE) {
+        size_t index = pool_index_in_leaf((const void *)start);
+        if (start < high && leaf->spans[index].start) {
+            visit_span(walk, start, leaf->classes[index], &leaf->spans[index]);
             continue;
-        size_t count = size_class == POOL_HUGE_CLASS ? 1 : span->carved;
-        for (size_t i = 0; i < count; i++)
-            visit(start + i * span->slot_size, span->slot_size, arg);
+        }
+        if (run < start)
+            walk->visit_mapping(walk, run, start - run);
+        run = start + POOL_SPAN_SIZE;
     }
 }
 
-void pool_each_mapping(void (*visit)(void *start, size_t size, void *arg), void *arg)
+void pool_walk(const struct pool_signpost *signpost, struct pool_walk *walk)
 {
-    for (char *start = next_mapped_span(0); start;) {
-        char *last = start, *next;
-        while ((next = span_after(last)) == last + POOL_SPAN_SIZE)
-            last = next;
-        visit(start, last + POOL_SPAN_SIZE - start, arg);
-        start = next;
-    }
-    for (uintptr_t index = pool_lowest_address >> POOL_LEAF_BITS;
-         index < POOL_LEAF_COUNT && index <= pool_highest_address >> POOL_LEAF_BITS; index++) {
-        if (pool_leaves[index])
-            visit(pool_leaves[index], sizeof(struct pool_leaf), arg);
+    uintptr_t lowest = signpost->lowest & -(uintptr_t)POOL_SPAN_SIZE;
+    uintptr_t highest = signpost->highest & -(uintptr_t)POOL_SPAN_SIZE;
+    for (uintptr_t index = lowest >> POOL_LEAF_BITS;
+         index < POOL_LEAF_COUNT && index <= highest >> POOL_LEAF_BITS; index++) {
+        const uintptr_t *place =
+            walk->read(walk, (uintptr_t)signpost->leaves + index * sizeof *place, sizeof *place);
+        const struct pool_leaf *leaf =
+            place && *place ? walk->read(walk, *place, sizeof *leaf) : NULL;
+        if (!leaf)
+            continue;
+        uintptr_t low = index << POOL_LEAF_BITS, high = (index + 1) << POOL_LEAF_BITS;
+        walk->visit_mapping(walk, *place, sizeof *leaf);
+        visit_leaf(walk, leaf, low > lowest ? low : lowest, high < highest ? high : highest);
     }
 }

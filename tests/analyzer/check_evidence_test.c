@@ -89,10 +89,12 @@ Test(check_evidence, a_killed_process_is_no_verdict_unless_that_is_allowed)
     CHECK(1, "--", "./subject", "over-release", "die");
 }
 
-Test(check_evidence, a_process_left_running_is_no_verdict_and_no_hang)
+Test(check_evidence, a_process_left_running_is_judged_as_it_stands)
 {
     const char *suite = "touch hold; ./subject clean; (./subject keep linger &) | head -n 1";
-    expect_contains(CHECK(2, "--", "sh", "-c", suite), "still running");
+    CHECK(0, "--", "sh", "-c", suite);
+    expect_contains(CHECK(1, "--", "sh", "-c", "(./subject leak linger &) | head -n 1"),
+                    "error[leak]");
 }
 
 Test(check_evidence, a_process_that_is_about_to_end_is_waited_for)
@@ -117,9 +119,10 @@ Test(check_evidence, lost_tallies_or_a_failed_scan_are_no_verdict)
     expect_contains(CHECK(2, edited(profile, "verdict", json_false())), "without a leak verdict");
 }
 
-Test(check_evidence, the_programs_own_runtime_is_enough_only_for_escapes)
+Test(check_evidence, the_programs_own_runtime_hides_only_late_uses)
 {
-    expect_contains(CHECK(2, "--runtime", "host", "--", "./subject", "leak"), "own Blocks runtime");
+    expect_contains(CHECK(2, "--runtime", "host", "--", "./subject", "keep"), "own Blocks runtime");
+    CHECK(1, "--runtime", "host", "--", "./subject", "leak");
     CHECK(0, "--runtime", "host", "--fail-on", "stack-escape", "--", "./subject", "leak");
 }
 

@@ -9,6 +9,22 @@ static const char *edited(const char *filter)
     return scratch_write("edited.json", RUN_OK("jq", filter, TOUR_FIXTURE).out);
 }
 
+/* Objects may gain members, and rows of numbers may gain columns. */
+static bool has_all_of(json_t *new, json_t *old)
+{
+    bool has_all = json_typeof(new) == json_typeof(old);
+    const char *key;
+    json_t *value;
+    json_object_foreach(old, key, value) has_all =
+        has_all && json_object_get(new, key) && has_all_of(json_object_get(new, key), value);
+    has_all &= json_is_integer(json_array_get(old, 0))
+                   ? json_array_size(new) >= json_array_size(old)
+                   : json_array_size(new) == json_array_size(old);
+    for (size_t i = 0; i < json_array_size(old); i++)
+        has_all = has_all && has_all_of(json_array_get(new, i), json_array_get(old, i));
+    return has_all && (json_is_object(old) || json_is_array(old) || json_equal(new, old));
+}
+
 Test(profile, the_version_1_fixture_is_read_whole)
 {
     json_t *report = REPORT_JSON(TOUR_FIXTURE);
@@ -21,7 +37,7 @@ Test(profile, the_version_1_fixture_is_read_whole)
     json_t *original = parse_json(scratch_read(TOUR_FIXTURE));
     for (const char *const *part = LIST("frames", "stacks", "literals", "processes", "symbols");
          *part; part++)
-        cr_expect(json_equal(json_at(rewritten, *part), json_at(original, *part)), "%s changed",
+        cr_expect(has_all_of(json_at(rewritten, *part), json_at(original, *part)), "%s changed",
                   *part);
 }
 

@@ -95,7 +95,7 @@ static void signal_and_expect_profile(int number, int sign, const char *ending)
     kill(sign ? sign * running.pid : tour, number);
     cr_expect_eq(command_finish(running).signal, number);
     expect_saved(6, ending);
-    cr_expect_eq(count_findings(REPORT_JSON("out.json"), "leak"), 0, "there was no verdict");
+    cr_expect_eq(count_findings(REPORT_JSON("out.json"), "leak") > 0, number != SIGKILL);
 }
 
 Test(run, passes_a_signal_on_and_ends_by_it)

@@ -33,6 +33,7 @@ struct case_header case_header_read(const char *path)
         .has_plugin = strcmp(field(text, "plugin"), "yes") == 0,
         .is_unharmed = strcmp(field(text, "unharmed"), "yes") == 0,
         .allows_warnings = strcmp(field(text, "warnings"), "allowed") == 0,
+        .needs_types = strcmp(field(text, "needs-types"), "yes") == 0,
         .runs_on_our_runtime = !*field(text, "not-alone"),
     };
 }

@@ -12,6 +12,7 @@ struct case_header {
     bool has_plugin;
     bool is_unharmed;
     bool allows_warnings;
+    bool needs_types;
     bool runs_on_our_runtime;
 };
 

@@ -126,7 +126,7 @@ static void expect_forwarding_to(enum blocks_runtime runtime)
         record((struct command){.argv = LIST(program, "nested", "1000"), .env = forced});
     cr_expect_str_eq(run.outcome.out, "nested done\n");
     cr_expect(has_caveat(run.process, "host-runtime"));
-    cr_expect(json_is_false(json_at(run.process, "verdict")));
+    cr_expect(json_is_true(json_at(run.process, "verdict")));
     expect_sum(run, COPY, COUNT, 2000);
     expect_sum(run, COPY, FREED, 2000);
     expect_sum(run, CELL_MOVE, COUNT, 1000);

@@ -87,17 +87,27 @@ static void **mark_of(void *slot)
     return (void **)((char *)slot + pool_slot_size(slot)) - 1;
 }
 
-static void count_marked(void *slot, size_t slot_size, void *count)
+static void *slots[SLOTS];
+static size_t marked, covered;
+
+static const void *read_own(struct pool_walk *walk, uintptr_t address, size_t size)
 {
-    *(size_t *)count += slot_size == pool_slot_size(slot) && *mark_of(slot) == slot;
+    (void)walk, (void)size;
+    return (const void *)address;
 }
 
-static void *slots[SLOTS];
-
-static void count_covered(void *start, size_t size, void *count)
+static void count_marked(struct pool_walk *walk, uintptr_t address, size_t slot_size)
 {
+    (void)walk;
+    void *slot = (void *)address;
+    marked += slot_size == pool_slot_size(slot) && *mark_of(slot) == slot;
+}
+
+static void count_covered(struct pool_walk *walk, uintptr_t start, size_t size)
+{
+    (void)walk;
     for (size_t i = 0; i < SLOTS; i++)
-        *(size_t *)count += (uintptr_t)slots[i] - (uintptr_t)start < size;
+        covered += (uintptr_t)slots[i] - start < size;
 }
 
 static void replace_slot(void **slot, size_t size, struct pool_cache *giver)
@@ -123,9 +133,8 @@ Test(pool, walks_find_every_slot_in_use_after_random_traffic)
             replace_slot(&slots[i * (round % 2 ? 7919 : 1) % SLOTS], size,
                          g_rand_boolean(dice) ? &cache : &other_cache);
         }
-        size_t marked = 0, covered = 0;
-        pool_each_slot(count_marked, &marked);
-        pool_each_mapping(count_covered, &covered);
+        marked = covered = 0;
+        pool_walk(&pool_signpost, &(struct pool_walk){read_own, count_marked, count_covered});
         cr_assert(marked == SLOTS && covered == SLOTS, "%zu marked, %zu covered", marked, covered);
     }
 }

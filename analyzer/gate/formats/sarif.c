@@ -19,10 +19,13 @@ static const char *const descriptions[BP_FINDING_KIND_COUNT] = {
     [BP_FINDING_USE_AFTER_RELEASE] = "A block is invoked or copied after its last release.",
     [BP_FINDING_OVER_RELEASE] = "A block is released after its last release.",
     [BP_FINDING_RETAIN_CYCLE] = "Leaked blocks hold themselves or each other.",
-    [BP_FINDING_LEAK] = "Nothing reaches these heap blocks at exit.",
+    [BP_FINDING_LEAK] = "Nothing reaches these heap blocks.",
+    [BP_FINDING_ABANDONED] = "Only a library's tables reach a handler and the owner that it holds.",
+    [BP_FINDING_POSSIBLE_LEAK] =
+        "Nothing visible reaches these blocks, but they may have an owner.",
     [BP_FINDING_DANGLING_CAPTURE] = "A captured pointer aims at a frame that has ended.",
     [BP_FINDING_STACK_RELEASE] = "Block_release is called on a stack block.",
-    [BP_FINDING_REACHABLE] = "These heap blocks are still held at exit.",
+    [BP_FINDING_REACHABLE] = "These heap blocks are still held.",
 };
 
 /* Braces would be placeholders (3.11.5), and brackets would be links (3.11.6). */

@@ -3,6 +3,9 @@
 #include "analyzer/gate/formats/formats.h"
 #include "analyzer/gate/formats/wording.h"
 #include "analyzer/views/text_findings.h"
+#include "analyzer/views/text_memory.h"
+
+enum { REACHABLE_ROWS = 10 };
 
 static void put_findings(const struct bp_pen *pen, const struct bp_verdict *verdict,
                          enum bp_standing standing)
@@ -76,8 +79,8 @@ static void put_decision(const struct bp_pen *pen, const struct bp_verdict *verd
     size_t suppressions = 0;
     for (size_t i = 0; i < verdict->suppressions->count; i++)
         suppressions += verdict->suppressions->items[i].used;
-    bp_put(pen, decisions[verdict->status].ink, "blockprof check %s",
-           decisions[verdict->status].words);
+    bp_put(pen, decisions[verdict->status].ink, "blockprof %s %s",
+           verdict->is_scan ? "leaks" : "check", decisions[verdict->status].words);
     bp_put(pen, BP_PLAIN, ": ");
     put_tally(pen, verdict->counts[BP_STANDING_FAILS],
               verdict->has_baseline ? "new finding" : "finding", "");
@@ -85,7 +88,10 @@ static void put_decision(const struct bp_pen *pen, const struct bp_verdict *verd
     put_tally(pen, verdict->counts[BP_STANDING_TOLERATED], "finding", " not in --fail-on");
     put_tally(pen, verdict->counts[BP_STANDING_KNOWN], "finding", " in the baseline");
     put_tally(pen, suppressions, "suppression", " used");
-    bp_put(pen, BP_PLAIN, "%s in %s\n", bp_counted(verdict->analysis->totals.copies, "copy").text,
+    const struct bp_counts *totals = &verdict->analysis->totals;
+    bp_put(pen, BP_PLAIN, "%s in %s\n",
+           verdict->is_scan ? bp_counted(totals->live_blocks, "live block").text
+                            : bp_counted(totals->copies, "copy").text,
            bp_counted((int64_t)verdict->analysis->profile->process_count, "process").text);
 }
 
@@ -95,8 +101,13 @@ void bp_write_check_text(FILE *out, const struct bp_verdict *verdict)
         .out = out, .profile = verdict->analysis->profile, .colour = bp_wants_colour(out)};
     put_findings(&pen, verdict, BP_STANDING_FAILS);
     put_findings(&pen, verdict, BP_STANDING_TOLERATED);
+    size_t reachable =
+        verdict->is_scan ? MIN(verdict->analysis->reachable.count, REACHABLE_ROWS) : 0;
+    bp_put_reachable(&pen, verdict->analysis, reachable);
+    if (reachable && verdict->analysis->notes.count)
+        fputc('\n', out);
     size_t note_count = put_other_notes(&pen, verdict);
-    if (verdict->finding_count > verdict->counts[BP_STANDING_KNOWN] || note_count)
+    if (verdict->finding_count > verdict->counts[BP_STANDING_KNOWN] || note_count || reachable)
         fputc('\n', out);
     put_excuses(&pen, verdict);
     put_obstacles(&pen, verdict);

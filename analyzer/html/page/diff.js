@@ -2,6 +2,7 @@
  * together, so that what is gone shows as well as what is new. */
 /* global FlameGraph, Graph, MEASURES, SortedTable, addSection, element, findingCard */
 /* global findingCards, format, noteList, pageData, searchBox, sourceLine, startPage, tile */
+/* global plainTable */
 'use strict';
 
 const FLAME_KEY = 'Red grew and blue shrank, the deeper the more. ' +
@@ -106,6 +107,17 @@ function spotTable() {
     return [controls, table.content];
 }
 
+function pathTable() {
+    const amount = ({count, retained_bytes: bytes}) =>
+        `${format.bytes(bytes)}, ${format.counted(count, 'block')}`;
+    const columns = [
+        {title: 'Path', cell: ({path}) => element('code', null, path)},
+        {title: 'Old', cell: change => amount(change.old)},
+        {title: 'New', cell: change => amount(change.new)},
+    ];
+    return plainTable(columns, pageData.paths);
+}
+
 function changedFindingCard({change, old_count: before, finding}) {
     const card = findingCard(finding);
     const moved = change === 'grew' || change === 'shrank';
@@ -125,6 +137,8 @@ function startDiff() {
     addSection('hot-spots', 'Hot spots', spotTable());
     if (pageData.findings.length)
         addSection('findings', 'Findings', findingCards(pageData.findings, changedFindingCard));
+    if (pageData.paths.length)
+        addSection('paths', 'What holds the reachable blocks', pathTable());
     flame.rebuild();
 }
 

@@ -51,6 +51,15 @@ function memberTable({members = [], bytes}) {
         disclosure(`What makes up the ${format.bytes(bytes)}`, () => plainTable(columns, members));
 }
 
+function pathList({paths = []}) {
+    const line = ({path, count, retained_bytes: bytes}) => element('li', null,
+        path.split(' -> ').map((step, index) => [index > 0 && ' → ', element('code.step', null, step)]),
+        element('span.remark', null, ` ${format.counted(count, 'block')}, ${format.bytes(bytes)}`));
+    const list = element('ul.paths');
+    return paths.length > 0 &&
+        [element('h4', null, 'Held by'), list, paged(list, paths, TRACES_PAGE, line)];
+}
+
 function findingCard(finding) {
     const {kind, severity, title, explanation, fix, cycle = []} = finding;
     const traces = element('div');
@@ -59,7 +68,7 @@ function findingCard(finding) {
         element('h3', null, element('span.badge', null, kind), title),
         element('p', null, explanation), misusedBlock(finding), traces, moreTraces,
         cycle.length > 0 && [element('h4', null, 'The cycle'), cycleDiagram(cycle)],
-        ledgerTable(finding), memberTable(finding),
+        pathList(finding), ledgerTable(finding), memberTable(finding),
         element('p', null, element('strong.toned.good', null, 'Fix: '), fix));
 }
 

@@ -50,7 +50,7 @@ function findingsContent(findings) {
     return [
         findings.length ? findingCards(findings, findingCard) : element('p', null, 'No findings.'),
         lesserFindings('Hints that debug information would settle', pageData.hints),
-        lesserFindings('Still reachable at exit, so not leaked', pageData.reachable),
+        lesserFindings('Still reachable, so not leaked', pageData.reachable),
     ];
 }
 

@@ -20,12 +20,6 @@ struct bp_range bp_vector_registers_in(const ucontext_t *context)
     return (struct bp_range){start, state ? start + sizeof state->_xmm : 0};
 }
 
-uintptr_t bp_argument_register(const struct bp_registers *registers, unsigned index)
-{
-    enum { RSI = 4, RDI = 5 };
-    return registers->value[index ? RSI : RDI];
-}
-
 static bool is_syscall(uintptr_t pc)
 {
     const uint8_t *code = (const uint8_t *)pc;

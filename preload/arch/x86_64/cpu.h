@@ -17,6 +17,7 @@ enum {
     BP_REGISTER_SP = 7,
     BP_REGISTER_PC = 16,
     BP_REGISTER_COUNT = 17,
+    BP_VECTOR_WORDS = 32,
     BP_CALLEE_SAVED = 1 << 3 | 1 << 6 | 0xf << 12,
 };
 
@@ -28,7 +29,26 @@ struct bp_registers {
 void bp_capture_registers(struct bp_registers *registers);
 void bp_registers_from_signal(const ucontext_t *context, struct bp_registers *registers);
 struct bp_range bp_vector_registers_in(const ucontext_t *context);
-uintptr_t bp_argument_register(const struct bp_registers *registers, unsigned index);
+
+BP_INLINE uintptr_t bp_argument_register(const struct bp_registers *registers, unsigned index)
+{
+    enum { RSI = 4, RDI = 5 };
+    return registers->value[index ? RSI : RDI];
+}
+
+/* For the registers of a frame that is making a call. */
+BP_INLINE uintptr_t bp_return_address_place(const struct bp_registers *caller)
+{
+    return caller->value[BP_REGISTER_SP] - sizeof(uintptr_t);
+}
+
+/* Leaves only what a caller can rely on. */
+BP_INLINE void bp_registers_after_call(struct bp_registers *registers)
+{
+    for (unsigned i = 0; i < BP_REGISTER_PC; i++)
+        if (i != BP_REGISTER_SP && !(BP_CALLEE_SAVED >> i & 1))
+            registers->value[i] = 0;
+}
 
 /* Whether a signal cut a system call short, and whether one will start when the handler returns. */
 bool bp_call_was_interrupted(const ucontext_t *context);

@@ -8,14 +8,14 @@ BP_HIDDEN BP_THREAD_LOCAL uintptr_t bp_guard_scratch[SCRATCH_SIZE / sizeof(uintp
 void bp_guard_entry(void), bp_nested_guard_entry(void);
 
 /* The same for every thread. */
-static intptr_t scratch_offset(void)
+intptr_t bp_guard_scratch_offset(void)
 {
     return (char *)bp_guard_scratch - (char *)__builtin_thread_pointer();
 }
 
 static void put_scratch_operand(struct bp_code_writer *writer, int32_t field)
 {
-    int32_t offset = (int32_t)scratch_offset() + field;
+    int32_t offset = (int32_t)bp_guard_scratch_offset() + field;
     BP_PUT(writer, 0x25); /* no base and no index */
     bp_put_code(writer, &offset, sizeof offset);
 }
@@ -81,11 +81,4 @@ uintptr_t bp_guard_stub_write(struct bp_guard_stub *stub, const struct bp_guard_
 void bp_guard_lend_memory(void *memory)
 {
     bp_guard_scratch[SCRATCH_LENT / sizeof(uintptr_t)] = (uintptr_t)memory;
-}
-
-struct bp_range bp_guard_leftovers(pthread_t thread)
-{
-    uintptr_t start = thread + (uintptr_t)scratch_offset();
-    bool is_busy = *(const uint8_t *)(start + SCRATCH_IS_BUSY);
-    return (struct bp_range){start, is_busy ? start : start + SCRATCH_SIZE};
 }

@@ -1,5 +1,6 @@
 // A worker loses a block and then waits, in frames of libc that lie where the block's pointer was.
 // expect: leak=1
+// needs-types: yes
 #include <Block.h>
 #include <pthread.h>
 #include <semaphore.h>

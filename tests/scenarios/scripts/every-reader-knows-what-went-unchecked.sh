@@ -21,7 +21,10 @@ c program.c -o program
 
 exits 0 whole "$BLOCKPROF" run -q -o whole.json -- sh -c './program; ./program leak'
 exits 2 "a lost profile" "$BLOCKPROF" run -q -o lost.json -- sh -c './program; ulimit -f 1; ./program leak'
-exits 0 forwarded "$BLOCKPROF" run -q -o forwarded.json -- sh -c './program; BLOCKPROF_RUNTIME=host ./program leak'
+mkdir sanitized
+c -fsanitize=address program.c -o sanitized/program
+exits 0 forwarded "$BLOCKPROF" run -q -o forwarded.json -- \
+    sh -c './program; ASAN_OPTIONS=detect_leaks=0 sanitized/program leak'
 exits 0 "little memory" "$BLOCKPROF" run -q -o confined.json -- sh -c './program; ulimit -v 30000; ./program leak'
 
 [[ $(fact whole.json '[.processes[].unchecked[]] | length') == 0 ]] || fault "a whole run has unchecked kinds"
@@ -33,5 +36,5 @@ for run in lost forwarded confined; do
     says 'unchecked'
     never 'fixed|[Ll]eaked.*-100'
 done
-exits 0 "only what was checked" "$BLOCKPROF" check --fail-on stack-escape forwarded.json
+exits 0 "only what was checked" "$BLOCKPROF" check --fail-on stack-escape --runtime host -- ./program leak
 finish

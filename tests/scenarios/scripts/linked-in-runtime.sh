@@ -29,6 +29,6 @@ done
 c -shared -fPIC -s "$PROGRAMS/leaky_library.c" "$ours" -Wl,--exclude-libs,ALL,--as-needed -o libhidden.so
 c main.c -L. -lhidden -Wl,-rpath,"$PWD" -o host
 exits 0 "a stripped library" "$BLOCKPROF" run -q -o profile.json -- ./host leak
-exits 2 "a stripped library, judged" "$BLOCKPROF" check profile.json
+exits 2 "a stripped library, judged" "$BLOCKPROF" check --fail-on stack-escape profile.json
 says 'not stripped'
 finish

@@ -1,0 +1,205 @@
+#include "analyzer/image/hold.h"
+
+#include "analyzer/image/arch/registers.h"
+#include "analyzer/live/processes.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PATIENCE_US = 1000000, NAP_US = 20, MOST_NUDGES = 200 };
+
+enum tracee_state { RUNNING, STOPPED, STOPPED_BY_SIGNAL, GONE };
+
+struct tracee {
+    struct bp_outside_thread thread;
+    enum tracee_state state;
+};
+
+struct tracing {
+    const struct bp_hold *hold;
+    GArray *tracees;
+    GHashTable *known;
+    int refusal; /* an errno, for a thread that is still there */
+    bool has_worked;
+};
+
+#define EACH_TRACEE(tracee, tracing)                                                               \
+    for (struct tracee * (tracee) = (struct tracee *)(tracing)->tracees->data;                     \
+         (tracee) &&                                                                               \
+         (tracee) < (struct tracee *)(tracing)->tracees->data + (tracing)->tracees->len;           \
+         (tracee)++)
+
+static bool has_ended(pid_t pid, pid_t id)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/stat", pid, id), *line = NULL;
+    const char *name_end = g_file_get_contents(path, &line, NULL, NULL) ? strrchr(line, ')') : NULL;
+    return !name_end || name_end[2] == 'Z' || name_end[2] == 'X';
+}
+
+/* Returns whether there were any. */
+static bool seize_new_threads(struct tracing *tracing)
+{
+    g_autofree char *folder = g_strdup_printf("/proc/%d/task", tracing->hold->pid);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    guint before = tracing->tracees->len;
+    for (const char *name; entries && !tracing->refusal && (name = g_dir_read_name(entries));) {
+        struct tracee tracee = {.thread.id = (pid_t)g_ascii_strtoll(name, NULL, 10)};
+        if (!g_hash_table_add(tracing->known, GINT_TO_POINTER(tracee.thread.id)))
+            continue;
+        if (ptrace(PTRACE_SEIZE, tracee.thread.id, 0, 0) == 0) {
+            ptrace(PTRACE_INTERRUPT, tracee.thread.id, 0, 0);
+            g_array_append_val(tracing->tracees, tracee);
+            continue;
+        }
+        int cause = errno;
+        if (!has_ended(tracing->hold->pid, tracee.thread.id))
+            tracing->refusal = cause;
+    }
+    return tracing->tracees->len > before;
+}
+
+static void read_registers(struct bp_outside_thread *thread)
+{
+    struct iovec general = {&thread->registers, sizeof thread->registers};
+    ptrace(PTRACE_GETREGSET, thread->id, NT_PRSTATUS, &general);
+    if (bp_restart_failed_call(thread))
+        ptrace(PTRACE_SETREGSET, thread->id, NT_PRSTATUS, &general);
+    ptrace(PTRACE_GETREGSET, thread->id, NT_PRFPREG,
+           &(struct iovec){&thread->vectors, sizeof thread->vectors});
+}
+
+/* A signal that comes first is passed on. It is not taken off the thread meanwhile, so that it
+ * would be delivered even if we were killed. */
+static void look_for_stop(struct tracee *tracee)
+{
+    pid_t id = tracee->thread.id;
+    siginfo_t info = {0};
+    if (waitid(P_PID, (id_t)id, &info, WSTOPPED | WEXITED | WNOHANG | WNOWAIT | __WALL) != 0 ||
+        (info.si_pid && info.si_code != CLD_TRAPPED)) {
+        tracee->state = GONE;
+    } else if (info.si_pid && info.si_status >> 8 != PTRACE_EVENT_STOP) {
+        ptrace(PTRACE_INTERRUPT, id, 0, 0);
+        ptrace(PTRACE_CONT, id, 0, info.si_status);
+    } else if (info.si_pid) {
+        tracee->state = (info.si_status & 0xff) == SIGTRAP ? STOPPED : STOPPED_BY_SIGNAL;
+        read_registers(&tracee->thread);
+    }
+}
+
+/* Returns false if some thread has not stopped in time, as in a wait that cannot be cut short. */
+static bool await_stops(struct tracing *tracing)
+{
+    for (int64_t deadline_us = g_get_monotonic_time() + PATIENCE_US;; g_usleep(NAP_US)) {
+        bool any_running = false;
+        EACH_TRACEE(tracee, tracing)
+        {
+            if (tracee->state == RUNNING)
+                look_for_stop(tracee);
+            any_running |= tracee->state == RUNNING;
+        }
+        if (!any_running || g_get_monotonic_time() > deadline_us)
+            return !any_running;
+    }
+}
+
+static bool is_in_delicate_code(const struct tracing *tracing, const struct tracee *tracee)
+{
+    GArray *ranges = tracing->hold->delicate_code;
+    uintptr_t pc = bp_registers_of(&tracee->thread).value[BP_REGISTER_PC];
+    for (guint i = 0; i < ranges->len; i++) {
+        if (bp_within(&g_array_index(ranges, struct bp_range, i), pc))
+            return !bp_thread_of(&tracee->thread).is_asleep;
+    }
+    return false;
+}
+
+/* Lets those in delicate code run a moment longer. Returns whether there were any. */
+static bool nudge(struct tracing *tracing)
+{
+    bool any = false;
+    EACH_TRACEE(tracee, tracing)
+    {
+        if (tracee->state == STOPPED && is_in_delicate_code(tracing, tracee)) {
+            ptrace(PTRACE_CONT, tracee->thread.id, 0, 0);
+            tracee->state = RUNNING;
+            any = true;
+        }
+    }
+    if (any)
+        g_usleep(NAP_US);
+    EACH_TRACEE(tracee, tracing)
+    {
+        if (tracee->state == RUNNING)
+            ptrace(PTRACE_INTERRUPT, tracee->thread.id, 0, 0);
+    }
+    return any;
+}
+
+static void *trace(void *argument)
+{
+    struct tracing *tracing = argument;
+    bool has_all = true;
+    for (int nudges = 0;
+         has_all && !tracing->refusal &&
+         (seize_new_threads(tracing) || (nudges++ < MOST_NUDGES && nudge(tracing)));)
+        has_all = await_stops(tracing);
+    g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(struct bp_outside_thread));
+    EACH_TRACEE(tracee, tracing)
+    {
+        if (tracee->state == STOPPED || tracee->state == STOPPED_BY_SIGNAL)
+            g_array_append_val(threads, tracee->thread);
+    }
+    tracing->has_worked = threads->len && !tracing->refusal;
+    if (tracing->has_worked)
+        tracing->hold->work(tracing->hold->context, threads, has_all);
+    EACH_TRACEE(tracee, tracing)
+    ptrace(PTRACE_DETACH, tracee->thread.id, 0, 0);
+    return NULL;
+}
+
+static void explain_refusal(pid_t pid, int cause, struct bp_error *err)
+{
+    g_autofree char *scope = NULL;
+    g_file_get_contents("/proc/sys/kernel/yama/ptrace_scope", &scope, NULL, NULL);
+    long tracer = bp_process_status(pid, "TracerPid");
+    if (tracer > 0) {
+        bp_fail(err, "cannot stop process %d: process %ld is already tracing it", pid, tracer);
+        bp_error_mend(err, "detach that debugger, or give blockprof a core file from it");
+    } else if (geteuid() != 0 && bp_process_status(pid, "Uid") != (long)geteuid()) {
+        bp_fail(err, "cannot stop process %d: it is another user's", pid);
+        bp_error_mend(err, "run blockprof as that user, or with sudo");
+    } else if (scope && *scope != '0' && (geteuid() != 0 || *scope == '3')) {
+        bp_fail(err, "cannot stop process %d: kernel.yama.ptrace_scope is %c", pid, *scope);
+        bp_error_mend(err,
+                      *scope == '3' ? "give blockprof a core file" : "run blockprof with sudo");
+    } else {
+        bp_fail(err, "cannot stop process %d: ptrace was refused (%s)", pid, g_strerror(cause));
+        bp_error_mend(err, "use sudo, or in a container add the capability SYS_PTRACE");
+    }
+}
+
+bool bp_hold_process(const struct bp_hold *hold, struct bp_error *err)
+{
+    g_autoptr(GArray) tracees = g_array_new(FALSE, FALSE, sizeof(struct tracee));
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    struct tracing tracing = {.hold = hold, .tracees = tracees, .known = known};
+    /* Ctrl-Z would leave the process held for as long as we are. */
+    sigset_t suspension, before;
+    sigemptyset(&suspension);
+    sigaddset(&suspension, SIGTSTP);
+    pthread_sigmask(SIG_BLOCK, &suspension, &before);
+    g_thread_join(g_thread_new("tracer", trace, &tracing));
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (tracing.refusal)
+        explain_refusal(hold->pid, tracing.refusal, err);
+    else if (!tracing.has_worked && tracees->len && !has_ended(hold->pid, hold->pid))
+        bp_fail(err, "process %d did not stop: it is waiting in the kernel", hold->pid);
+    else if (!tracing.has_worked)
+        bp_fail(err, "no process %d is running", hold->pid);
+    return tracing.has_worked;
+}

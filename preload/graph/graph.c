@@ -1,0 +1,144 @@
+#include "preload/graph/graph.h"
+#include "preload/graph/language.h"
+#include "runtime/abi.h"
+
+enum { GRANULE = 256 };
+
+struct area {
+    struct bp_range range;
+    uint32_t first_node, end_node;
+    size_t first_granule;
+};
+
+void *bp_graph_table(struct bp_graph *graph, size_t item_size)
+{
+    void *table = bp_memory_map(graph->nodes.count * item_size);
+    graph->failed |= !table;
+    return table;
+}
+
+void bp_graph_add(struct bp_graph *graph, uintptr_t start, size_t size, enum bp_node_kind kind)
+{
+    graph->failed |= graph->nodes.count >= BP_NO_NODE - 1;
+    if (!graph->failed && size && !((start + size) >> BP_ADDRESS_BITS))
+        BP_ARRAY_ADD(graph->nodes, graph->failed,
+                     (struct bp_node){.start = start, .size = size, .kind = kind});
+}
+
+static void find_areas(struct bp_graph *graph)
+{
+    struct area *area = NULL;
+    for (uint32_t i = 0; i < graph->nodes.count && !graph->failed; i++) {
+        const struct bp_node *node = bp_node(graph, i);
+        if ((!area || node->start - area->range.end >= BP_PAGE) &&
+            !(area = BP_ARRAY_ADD(graph->areas, graph->failed,
+                                  (struct area){.range.start = node->start, .first_node = i})))
+            return;
+        area->range.end = node->start + node->size;
+        area->end_node = i + 1;
+    }
+}
+
+static void add_granules(struct bp_graph *graph, struct area *area)
+{
+    area->first_granule = graph->granules.count;
+    if (area->end_node - area->first_node == 1)
+        return;
+    uint32_t node = area->first_node;
+    for (uintptr_t at = area->range.start; at < area->range.end && !graph->failed; at += GRANULE) {
+        while (bp_node(graph, node)->start + bp_node(graph, node)->size <= at)
+            node++;
+        BP_ARRAY_ADD(graph->granules, graph->failed, node);
+    }
+}
+
+void bp_graph_index(struct bp_graph *graph)
+{
+    find_areas(graph);
+    bp_array_sort_by_address(&graph->areas, sizeof(struct area));
+    BP_EACH (struct area, area, graph->areas)
+        add_granules(graph, area);
+    const struct area *areas = graph->areas.items;
+    if (!graph->failed && areas)
+        graph->span =
+            (struct bp_range){areas[0].range.start, areas[graph->areas.count - 1].range.end};
+}
+
+void bp_graph_free(struct bp_graph *graph)
+{
+    bp_array_free(&graph->nodes);
+    bp_array_free(&graph->areas);
+    bp_array_free(&graph->granules);
+    bp_array_free(&graph->excluded);
+    bp_map_free(&graph->known);
+    bp_arena_free(&graph->memory);
+}
+
+uint32_t bp_graph_search(const struct bp_graph *graph, uintptr_t address)
+{
+    const struct area *area = bp_array_find(&graph->areas, sizeof *area, address);
+    if (!area)
+        return BP_NO_NODE;
+    uint32_t index = area->first_node;
+    if (area->end_node - index > 1)
+        index = ((const uint32_t *)graph->granules
+                     .items)[area->first_granule + (address - area->range.start) / GRANULE];
+    const struct bp_node *node = bp_node(graph, index);
+    while (node->start + node->size <= address)
+        node++;
+    return node->start <= address && node->kind != BP_NODE_FREED ? bp_node_index(graph, node)
+                                                                 : BP_NO_NODE;
+}
+
+static uintptr_t next_region(const struct bp_image *image, uintptr_t address)
+{
+    BP_EACH (const struct bp_region, region, image->regions)
+        if (region->range.start > address)
+            return region->range.start;
+    return UINTPTR_MAX;
+}
+
+/* A program may protect a page of a chunk, as a guard below a coroutine's stack. */
+struct bp_part bp_node_part(const struct bp_graph *graph, const struct bp_node *node, uintptr_t at)
+{
+    for (uintptr_t end = node->start + node->size, page_end; at < end; at = page_end) {
+        const struct bp_region *region = bp_image_region(graph->image, at);
+        page_end = region ? bp_round_up(at + 1, BP_PAGE) : next_region(graph->image, at);
+        bool is_whole_page = at % BP_PAGE == 0 && page_end <= end;
+        if (region && (!is_whole_page || graph->image->has_data(graph->image, region, at)))
+            return (struct bp_part){{at, page_end < end ? page_end : end}, region->shift};
+    }
+    return (struct bp_part){0};
+}
+
+struct bp_edge bp_edges(const struct bp_graph *graph, uint32_t from)
+{
+    static const size_t header_size[] = {
+        [BP_NODE_CELL] = sizeof(struct Block_byref), [BP_NODE_BLOCK] = sizeof(struct Block_layout)};
+    const struct bp_node *node = bp_node(graph, from);
+    return (struct bp_edge){
+        .from = from, .rest = bp_node_part(graph, node, node->start + header_size[node->kind])};
+}
+
+static bool next_pointer(const struct bp_graph *graph, struct bp_edge *edge)
+{
+    for (struct bp_part *rest = &edge->rest; rest->range.end;
+         *rest = bp_node_part(graph, bp_node(graph, edge->from), rest->range.end)) {
+        for (uintptr_t at = rest->range.start; at + sizeof at <= rest->range.end; at += sizeof at) {
+            if ((edge->to = bp_graph_find(graph, bp_word_at(at + rest->shift))) != BP_NO_NODE) {
+                rest->range.start = at + sizeof at;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool bp_next_edge(struct bp_graph *graph, struct bp_edge *edge)
+{
+    const struct bp_language *language = bp_language_of(bp_node(graph, edge->from));
+    while (next_pointer(graph, edge))
+        if (!language || !language->owns || language->owns(graph, edge))
+            return true;
+    return false;
+}

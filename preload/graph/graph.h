@@ -1,0 +1,141 @@
+/* preload/graph/graph.h: every live block, cell and malloc chunk, found from any pointer into it,
+ * and the state that the steps of one scan share. */
+#pragma once
+#include "preload/base/map.h"
+#include "preload/graph/scan.h"
+
+enum bp_node_kind { BP_NODE_FREED, BP_NODE_CHUNK, BP_NODE_CELL, BP_NODE_BLOCK };
+
+enum bp_reach {
+    BP_REACHED_BY_NONE,
+    BP_REACHED_BY_LIBRARY, /* only through a library's own tables */
+    BP_REACHED_BY_PROGRAM,
+};
+
+/* What a language knows of a node: see language.h. */
+enum bp_node_trait {
+    BP_IS_HANDLE = 1,       /* it runs a handler until it is cancelled: a source, a timer */
+    BP_IS_REGISTRATION = 2, /* a handle's entry in a table, which only that handle owns */
+    BP_IS_TABLE = 4,        /* what it points to, the library keeps, and not the program */
+    BP_IS_LIBRARYS = 8,     /* of no type of the program's */
+};
+
+struct bp_node {
+    uint64_t start : 48;
+    uint64_t note_place : 16; /* in words past its last whole one, plus one; or 0 */
+    uint64_t size : 48, kind : 2, reach : 2, traits : 6;
+    uint64_t language : 2;  /* its place in bp_languages, plus one; or 0 */
+    uint64_t is_shared : 1; /* more than one word of live memory points to it */
+};
+
+struct bp_graph {
+    struct bp_image *image;
+    struct bp_records *records;
+    const struct bp_signpost *profiler; /* NULL unless the process has the preload */
+    bool has_notes;                     /* and its state could be read */
+
+    struct bp_array nodes;
+    struct bp_array areas;    /* runs of nodes in address order, with no page between them */
+    struct bp_array granules; /* for each stretch of an area, its first node */
+    struct bp_range span;
+    struct bp_array excluded; /* ranges that are no roots */
+    struct bp_map known;      /* answers that are slow to work out, by a hash of the question */
+    struct bp_arena memory;
+    bool failed; /* for lack of memory */
+};
+
+#define BP_NO_NODE UINT32_MAX
+
+BP_INLINE struct bp_node *bp_node(const struct bp_graph *graph, uint32_t index)
+{
+    return (struct bp_node *)graph->nodes.items + index;
+}
+
+BP_INLINE uint32_t bp_node_index(const struct bp_graph *graph, const struct bp_node *node)
+{
+    return (uint32_t)(node - bp_node(graph, 0));
+}
+
+BP_INLINE bool bp_node_is_object(const struct bp_node *node)
+{
+    return node->kind >= BP_NODE_CELL;
+}
+
+/* 0 past its end. */
+BP_INLINE uintptr_t bp_node_word(const struct bp_graph *graph, const struct bp_node *node,
+                                 size_t offset)
+{
+    const void *word = offset + sizeof(uintptr_t) <= node->size
+                           ? bp_image_bytes(graph->image, node->start + offset, sizeof(uintptr_t))
+                           : NULL;
+    return word ? bp_word_at((uintptr_t)word) : 0;
+}
+
+BP_INLINE void bp_node_prefetch(const struct bp_graph *graph, uint32_t index)
+{
+    const struct bp_region *likely = graph->image->last_region;
+    __builtin_prefetch((const void *)(bp_node(graph, index)->start + (likely ? likely->shift : 0)));
+}
+
+/* Zeroed memory with an item for each node, to be freed with bp_memory_unmap. Sets `failed`. */
+void *bp_graph_table(struct bp_graph *graph, size_t item_size);
+
+/* Quickest in address order. */
+void bp_graph_add(struct bp_graph *graph, uintptr_t start, size_t size, enum bp_node_kind kind);
+
+/* Call after adding nodes and before finding any. */
+void bp_graph_index(struct bp_graph *graph);
+void bp_graph_free(struct bp_graph *graph);
+
+uint32_t bp_graph_search(const struct bp_graph *graph, uintptr_t address);
+
+/* Programs keep tags in a pointer's top bits, too. */
+BP_INLINE uintptr_t bp_untagged(uintptr_t word)
+{
+    return word & (((uintptr_t)1 << BP_ADDRESS_BITS) - 1);
+}
+
+BP_INLINE uint32_t bp_graph_find(const struct bp_graph *graph, uintptr_t word)
+{
+    uintptr_t address = bp_untagged(word);
+    return bp_within(&graph->span, address) ? bp_graph_search(graph, address) : BP_NO_NODE;
+}
+
+/* NULL unless a node starts exactly there. */
+BP_INLINE struct bp_node *bp_graph_node_at(const struct bp_graph *graph, uintptr_t start)
+{
+    uint32_t index = bp_graph_find(graph, start);
+    return index != BP_NO_NODE && bp_node(graph, index)->start == start ? bp_node(graph, index)
+                                                                        : NULL;
+}
+
+/* Memory that can be read in one go. */
+struct bp_part {
+    struct bp_range range;
+    uintptr_t shift;
+};
+
+/* The first part of the node from address `at` on; empty if there is none. */
+struct bp_part bp_node_part(const struct bp_graph *graph, const struct bp_node *node, uintptr_t at);
+
+/* Goes through the pointers in one node:
+ *     for (struct bp_edge edge = bp_edges(graph, node); bp_next_edge(graph, &edge);) ... */
+struct bp_edge {
+    uint32_t from, to;
+    struct bp_part rest; /* starts just past the pointer */
+};
+
+struct bp_edge bp_edges(const struct bp_graph *graph, uint32_t from);
+bool bp_next_edge(struct bp_graph *graph, struct bp_edge *edge);
+
+BP_INLINE size_t bp_edge_offset(const struct bp_graph *graph, const struct bp_edge *edge)
+{
+    return edge->rest.range.start - sizeof(uintptr_t) - bp_node(graph, edge->from)->start;
+}
+
+/* Whether the edge is an entry in a library's table, through which the program holds nothing. */
+BP_INLINE bool bp_is_table_entry(const struct bp_node *from, const struct bp_node *to)
+{
+    return from->traits & BP_IS_TABLE ||
+           (to->traits & BP_IS_REGISTRATION && !(from->traits & BP_IS_HANDLE));
+}

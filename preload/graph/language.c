@@ -1,0 +1,61 @@
+#include "preload/graph/language.h"
+#include "preload/graph/dispatch.h"
+
+const struct bp_language *const bp_languages[] = {&bp_dispatch_language};
+
+unsigned bp_language_number(const struct bp_language *language)
+{
+    unsigned number = BP_LENGTH(bp_languages);
+    while (number && bp_languages[number - 1] != language)
+        number--;
+    return number;
+}
+
+struct known_type {
+    unsigned language; /* as in a node */
+    const void *type;
+};
+
+static const struct known_type *read_type(struct bp_graph *graph, uintptr_t first_word)
+{
+    static const struct known_type unknown;
+    for (unsigned i = 0; i < BP_LENGTH(bp_languages); i++) {
+        const void *type = bp_languages[i]->read_type(graph, first_word);
+        struct known_type *known = type ? bp_arena_take(&graph->memory, sizeof *known) : NULL;
+        graph->failed |= type && !known;
+        if (known) {
+            *known = (struct known_type){i + 1, type};
+            return known;
+        }
+    }
+    return &unknown;
+}
+
+static const struct known_type *known_type(struct bp_graph *graph, const struct bp_node *node)
+{
+    uintptr_t word = bp_node_word(graph, node, 0);
+    if (word % sizeof word || !bp_image_module(graph->image, word))
+        return NULL;
+    const struct known_type *known = bp_map_pointer(&graph->known, word);
+    if (!known)
+        graph->failed |=
+            !bp_map_put(&graph->known, word, (uintptr_t)(known = read_type(graph, word)));
+    return known;
+}
+
+const void *bp_type_of(struct bp_graph *graph, const struct bp_node *node)
+{
+    const struct known_type *known = known_type(graph, node);
+    return known ? known->type : NULL;
+}
+
+void bp_languages_adopt(struct bp_graph *graph)
+{
+    BP_EACH (struct bp_node, node, graph->nodes) {
+        const struct known_type *known =
+            node->kind == BP_NODE_CHUNK && !node->language ? known_type(graph, node) : NULL;
+        if (known && known->type &&
+            bp_languages[known->language - 1]->adopt(graph, node, known->type))
+            node->language = known->language;
+    }
+}

@@ -1,0 +1,44 @@
+/* preload/graph/language.h: what a language or a library knows of its own objects.
+ * The rest of the scan sees only untyped nodes. Each language is a file that fills in this. */
+#pragma once
+#include "preload/graph/graph.h"
+
+enum { BP_LONGEST_STEP_NAME = 256 };
+
+/* One node of a path or a cycle, and the pointer by which it holds the next. */
+struct bp_step_description {
+    enum bp_step_kind kind;
+    uintptr_t code; /* an address in a module that tells what it is, or 0 */
+    char type[BP_LONGEST_STEP_NAME], field[BP_LONGEST_STEP_NAME];
+};
+
+struct bp_language {
+    /* Is asked once for each first word of a chunk that points into a mapping. Returns what the
+     * language wants to remember of chunks that start so, or NULL if they are not its own. */
+    const void *(*read_type)(struct bp_graph *graph, uintptr_t first_word);
+    /* Takes such a chunk, and may set traits, on other nodes too. False if it is no object after
+     * all. */
+    bool (*adopt)(struct bp_graph *graph, struct bp_node *node, const void *type);
+    /* False for a pointer that keeps nothing alive. May be NULL. */
+    bool (*owns)(struct bp_graph *graph, const struct bp_edge *edge);
+    /* The node that this one keeps alive through a disguised pointer, or NULL. May be NULL. */
+    struct bp_node *(*hidden_target)(struct bp_graph *graph, const struct bp_node *node);
+    /* `offset` is that of the pointer to the next step. */
+    void (*describe)(struct bp_graph *graph, const struct bp_node *node, size_t offset,
+                     struct bp_step_description *step);
+};
+
+extern BP_HIDDEN const struct bp_language *const bp_languages[];
+
+BP_INLINE const struct bp_language *bp_language_of(const struct bp_node *node)
+{
+    return node->language ? bp_languages[node->language - 1] : NULL;
+}
+
+unsigned bp_language_number(const struct bp_language *language); /* for a node */
+
+/* Offers each chunk of an indexed graph to the languages. */
+void bp_languages_adopt(struct bp_graph *graph);
+
+/* What read_type gave for the node's first word, or NULL. */
+const void *bp_type_of(struct bp_graph *graph, const struct bp_node *node);
