@@ -130,6 +130,7 @@ static uintptr_t add_piece(struct bp_graph *graph, uintptr_t at, uintptr_t top)
                                : bp_image_at(graph->image, at + size, HEADER);
         if (chunk && chunk->size_and_flags & PREVIOUS_IN_USE)
             bp_graph_add(graph, at + HEADER, size - sizeof size, BP_NODE_CHUNK);
+        __builtin_prefetch((const char *)((uintptr_t)chunk + BP_LOOK_AHEAD * size));
         at += size;
     }
     graph->nodes.count = nodes_before;

@@ -1,6 +1,7 @@
 #include "preload/graph/graph.h"
 #include "preload/graph/language.h"
 #include "runtime/abi.h"
+#include <sys/mman.h>
 
 enum { GRANULE = 256 };
 
@@ -14,6 +15,15 @@ void *bp_graph_table(struct bp_graph *graph, size_t item_size)
 {
     void *table = bp_memory_map(graph->nodes.count * item_size);
     graph->failed |= !table;
+    return table;
+}
+
+void *bp_graph_sparse_table(struct bp_graph *graph, size_t item_size)
+{
+    char *table = bp_graph_table(graph, item_size);
+    if (table)
+        madvise(table - sizeof(struct bp_own_mapping),
+                graph->nodes.count * item_size + sizeof(struct bp_own_mapping), MADV_NOHUGEPAGE);
     return table;
 }
 
@@ -120,17 +130,40 @@ struct bp_edge bp_edges(const struct bp_graph *graph, uint32_t from)
         .from = from, .rest = bp_node_part(graph, node, node->start + header_size[node->kind])};
 }
 
-static bool next_pointer(const struct bp_graph *graph, struct bp_edge *edge)
+/* What was allocated together often points to one another, and is then found without a search. */
+BP_INLINE uint32_t search_near(const struct bp_graph *graph, uint32_t from, uintptr_t address)
 {
-    for (struct bp_part *rest = &edge->rest; rest->range.end;
-         *rest = bp_node_part(graph, bp_node(graph, edge->from), rest->range.end)) {
-        for (uintptr_t at = rest->range.start; at + sizeof at <= rest->range.end; at += sizeof at) {
-            if ((edge->to = bp_graph_find(graph, bp_word_at(at + rest->shift))) != BP_NO_NODE) {
-                rest->range.start = at + sizeof at;
-                return true;
+    uint32_t near = address < bp_node(graph, from)->start ? from - 1 : from + 1;
+    const struct bp_node *node = near < graph->nodes.count ? bp_node(graph, near) : NULL;
+    return node && address - node->start < node->size && node->kind != BP_NODE_FREED
+               ? near
+               : bp_graph_search(graph, address);
+}
+
+BP_INLINE bool next_pointer(const struct bp_graph *graph, struct bp_edge *edge)
+{
+    const struct bp_range span = graph->span;
+    const struct bp_node *from = bp_node(graph, edge->from);
+    uintptr_t others = edge->other_bits;
+    for (struct bp_part rest = edge->rest; rest.range.end;) {
+        for (uintptr_t at = rest.range.start + rest.shift, end = rest.range.end + rest.shift;
+             at + sizeof at <= end; at += sizeof at) {
+            uintptr_t word = bp_word_at(at), address = bp_untagged(word);
+            if (bp_likely(!bp_within(&span, address)) ||
+                (edge->to = search_near(graph, edge->from, address)) == BP_NO_NODE) {
+                others |= word;
+                continue;
             }
+            edge->other_bits = others | (word ^ address);
+            rest.range.start = at + sizeof at - rest.shift;
+            edge->rest = rest;
+            return true;
         }
+        if (rest.range.end == from->start + from->size)
+            break;
+        rest = bp_node_part(graph, from, rest.range.end);
     }
+    edge->other_bits = others;
     return false;
 }
 

@@ -26,6 +26,7 @@ struct bp_node {
     uint64_t size : 48, kind : 2, reach : 2, traits : 6;
     uint64_t language : 2;  /* its place in bp_languages, plus one; or 0 */
     uint64_t is_shared : 1; /* more than one word of live memory points to it */
+    uint64_t is_plain : 1;  /* it holds only pointers and small numbers */
 };
 
 struct bp_graph {
@@ -45,6 +46,7 @@ struct bp_graph {
 };
 
 #define BP_NO_NODE UINT32_MAX
+enum { BP_LOOK_AHEAD = 12 }; /* nodes, when prefetching */
 
 BP_INLINE struct bp_node *bp_node(const struct bp_graph *graph, uint32_t index)
 {
@@ -71,14 +73,20 @@ BP_INLINE uintptr_t bp_node_word(const struct bp_graph *graph, const struct bp_n
     return word ? bp_word_at((uintptr_t)word) : 0;
 }
 
-BP_INLINE void bp_node_prefetch(const struct bp_graph *graph, uint32_t index)
+/* For up to `size` of its first bytes. The index may be past the last node. */
+BP_INLINE void bp_node_prefetch(const struct bp_graph *graph, size_t index, size_t size)
 {
+    enum { CACHE_LINE = 64 };
     const struct bp_region *likely = graph->image->last_region;
-    __builtin_prefetch((const void *)(bp_node(graph, index)->start + (likely ? likely->shift : 0)));
+    const struct bp_node *node =
+        index < graph->nodes.count ? bp_node(graph, (uint32_t)index) : NULL;
+    for (size_t at = 0; node && likely && at < size && at < node->size; at += CACHE_LINE)
+        __builtin_prefetch((const void *)(node->start + likely->shift + at));
 }
 
 /* Zeroed memory with an item for each node, to be freed with bp_memory_unmap. Sets `failed`. */
 void *bp_graph_table(struct bp_graph *graph, size_t item_size);
+void *bp_graph_sparse_table(struct bp_graph *graph, size_t item_size); /* few items are used */
 
 /* Quickest in address order. */
 void bp_graph_add(struct bp_graph *graph, uintptr_t start, size_t size, enum bp_node_kind kind);
@@ -122,7 +130,8 @@ struct bp_part bp_node_part(const struct bp_graph *graph, const struct bp_node *
  *     for (struct bp_edge edge = bp_edges(graph, node); bp_next_edge(graph, &edge);) ... */
 struct bp_edge {
     uint32_t from, to;
-    struct bp_part rest; /* starts just past the pointer */
+    struct bp_part rest;  /* starts just past the pointer */
+    uintptr_t other_bits; /* those set in any word so far that was no plain pointer */
 };
 
 struct bp_edge bp_edges(const struct bp_graph *graph, uint32_t from);

@@ -189,7 +189,7 @@ void bp_record_groups(struct bp_graph *graph, enum bp_reach reach, uint32_t verd
         return;
     struct grouping grouping = {.graph = graph,
                                 .owners = bp_find_owners(graph, reach),
-                                .shapes = bp_graph_table(graph, sizeof(struct shape))};
+                                .shapes = bp_graph_sparse_table(graph, sizeof(struct shape))};
     struct bp_leak_record record = {
         .verdict = verdict, .fate = reach == BP_REACHED_BY_NONE ? BP_FATE_LOST : BP_FATE_ABANDONED};
     each_node(&grouping, add_to_shape);

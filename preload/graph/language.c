@@ -52,6 +52,7 @@ const void *bp_type_of(struct bp_graph *graph, const struct bp_node *node)
 void bp_languages_adopt(struct bp_graph *graph)
 {
     BP_EACH (struct bp_node, node, graph->nodes) {
+        bp_node_prefetch(graph, (size_t)bp_node_index(graph, node) + BP_LOOK_AHEAD, 1);
         const struct known_type *known =
             node->kind == BP_NODE_CHUNK && !node->language ? known_type(graph, node) : NULL;
         if (known && known->type &&

@@ -103,13 +103,20 @@ static void reach_disguised_word(struct marking *marking, uintptr_t at, uintptr_
         reach(marking, index, (struct bp_trail){from, marking->marks.trails[from].root, 0});
 }
 
+/* Smaller words are too small to be any part of an address that would tell. */
+static uintptr_t least_disguise(const struct bp_graph *graph)
+{
+    enum { SMALL_NUMBER_BITS = 24 };
+    return graph->span.start >> HIGH_BITS ? (uintptr_t)1 << SMALL_NUMBER_BITS : 1;
+}
+
 /* Packed structures and byte queues keep pointers at any address, and lock-free lists keep one
  * above a counter. */
 static void reach_disguised(struct marking *marking, struct bp_part part, uint32_t from)
 {
-    enum { COUNTER_BITS = 16, SMALL_NUMBER_BITS = 24 };
+    enum { COUNTER_BITS = 16 };
     const struct bp_range span = marking->graph->span;
-    const uintptr_t least = span.start >> HIGH_BITS ? (uintptr_t)1 << SMALL_NUMBER_BITS : 1;
+    const uintptr_t least = least_disguise(marking->graph);
     uintptr_t at = bp_round_up(part.range.start, sizeof at);
     uintptr_t before = at == marking->previous_end ? marking->previous_word : 0;
     for (uintptr_t word; at < part.range.end; at += sizeof at, before = word) {
@@ -132,7 +139,7 @@ static void reach_disguised(struct marking *marking, struct bp_part part, uint32
 static void reach_disguised_from(struct marking *marking, uint32_t index)
 {
     const struct bp_node *node = bp_node(marking->graph, index);
-    if (bp_language_of(node))
+    if (bp_language_of(node) || node->is_plain)
         return;
     for (struct bp_part part = bp_node_part(marking->graph, node, node->start); part.range.end;
          part = bp_node_part(marking->graph, node, part.range.end))
@@ -142,17 +149,19 @@ static void reach_disguised_from(struct marking *marking, uint32_t index)
 static void follow(struct marking *marking, uint32_t index)
 {
     struct bp_graph *graph = marking->graph;
-    const struct bp_node *node = bp_node(graph, index);
+    struct bp_node *node = bp_node(graph, index);
     struct bp_trail trail = marking->marks.trails[index];
     trail.from = index;
     if (!trail.keeper && bp_node_is_object(node))
         trail.keeper = bp_object_site(graph, node);
-    for (struct bp_edge edge = bp_edges(graph, index); bp_next_edge(graph, &edge);)
+    struct bp_edge edge = bp_edges(graph, index);
+    while (bp_next_edge(graph, &edge))
         if (marking->reach == BP_REACHED_BY_LIBRARY ||
             !bp_is_table_entry(node, bp_node(graph, edge.to)))
             reach(marking, edge.to, trail);
         else
             marking->has_skipped = true;
+    node->is_plain = edge.other_bits < least_disguise(graph) && node->size % sizeof(uintptr_t) == 0;
     const struct bp_language *language = bp_language_of(node);
     const struct bp_node *hidden =
         language && language->hidden_target ? language->hidden_target(graph, node) : NULL;
@@ -165,13 +174,17 @@ static void follow(struct marking *marking, uint32_t index)
 /* Memory that the program reaches without a block is no block's to keep, so that comes first. */
 static void trace(struct marking *marking)
 {
-    enum { LOOK_AHEAD = 8 };
+    enum { FIRST_BYTES = 512 };
     struct queue *plain = &marking->plain, *objects = &marking->objects;
     while (plain->head < plain->tail || objects->head < objects->tail) {
         struct queue *queue = plain->head < plain->tail ? plain : objects;
         for (size_t end = queue->tail; queue->head < end;) {
-            if (queue->head + LOOK_AHEAD < queue->tail)
-                bp_node_prefetch(marking->graph, queue->items[queue->head + LOOK_AHEAD]);
+            const uint32_t *next = &queue->items[queue->head];
+            if (queue->head + 2 * (size_t)BP_LOOK_AHEAD < queue->tail) {
+                __builtin_prefetch(bp_node(marking->graph, next[2 * (size_t)BP_LOOK_AHEAD]));
+                __builtin_prefetch(&marking->marks.trails[next[2 * (size_t)BP_LOOK_AHEAD]]);
+                bp_node_prefetch(marking->graph, next[BP_LOOK_AHEAD], FIRST_BYTES);
+            }
             follow(marking, queue->items[queue->head++]);
         }
     }

@@ -141,6 +141,7 @@ void bp_recognise_objects(struct bp_graph *graph)
     if (is_hosted && !bp_flag_at(is_hosted))
         return;
     BP_EACH (struct bp_node, node, graph->nodes) {
+        bp_node_prefetch(graph, (size_t)bp_node_index(graph, node) + BP_LOOK_AHEAD, 1);
         struct bp_node seen = node->kind == BP_NODE_CHUNK
                                   ? by_its_header(graph, node->start, node->size)
                                   : (struct bp_node){0};

@@ -123,10 +123,10 @@ struct bp_ownership *bp_find_owners(struct bp_graph *graph, enum bp_reach reach)
 {
     struct search search = {.graph = graph,
                             .reach = reach,
-                            .owners = bp_graph_table(graph, sizeof *search.owners),
-                            .path = bp_graph_table(graph, sizeof *search.path),
-                            .numbers = bp_graph_table(graph, sizeof *search.numbers),
-                            .order = bp_graph_table(graph, sizeof *search.order),
+                            .owners = bp_graph_sparse_table(graph, sizeof *search.owners),
+                            .path = bp_graph_sparse_table(graph, sizeof *search.path),
+                            .numbers = bp_graph_sparse_table(graph, sizeof *search.numbers),
+                            .order = bp_graph_sparse_table(graph, sizeof *search.order),
                             .first_finished = (uint32_t)graph->nodes.count};
     for (uint32_t node = 0; !graph->failed && node < graph->nodes.count; node++)
         if (is_included(&search, node) && !search.numbers[node])

@@ -53,7 +53,8 @@ function memberTable({members = [], bytes}) {
 
 function pathList({paths = []}) {
     const line = ({path, count, retained_bytes: bytes}) => element('li', null,
-        path.split(' -> ').map((step, index) => [index > 0 && ' → ', element('code.step', null, step)]),
+        path.split(' -> ').map(
+            (step, index) => [index > 0 && ' → ', element('code.step', null, step)]),
         element('span.remark', null, ` ${format.counted(count, 'block')}, ${format.bytes(bytes)}`));
     const list = element('ul.paths');
     return paths.length > 0 &&
