@@ -50,8 +50,8 @@ struct bp_code_map *bp_code_map_new(Dwarf *dwarf, struct bp_dwarf_package *packa
     struct unit unit = {0};
     for (Dwarf_CU *next = NULL;
          dwarf_get_units(dwarf, next, &next, NULL, NULL, &unit.skeleton, NULL) == 0;) {
-        if (add_ranges(&map->index, &unit.skeleton, 0, map->unit_count))
-            *BP_APPEND(map->units, map->unit_count) = unit;
+        add_ranges(&map->index, &unit.skeleton, 0, map->unit_count);
+        *BP_APPEND(map->units, map->unit_count) = unit;
     }
     bp_range_index_seal(&map->index);
     return map;
@@ -101,13 +101,23 @@ static void find_body(struct bp_code_map *map, struct unit *unit)
         unit->body = unit->skeleton;
 }
 
+bool bp_code_map_unit(struct bp_code_map *map, size_t index, Dwarf_Die *body)
+{
+    if (!map || index >= map->unit_count)
+        return false;
+    if (!map->units[index].body.cu)
+        find_body(map, &map->units[index]);
+    *body = map->units[index].body;
+    return true;
+}
+
 static struct unit *find_unit(struct bp_code_map *map, uint64_t address)
 {
     int32_t found = bp_range_index_find(&map->index, address);
     struct unit *unit = found < 0 ? NULL : &map->units[found];
     if (!unit || unit->indexed)
         return unit;
-    find_body(map, unit);
+    bp_code_map_unit(map, (size_t)found, &unit->body);
     index_scopes(unit, &unit->body, BP_NONE, 0);
     bp_range_index_seal(&unit->index);
     unit->indexed = true;

@@ -20,3 +20,6 @@ size_t bp_code_map_places(struct bp_code_map *map, uint64_t address, struct bp_p
 /* The function around the address, never an inlined one, and the place that declares it. */
 bool bp_code_map_function(struct bp_code_map *map, uint64_t address, Dwarf_Die *function,
                           struct bp_place *declared);
+
+/* The entry that holds a unit's declarations. False past the last unit, or without a map. */
+bool bp_code_map_unit(struct bp_code_map *map, size_t index, Dwarf_Die *body);

@@ -118,10 +118,10 @@ struct bp_lookup *bp_look_up_module(struct bp_profile *profile, int32_t module,
         .binary = binary,
         .symbols = bp_symbol_table_read(&binary),
         .code = binary.dwarf ? bp_code_map_new(binary.dwarf, binary.package) : NULL,
-        .globals = bp_globals_new(&lookup->binary),
         .tail_finder = bp_tail_finder_new(&binary, &lookup->symbols),
         .functions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
+    lookup->globals = bp_globals_new(&lookup->binary, lookup->code);
     do_work(lookup, work);
     return lookup;
 }

@@ -21,14 +21,18 @@ struct listing {
 
 struct bp_globals {
     const struct bp_binary *binary;
+    struct bp_code_map *code;
+    GHashTable *unplaced; /* by name: entries whose address cannot be read, as in a package */
     bool is_read;
     struct listing described, named; /* by DWARF, and by symbols */
 };
 
-struct bp_globals *bp_globals_new(const struct bp_binary *binary)
+struct bp_globals *bp_globals_new(const struct bp_binary *binary, struct bp_code_map *code)
 {
     struct bp_globals *globals = g_new0(struct bp_globals, 1);
     globals->binary = binary;
+    globals->code = code;
+    globals->unplaced = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     return globals;
 }
 
@@ -38,6 +42,7 @@ void bp_globals_free(struct bp_globals *globals)
     g_free(globals->described.index.ranges);
     g_free(globals->named.items);
     g_free(globals->named.index.ranges);
+    g_hash_table_unref(globals->unplaced);
     g_free(globals);
 }
 
@@ -87,7 +92,7 @@ static bool find_fixed_address(Dwarf_Die *die, Dwarf_Addr *address)
                       dwarf_formaddr(&indexed, address) == 0));
 }
 
-static void read_scope(struct listing *listing, Dwarf_Die *scope, int depth)
+static void read_scope(struct bp_globals *globals, Dwarf_Die *scope, int depth)
 {
     Dwarf_Die child;
     BP_FOR_EACH_CHILD(child, scope)
@@ -96,10 +101,14 @@ static void read_scope(struct listing *listing, Dwarf_Die *scope, int depth)
         struct global global;
         if (tag == DW_TAG_variable && find_fixed_address(&child, &global.start) &&
             global.start > 1 && describe(&child, &global.variable))
-            add_global(listing, global, (uint64_t)bp_type_size(&global.variable.type));
+            add_global(&globals->described, global, (uint64_t)bp_type_size(&global.variable.type));
+        else if (tag == DW_TAG_variable && !depth && dwarf_hasattr(&child, DW_AT_location) &&
+                 describe(&child, &global.variable))
+            g_hash_table_insert(globals->unplaced, (char *)global.variable.name,
+                                g_memdup2(&global.variable, sizeof global.variable));
         else if (depth < MAX_NESTING && (tag == DW_TAG_namespace || tag == DW_TAG_subprogram ||
                                          tag == DW_TAG_lexical_block))
-            read_scope(listing, &child, depth + 1);
+            read_scope(globals, &child, depth + 1);
     }
 }
 
@@ -112,10 +121,9 @@ static void read_symbol(const char *name, const GElf_Sym *symbol, void *listing)
 static void read_globals(struct bp_globals *globals)
 {
     const struct bp_binary *binary = globals->binary;
-    Dwarf_Die unit, split;
-    for (Dwarf_CU *next = NULL; binary->dwarf && dwarf_get_units(binary->dwarf, next, &next, NULL,
-                                                                 NULL, &unit, &split) == 0;)
-        read_scope(&globals->described, split.cu ? &split : &unit, 0);
+    Dwarf_Die unit;
+    for (size_t i = 0; bp_code_map_unit(globals->code, i, &unit); i++)
+        read_scope(globals, &unit, 0);
     bp_elf_visit_symbols(binary->program, SHT_DYNSYM, read_symbol, &globals->named);
     bp_elf_visit_symbols(binary->program, SHT_SYMTAB, read_symbol, &globals->named);
     bp_elf_visit_symbols(binary->debug, SHT_SYMTAB, read_symbol, &globals->named);
@@ -138,8 +146,16 @@ bool bp_find_global(struct bp_globals *globals, uint64_t address, struct bp_vari
 {
     if (!globals->is_read)
         read_globals(globals);
-    return find_in(&globals->described, address, variable) ||
-           find_in(&globals->named, address, variable);
+    if (find_in(&globals->described, address, variable))
+        return true;
+    if (!find_in(&globals->named, address, variable))
+        return false;
+    const struct bp_variable *described = g_hash_table_lookup(globals->unplaced, variable->name);
+    if (described) {
+        variable->has_type = true;
+        variable->type = described->type;
+    }
+    return true;
 }
 
 struct local_search {

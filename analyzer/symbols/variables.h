@@ -13,8 +13,8 @@ struct bp_variable {
 
 struct bp_globals;
 
-/* Reads symbols and DWARF when it is first asked. It borrows the binary. */
-struct bp_globals *bp_globals_new(const struct bp_binary *binary);
+/* Reads symbols and DWARF when it is first asked. It borrows both; `code` may be NULL. */
+struct bp_globals *bp_globals_new(const struct bp_binary *binary, struct bp_code_map *code);
 void bp_globals_free(struct bp_globals *globals);
 bool bp_find_global(struct bp_globals *globals, uint64_t address, struct bp_variable *variable);
 

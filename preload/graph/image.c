@@ -41,10 +41,12 @@ void bp_image_add_module(struct bp_image *image, struct bp_image_module module)
 
 void bp_image_free(struct bp_image *image)
 {
-    struct bp_array *arrays[] = {&image->regions, &image->modules, &image->threads,
-                                 &image->frames,  &image->dead,    &image->kept_words};
-    for (size_t i = 0; i < BP_LENGTH(arrays); i++)
-        bp_array_free(arrays[i]);
+    bp_array_free(&image->regions);
+    bp_array_free(&image->modules);
+    bp_array_free(&image->threads);
+    bp_array_free(&image->frames);
+    bp_array_free(&image->dead);
+    bp_array_free(&image->kept_words);
     image->last_region = NULL;
 }
 

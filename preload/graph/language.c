@@ -1,13 +1,13 @@
 #include "preload/graph/language.h"
 #include "preload/graph/dispatch.h"
 
-const struct bp_language *const bp_languages[] = {&bp_dispatch_language};
+const struct bp_language *const bp_languages[] = {&bp_dispatch_language, NULL};
 
 unsigned bp_language_number(const struct bp_language *language)
 {
-    unsigned number = BP_LENGTH(bp_languages);
-    while (number && bp_languages[number - 1] != language)
-        number--;
+    unsigned number = 1;
+    while (bp_languages[number - 1] != language)
+        number++;
     return number;
 }
 
@@ -19,7 +19,7 @@ struct known_type {
 static const struct known_type *read_type(struct bp_graph *graph, uintptr_t first_word)
 {
     static const struct known_type unknown;
-    for (unsigned i = 0; i < BP_LENGTH(bp_languages); i++) {
+    for (unsigned i = 0; bp_languages[i]; i++) {
         const void *type = bp_languages[i]->read_type(graph, first_word);
         struct known_type *known = type ? bp_arena_take(&graph->memory, sizeof *known) : NULL;
         graph->failed |= type && !known;

@@ -28,7 +28,7 @@ struct bp_language {
                      struct bp_step_description *step);
 };
 
-extern BP_HIDDEN const struct bp_language *const bp_languages[];
+extern BP_HIDDEN const struct bp_language *const bp_languages[]; /* ends with NULL */
 
 BP_INLINE const struct bp_language *bp_language_of(const struct bp_node *node)
 {

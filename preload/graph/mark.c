@@ -370,7 +370,7 @@ static struct bp_marks mark(struct bp_graph *graph, bool is_globals_only)
 {
     struct marking marking = {.graph = graph,
                               .marks = {bp_graph_table(graph, sizeof(struct bp_trail)),
-                                        bp_graph_table(graph, sizeof(struct bp_root))},
+                                        bp_graph_table(graph, sizeof(struct bp_root)), 0},
                               .plain.items = bp_graph_table(graph, 2 * sizeof(uint32_t)),
                               .objects.items = bp_graph_table(graph, 2 * sizeof(uint32_t)),
                               .reach = BP_REACHED_BY_PROGRAM};

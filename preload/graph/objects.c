@@ -17,7 +17,7 @@ static const void *header_of(const struct bp_graph *graph, uintptr_t start, size
 /* An allocator rounds a size up, but not by much. */
 static bool fills(size_t size, size_t room)
 {
-    return size <= room && room - size <= size / 2 + 2 * BLOCKS_MIN_ALIGNMENT;
+    return size <= room && room - size <= size / 2 + (size_t)2 * BLOCKS_MIN_ALIGNMENT;
 }
 
 /* A literal's counts are zero, so a plain copy of one is not taken for a heap block. Some

@@ -172,8 +172,7 @@ static void record_site(struct survey *survey, const struct site_paths *paths, u
     uint64_t unshared = paths->kept_bytes;
     for (size_t i = 0; i < paths->count; i++) {
         const struct path *path = paths->paths[i];
-        uint64_t share = unshared / reachable * path->count;
-        share = path->count == reachable ? unshared : share;
+        uint64_t share = reachable > path->count ? unshared / reachable * path->count : unshared;
         unshared -= share;
         reachable -= path->count;
         BP_ADD_RECORD(graph, BP_RECORD_HOLDING,
