@@ -1,5 +1,6 @@
 /* JUnit XML, SARIF and GitHub annotations, from a source whose path and text are full of markup. */
 #include "tests/analyzer/check_support.h"
+#include "tests/analyzer/tour.h"
 
 #define AWKWARD_PATH "src/a,b: <c>&'%.c"
 
@@ -62,6 +63,43 @@ Test(check_formats, sarif_locates_a_finding_from_the_work_trees_top)
     const json_t *where = json_at(result, "locations.0.physicalLocation");
     cr_expect_str_eq(string_at(where, "artifactLocation.uri"), "src/a%2Cb%3A%20%3Cc%3E%26%27%25.c");
     cr_expect_eq(integer_at(where, "region.startLine"), 5);
+}
+
+Test(check_formats, sarif_has_what_github_reads)
+{
+    CHECK(1, "--sarif", "out.sarif", "--", "./app");
+    const json_t *run = json_at(parse_json(scratch_read("out.sarif")), "runs.0");
+    const json_t *rules = json_at(run, "tool.driver.rules");
+    for (size_t i = 0; i < json_array_size(rules); i++) {
+        for (const char *const *part = LIST("shortDescription", "fullDescription", "help"); *part;
+             part++) {
+            const char *text = string_at(rules, scratch_printf("%zu.%s.text", i, *part));
+            cr_expect(text[0] && strlen(text) <= 1024, "rule %zu, %s: \"%s\"", i, *part, text);
+        }
+    }
+}
+
+Test(check_formats, a_sarif_flow_runs_from_main_to_the_fault)
+{
+    tour_build(NULL);
+    CHECK(1, "--sarif", "out.sarif", "--", "./tour", "leak");
+    const json_t *result = json_at(parse_json(scratch_read("out.sarif")), "runs.0.results.0");
+    const json_t *steps = json_at(result, "codeFlows.0.threadFlows.0.locations");
+    cr_expect_str_eq(string_at(steps, "0.location.message.text"), "called in main");
+    const json_t *last = json_array_get(steps, json_array_size(steps) - 1);
+    cr_expect(json_equal(json_at(last, "location.physicalLocation"),
+                         json_at(result, "locations.0.physicalLocation")));
+}
+
+/* Private repositories need `actions: read`, and GitHub has deprecated upload-sarif before v4. */
+Test(check_formats, the_manuals_workflow_may_upload_sarif)
+{
+    const char *manual = scratch_read(source_path("docs/ci.md"));
+    for (const char *const *permission =
+             LIST("actions: read", "contents: read", "security-events: write");
+         *permission; permission++)
+        expect_contains(manual, *permission);
+    cr_expect_not(g_regex_match_simple("upload-sarif@v[1-3]\\b", manual, 0, 0));
 }
 
 Test(check_formats, a_known_finding_is_marked_and_not_annotated)

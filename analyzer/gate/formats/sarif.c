@@ -1,5 +1,6 @@
 /* SARIF 2.1.0, for code scanning. Sections in comments are those of the OASIS standard. */
 #include "analyzer/gate/formats/formats.h"
+#include "analyzer/gate/formats/rule_texts.h"
 #include "analyzer/gate/formats/wording.h"
 #include "analyzer/gate/source_root.h"
 #include "analyzer/profile/place.h"
@@ -12,21 +13,8 @@
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 #define ROOT_ID "SRCROOT"
 
-enum { MOST_FRAMES = 64 };
-
-static const char *const descriptions[BP_FINDING_KIND_COUNT] = {
-    [BP_FINDING_STACK_ESCAPE] = "A stack block is used after its frame ended.",
-    [BP_FINDING_USE_AFTER_RELEASE] = "A block is invoked or copied after its last release.",
-    [BP_FINDING_OVER_RELEASE] = "A block is released after its last release.",
-    [BP_FINDING_RETAIN_CYCLE] = "Leaked blocks hold themselves or each other.",
-    [BP_FINDING_LEAK] = "Nothing reaches these heap blocks.",
-    [BP_FINDING_ABANDONED] = "Only a library's tables reach a handler and the owner that it holds.",
-    [BP_FINDING_POSSIBLE_LEAK] =
-        "Nothing visible reaches these blocks, but they may have an owner.",
-    [BP_FINDING_DANGLING_CAPTURE] = "A captured pointer aims at a frame that has ended.",
-    [BP_FINDING_STACK_RELEASE] = "Block_release is called on a stack block.",
-    [BP_FINDING_REACHABLE] = "These heap blocks are still held.",
-};
+/* GitHub refuses a whole file if one result has over 10,000 steps. */
+enum { MOST_FRAMES = 64, MOST_TRACES = 100 };
 
 /* Braces would be placeholders (3.11.5), and brackets would be links (3.11.6). */
 static json_t *message(const char *text)
@@ -93,23 +81,55 @@ static json_t *related_locations(const struct bp_verdict *verdict, const struct 
     return list;
 }
 
-static json_t *stack(const struct bp_verdict *verdict, const struct bp_trace *trace)
-{
-    json_t *frames = json_array();
-    struct bp_walk walk = bp_walk_stack(verdict->analysis->profile, trace->stack);
-    for (const struct bp_place *place;
-         json_array_size(frames) < MOST_FRAMES && (place = bp_walk_next(&walk));) {
-        if (!place->system)
-            json_array_append_new(frames, json_pack("{so}", "location", location(verdict, place)));
-    }
-    return json_pack("{so so}", "message", message(trace->label), "frames", frames);
-}
-
-static json_t *stacks(const struct bp_verdict *verdict, const struct bp_finding *finding)
+/* The user's own frames, innermost first, each as {"location": ...}. */
+static json_t *frames(const struct bp_verdict *verdict, const struct bp_trace *trace)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < finding->trace_count; i++)
-        json_array_append_new(list, stack(verdict, &finding->traces[i]));
+    struct bp_walk walk = bp_walk_stack(verdict->analysis->profile, trace->stack);
+    for (const struct bp_place *place;
+         json_array_size(list) < MOST_FRAMES && (place = bp_walk_next(&walk));) {
+        if (place->system)
+            continue;
+        json_t *where = location(verdict, place);
+        g_autofree char *text = g_strdup_printf(
+            "%s in %s", json_array_size(list) ? "called" : trace->label, place->name);
+        json_object_set_new(where, "message", message(text));
+        json_array_append_new(list, json_pack("{so}", "location", where));
+    }
+    return list;
+}
+
+static json_t *stack(const struct bp_verdict *verdict, const struct bp_trace *trace)
+{
+    return json_pack("{so so}", "message", message(trace->label), "frames", frames(verdict, trace));
+}
+
+/* GitHub ignores stacks, and shows these: the same frames in the order of execution. NULL if there
+ * is none, since a flow may not be empty (3.37.6). */
+static json_t *code_flow(const struct bp_verdict *verdict, const struct bp_trace *trace)
+{
+    json_auto_t *inner_first = frames(verdict, trace), *steps = json_array();
+    for (size_t i = json_array_size(inner_first); i--;) {
+        json_t *step = json_array_get(inner_first, i);
+        if (json_object_get(json_object_get(step, "location"), "physicalLocation"))
+            json_array_append(steps, step);
+    }
+    if (!json_array_size(steps))
+        return NULL;
+    return json_pack("{so s[{sO}]}", "message", message(trace->label), "threadFlows", "locations",
+                     steps);
+}
+
+static json_t *for_each_trace(const struct bp_verdict *verdict, const struct bp_finding *finding,
+                              json_t *(*describe)(const struct bp_verdict *,
+                                                  const struct bp_trace *))
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < MIN(finding->trace_count, MOST_TRACES); i++) {
+        json_t *described = describe(verdict, &finding->traces[i]);
+        if (described)
+            json_array_append_new(list, described);
+    }
     return list;
 }
 
@@ -119,14 +139,15 @@ static json_t *result(const struct bp_verdict *verdict, const struct bp_judged *
     g_autofree char *text =
         g_strdup_printf("%s. %s %s", finding->title, finding->explanation, finding->fix);
     const char *state = judged->standing == BP_STANDING_KNOWN ? "unchanged" : "new";
-    return json_pack("{ss si ss so s[o*] so so s{ss} ss* sI}", "ruleId",
-                     bp_finding_kind_names[finding->kind], "ruleIndex", finding->kind, "level",
-                     bp_judged_level(judged), "message", message(text), "locations",
-                     finding->place ? location(verdict, finding->place) : NULL, "relatedLocations",
-                     related_locations(verdict, finding), "stacks", stacks(verdict, finding),
-                     "partialFingerprints", "blockprofIdentity/v1", finding->identity,
-                     "baselineState", verdict->has_baseline ? state : NULL, "occurrenceCount",
-                     (json_int_t)MAX(finding->count, 1));
+    return json_pack(
+        "{ss si ss so s[o*] so so so s{ss} ss* sI}", "ruleId", bp_finding_kind_names[finding->kind],
+        "ruleIndex", finding->kind, "level", bp_judged_level(judged), "message", message(text),
+        "locations", finding->place ? location(verdict, finding->place) : NULL, "relatedLocations",
+        related_locations(verdict, finding), "stacks", for_each_trace(verdict, finding, stack),
+        "codeFlows", for_each_trace(verdict, finding, code_flow), "partialFingerprints",
+        "blockprofIdentity/v1", finding->identity, "baselineState",
+        verdict->has_baseline ? state : NULL, "occurrenceCount",
+        (json_int_t)MAX(finding->count, 1));
 }
 
 static void notify(json_t *list, const char *level, const char *text)
@@ -150,12 +171,20 @@ static json_t *invocation(const struct bp_verdict *verdict)
                      verdict->status, "toolExecutionNotifications", list);
 }
 
+static json_t *rule(enum bp_finding_kind kind)
+{
+    const struct bp_rule_text *text = &bp_rule_texts[kind];
+    g_autofree char *full = g_strjoin(" ", text->summary, text->cause, NULL);
+    return json_pack("{ss so so so}", "id", bp_finding_kind_names[kind], "shortDescription",
+                     message(text->summary), "fullDescription", message(full), "help",
+                     message(text->help));
+}
+
 static json_t *driver(void)
 {
     json_t *rules = json_array();
     for (size_t kind = 0; kind < BP_FINDING_KIND_COUNT; kind++)
-        json_array_append_new(rules, json_pack("{ss so}", "id", bp_finding_kind_names[kind],
-                                               "shortDescription", message(descriptions[kind])));
+        json_array_append_new(rules, rule(kind));
     return json_pack("{ss ss so}", "name", "blockprof", "version", BLOCKPROF_VERSION, "rules",
                      rules);
 }
