@@ -34,14 +34,14 @@ test-$(1): $(BUILD)/tests/test-$(1) $$(TEST_$(1)_NEEDS)
 endef
 $(foreach room,$(TEST_ROOMS),$(eval $(call TEST_ROOM_RULES,$(room))))
 
-.PHONY: test test-heavy test-binaries test-sanitized
+.PHONY: test test-heavy test-firefox test-binaries test-sanitized
 test-binaries: $(addprefix $(BUILD)/tests/test-,$(TEST_ROOMS))
 
 # `make test-heavy` runs the tests that match one of these SUITE/TEST patterns, and `make test` all
 # the others. A test is heavy if it needs one of HEAVY_TOOLS.
 HEAVY_TESTS := heavy_*/* html/* manual/* release/* */*ctest* */*pprof* */*valgrind* \
 	live/top_takes_keys*
-export HEAVY_TOOLS := chromium ctest dpkg-shlibdeps gcore gdb git go man swift tmux valgrind
+export HEAVY_TOOLS := chromium ctest dpkg-shlibdeps firefox-esr gcore gdb git go man swift tmux valgrind
 HEAVY_PATTERN := ($(subst $() ,|,$(HEAVY_TESTS)))
 
 # $(call run_tests,PACKAGE GROUPS,CRITERION FILTER)
@@ -59,6 +59,10 @@ test:
 
 test-heavy:
 	$(call run_tests,test heavy,@$(HEAVY_PATTERN))
+
+test-firefox: export TEST_BROWSER := firefox
+test-firefox:
+	$(call run_tests,test firefox,html/*)
 
 # The libraries go into programs that have no sanitizer, so they are built first, without one.
 SANITIZED := $(BUILD)/sanitized

@@ -1,148 +1,71 @@
 #include "tests/analyzer/browser.h"
 
+#include "tests/analyzer/browser_driver.h"
 #include "tests/support/support.h"
 
-#include <fcntl.h>
-#include <glib-unix.h>
-#include <signal.h>
-#include <stdio.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-enum { TEST_LIMIT_S = 180, COMMAND_FD = 3, REPLY_FD = 4, POLL_US = 20000, POLLS = 500 };
+enum { TEST_LIMIT_S = 180 };
 
-static struct {
-    GPid pid;
-    FILE *commands, *replies;
-    const char *session, *url;
-    json_int_t last_id;
-    bool loaded;
-} browser;
-
-static void check_event(const json_t *event, const char *text)
-{
-    const char *method = string_at(event, "method");
-    if (!strcmp(method, "Runtime.exceptionThrown") || !strcmp(method, "Log.entryAdded"))
-        cr_expect_fail("the page complained: %s", text);
-    if (!strcmp(method, "Network.requestWillBeSent")) {
-        const char *url = string_at(event, "params.request.url");
-        cr_expect(!g_strcmp0(url, browser.url) || !strcmp(url, "data:,"), "it asked for %s", url);
-    }
-    browser.loaded |= browser.url && !strcmp(method, "Page.loadEventFired");
-}
-
-static json_t *next_message(void)
-{
-    g_autofree char *text = NULL;
-    size_t size = 0;
-    cr_assert_gt(getdelim(&text, &size, '\0', browser.replies), 0, "Chromium ended");
-    json_t *message = parse_json(text);
-    if (json_object_get(message, "method"))
-        check_event(message, text);
-    cr_assert_null(json_object_get(message, "error"), "%s", text);
-    return message;
-}
-
-/* Takes over `parameters`. */
-static json_t *call(const char *method, json_t *parameters)
-{
-    json_auto_t *command = json_pack("{sI ss so* ss*}", "id", ++browser.last_id, "method", method,
-                                     "params", parameters, "sessionId", browser.session);
-    json_dumpf(command, browser.commands, JSON_COMPACT);
-    fputc('\0', browser.commands);
-    fflush(browser.commands);
-    for (;;) {
-        json_t *message = next_message();
-        if (json_integer_value(json_object_get(message, "id")) == browser.last_id)
-            return json_object_get(message, "result");
-    }
-}
-
-/* Chromium ends when its pipe closes. */
-static void close_browser(G_GNUC_UNUSED void *unused)
-{
-    fclose(browser.commands);
-    fclose(browser.replies);
-    waitpid(browser.pid, NULL, 0);
-}
-
-/* Its sandbox cannot start as root or in most containers, and the page is our own. */
-static void start_browser(void)
-{
-    int commands[2], replies[2];
-    cr_assert(g_unix_open_pipe(commands, FD_CLOEXEC, NULL));
-    cr_assert(g_unix_open_pipe(replies, FD_CLOEXEC, NULL));
-    const char *const *argv =
-        LIST("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
-             "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
-             "--remote-debugging-pipe", "--window-size=1280,1000",
-             scratch_printf("--user-data-dir=%s", scratch_mkdir("chromium")), "about:blank");
-    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
-                        G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
-    cr_assert(g_spawn_async_with_pipes_and_fds(
-        NULL, argv, NULL, flags, NULL, NULL, -1, -1, -1, (int[]){commands[0], replies[1]},
-        (int[]){COMMAND_FD, REPLY_FD}, 2, &browser.pid, NULL, NULL, NULL, NULL));
-    close(commands[0]);
-    close(replies[1]);
-    browser.commands = fdopen(commands[1], "w");
-    browser.replies = fdopen(replies[0], "r");
-    scratch_own(&browser, close_browser);
-    alarm(TEST_LIMIT_S);
-}
+static const struct browser_driver *driver;
 
 void browser_open(const char *file)
 {
-    require_tool("chromium");
-    start_browser();
-    json_t *target = call("Target.createTarget", json_pack("{ss}", "url", "about:blank"));
-    json_t *attached =
-        call("Target.attachToTarget",
-             json_pack("{sO sb}", "targetId", json_at(target, "targetId"), "flatten", true));
-    browser.session = string_at(attached, "sessionId");
-    for (const char *const *domain = LIST("Page", "Runtime", "Log", "Network"); *domain; domain++)
-        call(scratch_printf("%s.enable", *domain), NULL);
-    browser.url = scratch_own(g_filename_to_uri(scratch_path(file), NULL, NULL), g_free);
-    call("Page.navigate", json_pack("{ss}", "url", browser.url));
-    while (!browser.loaded)
-        next_message();
+    driver = g_strcmp0(g_getenv("TEST_BROWSER"), "firefox") ? &chromium_driver : &firefox_driver;
+    alarm(TEST_LIMIT_S);
+    driver->open(scratch_own(g_filename_to_uri(scratch_path(file), NULL, NULL), g_free));
     browser_await("$('section') !== null");
+}
+
+void browser_reload(void)
+{
+    browser_eval("window.isStale = true");
+    driver->reload();
+    browser_await("!window.isStale && $('section') !== null");
+}
+
+void browser_resize(int width)
+{
+    driver->resize(width, BROWSER_HEIGHT);
+    browser_await(scratch_printf("innerWidth !== %d", BROWSER_WIDTH));
 }
 
 const char *browser_eval(const char *expression)
 {
-    const char *script = scratch_printf(
+    return driver->eval(scratch_printf(
         "new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve))).then(() => {"
         "  const $ = selector => document.querySelector(selector);"
-        "  const $text = selector =>"
-        "      [...document.querySelectorAll(selector)].map(node => node.textContent).join('|');"
+        "  const $all = selector => [...document.querySelectorAll(selector)];"
+        "  const $text = selector => $all(selector).map(node => node.textContent).join('|');"
         "  return String(%s); })",
-        expression);
-    json_t *reply =
-        call("Runtime.evaluate", json_pack("{ss sb}", "expression", script, "awaitPromise", true));
-    cr_assert_null(json_object_get(reply, "exceptionDetails"), "%s: %s", expression,
-                   string_at(reply, "result.description"));
-    return string_at(reply, "result.value");
+        expression));
 }
 
 void browser_await(const char *condition)
 {
     for (int polls = 0; strcmp(browser_eval(condition), "true") != 0; polls++) {
-        cr_assert_lt(polls, POLLS, "this never came true: %s", condition);
-        g_usleep(POLL_US);
+        cr_assert_lt(polls, BROWSER_POLLS, "this never came true: %s", condition);
+        g_usleep(BROWSER_POLL_US);
     }
 }
 
-void browser_click_at(const char *selector, int x, int y)
+static void use_mouse(void (*action)(double x, double y), const char *selector, int x, int y)
 {
     json_t *box = parse_json(
         browser_eval(scratch_printf("($(`%1$s`).scrollIntoView({block: 'center'}),"
                                     " JSON.stringify($(`%1$s`).getBoundingClientRect()))",
                                     selector)));
-    for (const char *const *type = LIST("mousePressed", "mouseReleased"); *type; type++)
-        call("Input.dispatchMouseEvent", json_pack("{ss sf sf ss si}", "type", *type, "x",
-                                                   json_number_value(json_at(box, "x")) + x, "y",
-                                                   json_number_value(json_at(box, "y")) + y,
-                                                   "button", "left", "clickCount", 1));
+    action(json_number_value(json_at(box, "x")) + x, json_number_value(json_at(box, "y")) + y);
+}
+
+void browser_hover(const char *selector)
+{
+    use_mouse(driver->move_mouse, selector, 1, 1);
+}
+
+void browser_click_at(const char *selector, int x, int y)
+{
+    use_mouse(driver->click, selector, x, y);
 }
 
 void browser_click(const char *selector)
@@ -152,13 +75,10 @@ void browser_click(const char *selector)
 
 void browser_press(const char *key)
 {
-    const char *text = !strcmp(key, "Enter") ? "\r" : key[1] ? NULL : key;
-    call("Input.dispatchKeyEvent",
-         json_pack("{ss ss ss*}", "type", "keyDown", "key", key, "text", text));
-    call("Input.dispatchKeyEvent", json_pack("{ss ss}", "type", "keyUp", "key", key));
+    driver->press(key);
 }
 
 void browser_type(const char *text)
 {
-    call("Input.insertText", json_pack("{ss}", "text", text));
+    driver->type(text);
 }
