@@ -73,11 +73,12 @@ static struct bp_findings finish(struct bp_drafts *drafts)
     return findings;
 }
 
-static void find_bugs(struct bp_analysis *analysis, const int64_t *unreachable)
+static void find_bugs(struct bp_analysis *analysis, struct bp_scope scope,
+                      const int64_t *unreachable)
 {
-    struct bp_drafts findings = bp_drafts_begin(analysis->profile);
-    struct bp_drafts hints = bp_drafts_begin(analysis->profile);
-    struct bp_drafts reachable = bp_drafts_begin(analysis->profile);
+    struct bp_drafts findings = bp_drafts_begin(analysis->profile, scope);
+    struct bp_drafts hints = bp_drafts_begin(analysis->profile, scope);
+    struct bp_drafts reachable = bp_drafts_begin(analysis->profile, scope);
     bp_draft_misuses(&findings, &hints);
     bp_draft_leaks(&findings);
     bp_draft_reachable(&reachable, unreachable);
@@ -93,7 +94,7 @@ struct bp_analysis *bp_analyze(struct bp_profile *profile,
     analysis->profile = profile;
     if (options)
         analysis->options = *options;
-    g_autofree int64_t *unreachable = g_new0(int64_t, profile->site_count + 1);
+    int64_t *unreachable = analysis->unreachable_by_site = g_new0(int64_t, profile->site_count + 1);
     count_by_site(profile, true, BP_KINDS_LOST, unreachable);
     analysis->leaked_by_site =
         g_memdup2(unreachable, (profile->site_count + 1) * sizeof *unreachable);
@@ -104,9 +105,18 @@ struct bp_analysis *bp_analyze(struct bp_profile *profile,
                                             analysis->options.grouping, analysis->options.ranking);
     analysis->literals = bp_find_hot_spots(profile, analysis->leaked_by_site, BP_GROUP_BY_LITERAL,
                                            analysis->options.ranking);
-    find_bugs(analysis, unreachable);
-    analysis->notes = bp_find_notes(profile);
+    find_bugs(analysis, bp_scope_of(profile, BP_NONE), unreachable);
+    analysis->notes = bp_find_notes(profile, BP_NONE);
     bp_advise(analysis);
+    return analysis;
+}
+
+struct bp_analysis *bp_analyze_process(const struct bp_analysis *whole, int32_t process)
+{
+    struct bp_analysis *analysis = g_new0(struct bp_analysis, 1);
+    analysis->profile = whole->profile;
+    find_bugs(analysis, bp_scope_of(whole->profile, process), whole->unreachable_by_site);
+    analysis->notes = bp_find_notes(whole->profile, process);
     return analysis;
 }
 
@@ -115,6 +125,7 @@ void bp_analysis_free(struct bp_analysis *analysis)
     if (!analysis)
         return;
     g_free(analysis->leaked_by_site);
+    g_free(analysis->unreachable_by_site);
     bp_hot_spots_clear(&analysis->hot_spots);
     bp_hot_spots_clear(&analysis->literals);
     bp_findings_clear(&analysis->findings);

@@ -6,9 +6,9 @@
 
 #include <inttypes.h>
 
-struct bp_drafts bp_drafts_begin(struct bp_profile *profile)
+struct bp_drafts bp_drafts_begin(struct bp_profile *profile, struct bp_scope scope)
 {
-    return (struct bp_drafts){.profile = profile, .by_cause = bp_text_map_new()};
+    return (struct bp_drafts){.profile = profile, .scope = scope, .by_cause = bp_text_map_new()};
 }
 
 static enum bp_severity severity_of(enum bp_finding_kind kind)

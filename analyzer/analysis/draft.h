@@ -3,9 +3,11 @@
  */
 #pragma once
 #include "analyzer/analysis/finding.h"
+#include "analyzer/analysis/scope.h"
 
 struct bp_drafts {
     struct bp_profile *profile;
+    struct bp_scope scope;
     struct bp_findings findings;
     GHashTable *by_cause;
 };
@@ -16,7 +18,7 @@ struct bp_cause {
     int64_t what, where;
 };
 
-struct bp_drafts bp_drafts_begin(struct bp_profile *profile);
+struct bp_drafts bp_drafts_begin(struct bp_profile *profile, struct bp_scope scope);
 
 /* The finding for this cause, new if need be. It stays in place until the next call. */
 struct bp_finding *bp_draft(struct bp_drafts *drafts, struct bp_cause cause, int32_t process);

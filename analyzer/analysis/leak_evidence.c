@@ -115,7 +115,7 @@ static void draft_leak(struct bp_drafts *drafts, const struct bp_leak *leak)
 static void add_usual_releases(struct bp_drafts *drafts)
 {
     const struct bp_profile *profile = drafts->profile;
-    for (size_t i = 0; i < profile->site_count; i++) {
+    BP_FOR_EACH_ROW (i, drafts->scope.sites) {
         const struct bp_site *site = &profile->sites[i];
         if (site->kind != BP_SITE_COPY || site->parent != BP_NONE ||
             site->last_release == BP_NONE || profile->sites[site->last_release].parent != BP_NONE)
@@ -133,7 +133,7 @@ void bp_draft_leaks(struct bp_drafts *drafts)
 {
     if (!drafts->profile->leak_count)
         return;
-    for (size_t i = 0; i < drafts->profile->leak_count; i++)
+    BP_FOR_EACH_ROW (i, drafts->scope.leaks)
         draft_leak(drafts, &drafts->profile->leaks[i]);
     add_usual_releases(drafts);
 }
@@ -147,8 +147,8 @@ static struct bp_cause reachable_cause(const struct bp_profile *profile, const s
 static void add_paths(struct bp_drafts *drafts)
 {
     struct bp_profile *profile = drafts->profile;
-    for (const struct bp_leak *leak = profile->leaks; leak < profile->leaks + profile->leak_count;
-         leak++) {
+    BP_FOR_EACH_ROW (i, drafts->scope.leaks) {
+        const struct bp_leak *leak = &profile->leaks[i];
         const struct bp_site *site = &profile->sites[leak->members->site];
         struct bp_finding *finding = leak->fate == BP_FATE_REACHABLE && site->reachable &&
                                              bp_kind_of_leak(profile, leak) == BP_FINDING_REACHABLE
@@ -162,7 +162,7 @@ static void add_paths(struct bp_drafts *drafts)
 void bp_draft_reachable(struct bp_drafts *drafts, const int64_t *unreachable)
 {
     struct bp_profile *profile = drafts->profile;
-    for (size_t i = 0; i < profile->site_count; i++) {
+    BP_FOR_EACH_ROW (i, drafts->scope.sites) {
         const struct bp_site *site = &profile->sites[i];
         int64_t count = site->reachable - unreachable[i];
         if (count <= 0 || !bp_site_allocates(site) ||

@@ -124,10 +124,10 @@ static void draft_over_release(struct bp_drafts *drafts, struct blames *blames,
 }
 
 /* A copy of a dead block also moves its dead cells, which is the same bug. */
-static bool *find_dead_block_uses(const struct bp_profile *profile)
+static bool *find_dead_block_uses(const struct bp_profile *profile, struct bp_rows misuses)
 {
     bool *by_stack = g_new0(bool, profile->stack_count + 1); /* from BP_NONE up */
-    for (size_t i = 0; i < profile->misuse_count; i++) {
+    BP_FOR_EACH_ROW (i, misuses) {
         const struct bp_misuse *misuse = &profile->misuses[i];
         by_stack[misuse->stack + 1] |= misuse->kind == BP_MISUSE_STACK_ESCAPE && !misuse->cell;
     }
@@ -136,9 +136,9 @@ static bool *find_dead_block_uses(const struct bp_profile *profile)
 
 void bp_draft_misuses(struct bp_drafts *drafts, struct bp_drafts *hints)
 {
-    g_autofree bool *uses_dead_block = find_dead_block_uses(drafts->profile);
+    g_autofree bool *uses_dead_block = find_dead_block_uses(drafts->profile, drafts->scope.misuses);
     struct blames blames = {.index = bp_index_map_new()};
-    for (size_t i = 0; i < drafts->profile->misuse_count; i++) {
+    BP_FOR_EACH_ROW (i, drafts->scope.misuses) {
         const struct bp_misuse *misuse = &drafts->profile->misuses[i];
         if (misuse->kind == BP_MISUSE_STACK_ESCAPE && misuse->cell &&
             uses_dead_block[misuse->stack + 1])

@@ -4,7 +4,7 @@
 
 struct bp_note {
     const char *kind; /* a caveat's name, or no-verdict, running, dropped, unguarded, rebuilt,
-                         missing, no-lines */
+                         missing, no-lines, no-process */
     const char *text; /* a sentence */
     const char *mend; /* a sentence, or NULL */
 };
@@ -14,5 +14,6 @@ struct bp_notes {
     size_t count;
 };
 
-/* One note stands for every process that it applies to. */
-struct bp_notes bp_find_notes(struct bp_profile *profile);
+/* One note stands for every process that it applies to. With a `process` other than BP_NONE, the
+ * rest are left out. */
+struct bp_notes bp_find_notes(struct bp_profile *profile, int32_t process);

@@ -106,12 +106,13 @@ static void compare_spots(struct bp_diff *diff)
         add_spot(diff, (struct bp_spot_change){BP_UNCHANGED, diff->new, &new->items[i],
                                                partner == BP_NONE ? &nothing
                                                                   : &old->items[partner].counts,
-                                               &new->items[i].counts});
+                                               &new->items[i].counts, partner, (int32_t)i});
     }
     for (size_t i = 0; i < old->count; i++) {
         if (partners.of_old[i] == BP_NONE)
-            add_spot(diff, (struct bp_spot_change){BP_GONE, diff->old, &old->items[i],
-                                                   &old->items[i].counts, &nothing});
+            add_spot(diff,
+                     (struct bp_spot_change){BP_GONE, diff->old, &old->items[i],
+                                             &old->items[i].counts, &nothing, (int32_t)i, BP_NONE});
     }
     BP_SORT(diff->spots, diff->spot_count, largest_change_first, &diff->new->options.ranking);
 }

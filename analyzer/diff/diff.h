@@ -20,6 +20,7 @@ struct bp_spot_change {
     const struct bp_analysis *analysis; /* the new one, unless the spot is gone */
     const struct bp_hot_spot *spot;     /* of `analysis` */
     const struct bp_counts *old, *new;  /* all zero where the spot is absent */
+    int32_t old_row, new_row;           /* among each run's hot spots, or BP_NONE */
 };
 
 struct bp_finding_change {

@@ -161,7 +161,7 @@ static json_t *sites_json(const struct graph *graph)
     return bp_columns_finish(&table);
 }
 
-json_t *bp_graph_json(const struct bp_analysis *analysis, bool with_spots)
+json_t *bp_graph_json(const struct bp_analysis *analysis, bool every_grouping)
 {
     const struct bp_profile *profile = analysis->profile;
     g_autoptr(GHashTable) text_index = bp_text_map_new();
@@ -173,7 +173,7 @@ json_t *bp_graph_json(const struct bp_analysis *analysis, bool with_spots)
     json_t *places = places_json(&graph), *stacks = stacks_json(&graph), *spots = json_object();
     for (size_t grouping = 0; grouping < GROUPINGS; grouping++) {
         graph.spot_rows[grouping] = spot_rows + grouping * profile->site_count;
-        if (with_spots)
+        if (every_grouping || grouping == analysis->options.grouping)
             json_object_set_new(spots, bp_grouping_names[grouping],
                                 grouping_json(&graph, grouping));
     }

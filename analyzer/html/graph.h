@@ -5,6 +5,6 @@
 
 #include <jansson.h>
 
-/* With `with_spots`, there is a table of hot spots for each grouping, and each site names its spot
- * in each. Returns a new reference. */
-json_t *bp_graph_json(const struct bp_analysis *analysis, bool with_spots);
+/* There is a table of hot spots for the analysis's grouping, or for every one, and each site names
+ * its spot in each. Returns a new reference. */
+json_t *bp_graph_json(const struct bp_analysis *analysis, bool every_grouping);

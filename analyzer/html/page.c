@@ -10,13 +10,13 @@
 #define PART(file) ".incbin \"analyzer/html/page/" file "\"\n"
 /* clang-format off */
 #define SHARED_SCRIPTS \
-    PART("dom.js") PART("format.js") PART("graph.js") PART("table.js") \
+    PART("dom.js") PART("format.js") PART("graph.js") PART("table.js") PART("address.js") \
     PART("call-tree.js") PART("flame-canvas.js") PART("flame.js") \
     PART("stacks.js") PART("cycle.js") PART("findings.js") PART("shell.js")
 /* clang-format on */
 
 EMBED(bp_page_markup, PART("page.html"));
-EMBED(bp_page_style, PART("page.css"));
+EMBED(bp_page_style, PART("page.css") PART("narrow.css"));
 EMBED(bp_page_shared_script, SHARED_SCRIPTS);
 EMBED(bp_page_report_script, PART("summary.js") PART("spot-details.js") PART("hot-spots.js")
                                  PART("timeline.js") PART("report.js"));

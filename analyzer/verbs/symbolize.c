@@ -14,7 +14,7 @@ static bool symbolize(const struct bp_arguments *arguments, const char *output,
         bp_open_profiles(arguments->operands, arguments->operand_count, symbols, err);
     if (!profile || !bp_profile_save(profile, output, err))
         return false;
-    struct bp_notes notes = bp_find_notes(profile);
+    struct bp_notes notes = bp_find_notes(profile, BP_NONE);
     bp_put_notes(&(struct bp_pen){stderr, profile, .colour = bp_wants_colour(stderr)}, &notes);
     g_free(notes.items);
     return true;

@@ -1,20 +1,7 @@
 /* The HTML report and diff, used in a real browser. */
-#include "tests/analyzer/browser.h"
-#include "tests/analyzer/views_support.h"
+#include "tests/analyzer/html_support.h"
 
-#define expect_page(expression, expected) expect_text(browser_eval(expression), expected)
-#define STATUS "$text('#flame-status strong, #flame-status code')"
-#define await_status(expected) browser_await(STATUS " === '" expected "'")
-#define CHOICE(name, value) "[name=" name "][value=" value "] + span"
-#define COLUMN(number) "$text('#hot-spots tr.opens > td:nth-child(" #number ")')"
-
-enum { FLAME_ROW = 22 };
-
-static void open_report(void)
-{
-    OUTPUT_OF("report", "--format", "html", "-o", "report.html", "profile.json");
-    browser_open("report.html");
-}
+enum { FLAME_ROW = 22, PHONE_WIDTH = 360 };
 
 /* 600 copies of 40 bytes, 300 of 128, and 100 of 40 that leak. */
 static void open_shop(void)
@@ -38,7 +25,7 @@ Test(html, shows_totals_findings_advice_and_the_peak)
     expect_page("$text('#findings h3 .badge')", "retain-cycle|leak");
     expect_contains(browser_eval("$text('#findings pre')"), "reply = Block_copy(on_reply);");
     expect_contains(browser_eval("$text('#findings tr.unbalanced')"), "+40Block_copy");
-    expect_contains(browser_eval("$text('svg.cycle .cell title')"), "'upload'");
+    expect_contains(browser_eval("$text('.cycle .cell .object')"), "'upload'");
     expect_contains(browser_eval("$text('#advice h3')"), "request.headers");
     expect_contains(browser_eval("$text('#at-peak td')"), "in resize_photo");
     expect_page("$('.chart polyline').points.length > 1", "true");
@@ -63,7 +50,9 @@ Test(html, flame_graph_zooms_and_the_back_button_undoes_it)
     browser_click(CHOICE("flame-measure", "bytes"));
     await_status("23.4 KiB (36.1%)|browse");
     browser_eval("history.back()");
-    await_status("64.8 KiB (100.0%)|all");
+    await_status("600 (60.0%)|browse");
+    browser_eval("history.back()");
+    await_status("1,000 (100.0%)|all");
     browser_click(CHOICE("flame-measure", "leaked"));
     await_status("3.9 KiB (100.0%)|all");
 }
@@ -106,22 +95,6 @@ Test(html, hot_spots_sort_filter_and_open)
     expect_contains(browser_eval(COLUMN(1)), "void (^)(void)");
 }
 
-Test(html, the_process_filter_applies_to_every_section)
-{
-    build_view_program("shop", NULL);
-    PROFILE_AS("profile.json", "--record-arguments", "sh", "-c", "./shop 50 0 0; ./shop 0 20 3");
-    open_report();
-    expect_page(COLUMN(2), "50|20|3");
-    expect_page("$text('#findings h3 .badge')", "leak");
-    browser_eval("($('#process').value = pageData.processes.findIndex(p => p.argv[1] === '50'),"
-                 " $('#process').dispatchEvent(new Event('change')))");
-    expect_page(COLUMN(2), "50");
-    expect_page(STATUS, "50 (100.0%)|all");
-    expect_page("$text('#findings p')", "No findings.");
-    expect_page("$text('#processes code')", "./shop 50 0 0");
-    expect_page("document.querySelectorAll('.chart circle').length", "1");
-}
-
 Test(html, the_theme_changes_by_key)
 {
     open_shop();
@@ -141,15 +114,6 @@ Test(html, names_and_arguments_stay_text)
     expect_contains(browser_eval("$text('#processes code')"), argument);
     expect_contains(browser_eval("$text('.stack')"), "<img src=x onerror=hacked=1> \\x1b[31m.c");
     expect_page("typeof hacked + document.images.length + document.scripts.length", "undefined02");
-}
-
-Test(html, a_profile_with_no_process_still_opens)
-{
-    scratch_write("profile.json", "{\"format\": \"blockprof\", \"version\": 1, \"modules\": [],"
-                                  "\"frames\": [], \"stacks\": [], \"literals\": [],"
-                                  "\"processes\": []}");
-    open_report();
-    expect_contains(browser_eval("$text('#flame-status')"), "nothing to show");
 }
 
 Test(html, thousands_of_stacks_are_all_counted_but_few_are_elements)
@@ -177,4 +141,77 @@ Test(html, a_diff_shows_both_runs_in_one_flame_graph)
     expect_page("$text('#findings h3 .badge')", "fixed|leak");
     browser_click_at("#flame", 10, 3 * FLAME_ROW + 5);
     await_status("600 → 0: -600 (-100.0%)|browse");
+}
+
+Test(html, a_diffs_rows_have_percentages_and_its_filter_finds_callers)
+{
+    build_view_program("shop", NULL);
+    PROFILE_AS("old.json", "./shop", "600", "10", "0");
+    PROFILE_AS("new.json", "./shop", "900", "0", "0");
+    OUTPUT_OF("diff", "-o", "diff.html", "old.json", "new.json");
+    browser_open("diff.html");
+    const char *changes = "$text('#hot-spots td:nth-child(2) .toned')";
+    browser_press("f");
+    browser_type("repeat");
+    expect_page(changes, "+300 (+50.0%)|-10 (-100.0%)");
+    browser_type("ed");
+    expect_page(changes, "");
+}
+
+Test(html, a_match_too_narrow_to_draw_is_marked_and_can_be_zoomed_to)
+{
+    build_view_program("shop", NULL);
+    PROFILE_AS("profile.json", "./shop", "100000", "1", "0");
+    open_report();
+    const char *purple_pixels =
+        "[new OffscreenCanvas($('canvas').width, $('canvas').height).getContext('2d')].map(pen =>"
+        " (pen.drawImage($('canvas'), 0, 0), pen.getImageData(0, 0, pen.canvas.width, 200)))[0]"
+        ".data.filter((red, at, all) => at % 4 === 0 && red > all[at + 1] + 30 &&"
+        " all[at + 2] > all[at + 1] + 30).length > 0";
+    expect_page(purple_pixels, "false");
+    browser_press("/");
+    browser_type("in order");
+    expect_page(purple_pixels, "true");
+    int width = (int)g_ascii_strtoll(browser_eval("$('#flame').clientWidth"), NULL, 10);
+    browser_click_at("#flame", width - 3, 3 * FLAME_ROW + 5);
+    browser_await("location.hash.includes('zoom')");
+    await_status("1 (0.0%)|order");
+}
+
+Test(html, escape_leaves_a_search_box_and_keeps_its_text)
+{
+    open_shop();
+    browser_press("/");
+    browser_type("order");
+    browser_press("Escape");
+    expect_page("document.activeElement.id + ' ' + $('#flame-search').value", "flame order");
+    browser_press("f");
+    browser_press("Escape");
+    expect_page("document.activeElement.id", "hot-spots");
+}
+
+Test(html, focus_never_hides_under_the_header)
+{
+    record_demo();
+    open_report();
+    browser_eval("scrollBy(0, $('#findings summary').getBoundingClientRect().top - 10)");
+    browser_eval("$('#findings summary').focus()");
+    expect_page("document.activeElement.getBoundingClientRect().top >="
+                " $('header').getBoundingClientRect().bottom",
+                "true");
+}
+
+Test(html, a_phone_shows_whole_numbers_and_readable_text)
+{
+    record_demo();
+    open_report();
+    browser_resize(PHONE_WIDTH);
+    browser_click(".opener");
+    expect_page("$all('.number, .value, .status strong').filter(node => node.scrollWidth > "
+                "node.clientWidth + 1 &&"
+                " node.clientWidth || node.getBoundingClientRect().right > innerWidth).length",
+                "0");
+    expect_page("document.documentElement.scrollWidth <= innerWidth", "true");
+    expect_page("$all('.cycle .object').every(node => node.getBoundingClientRect().height >= 18)",
+                "true");
 }

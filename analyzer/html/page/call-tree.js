@@ -102,6 +102,19 @@ class CallNode {
         return this.known.sort((a, b) => b.value - a.value || (a.name < b.name ? -1 : 1));
     }
 
+    /* Whether this node, or any below it, has a name that is marked. */
+    leadsTo(marked) {
+        const {paths, inverted} = this.tree;
+        return this.samples.some(sample => {
+            for (let depth = this.depth - 1, id;
+                 (id = paths.nameAt(sample, depth, inverted)) !== NONE; depth++) {
+                if (marked[id])
+                    return true;
+            }
+            return false;
+        });
+    }
+
     /* The names that lead here from the root. */
     get route() {
         return this.parent ? [...this.parent.route, this.id] : [];

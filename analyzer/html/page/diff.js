@@ -1,12 +1,14 @@
 /* Lays out the difference between two runs. A box of its flame graph is as wide as both runs
  * together, so that what is gone shows as well as what is new. */
-/* global FlameGraph, Graph, MEASURES, SortedTable, addSection, element, findingCard */
+/* global FlameGraph, Graph, MEASURES, NONE, SortedTable, addSection, element, findingCard */
 /* global findingCards, format, noteList, pageData, searchBox, sourceLine, startPage, tile */
 /* global plainTable */
 'use strict';
 
 const FLAME_KEY = 'Red grew and blue shrank, the deeper the more. ' +
     'Widths are the two runs added together.';
+
+const graphs = [pageData.old, pageData.new].map(run => new Graph(run.graph));
 
 function toneOf(change) {
     return change > 0 ? 'bad' : change < 0 ? 'good' : 'note';
@@ -64,7 +66,7 @@ function paintChange(node) {
 
 function buildFlameGraph() {
     return new FlameGraph({
-        runs: [pageData.old, pageData.new].map(run => ({graph: new Graph(run.graph)})),
+        runs: graphs.map(graph => ({graph})),
         measure: 'copies',
         wanted: () => true,
         paint: paintChange,
@@ -79,10 +81,21 @@ function buildFlameGraph() {
 function changeColumn([measure, {label, write}]) {
     const key = spot => spot.new[measure] - spot.old[measure];
     const cell = spot => [element(`span.toned.${toneOf(key(spot))}`, null,
-                              format.signed(key(spot), write)),
+                              describeChange(spot.old[measure], spot.new[measure], write)),
         element('div.remark', null, `${write(spot.old[measure])} → ${write(spot.new[measure])}`),
     ];
     return {title: label, numeric: true, key, cell};
+}
+
+/* The text may be anywhere on a stack, in either run. */
+function spotsWith(text) {
+    const found = graphs.map(graph => {
+        const {stack, [`by_${pageData.grouping}`]: spotOf} = graph.sites;
+        const inStack = graph.stacksWith(text);
+        return new Set(spotOf.filter((row, site) => row !== NONE && inStack[stack[site]]));
+    });
+    return pageData.hot_spots.filter(({label, rows}) => label.toLowerCase().includes(text) ||
+            rows.some((row, run) => found[run].has(row)));
 }
 
 function spotTable() {
@@ -94,8 +107,7 @@ function spotTable() {
     };
     const measures = Object.entries(MEASURES).filter(([measure]) => isComparable(measure));
     const table = new SortedTable([where, ...measures.map(changeColumn)], null);
-    const filter = query =>
-        table.show(pageData.hot_spots.filter(({label}) => label.toLowerCase().includes(query)));
+    const filter = query => table.show(query ? spotsWith(query) : pageData.hot_spots);
     filter('');
     const omitted = pageData.hot_spots.length < pageData.changed_hot_spots ?
         `; the largest ${format.number(pageData.hot_spots.length)} changes are listed` :
@@ -115,7 +127,7 @@ function pathTable() {
         {title: 'Old', cell: change => amount(change.old)},
         {title: 'New', cell: change => amount(change.new)},
     ];
-    return plainTable(columns, pageData.paths);
+    return element('div.panel.scrolls', null, plainTable(columns, pageData.paths));
 }
 
 function changedFindingCard({change, old_count: before, finding}) {

@@ -1,19 +1,27 @@
 /* Draws a call tree, root at the top. The canvas is only as tall as its window, and is redrawn as
  * that scrolls, since a stack may be a thousand frames deep. */
 /* global element */
-/* exported FlameCanvas */
+/* exported FlameCanvas, MATCH_COLOUR */
 'use strict';
 
 const ROW_HEIGHT = 22;
 const MOST_ROWS_IN_VIEW = 34;
 const NARROWEST_BOX = 2;
 const NARROWEST_LABEL = 28;
+const NARROWEST_MATCH = 6;
 const LABEL_PADDING = 5;
+const MATCH_COLOUR = {
+    hue: 290,
+    saturation: 75,
+    strength: 1
+};
 
 class FlameCanvas {
-    /* paint(node) gives a box's { hue, saturation, strength }; the theme sets its lightness. */
-    constructor(paint) {
+    /* paint(node) gives a box's { hue, saturation, strength }; the theme sets its lightness.
+     * hasMatch(node) says whether the search finds the node or any below it. */
+    constructor(paint, hasMatch) {
         this.paint = paint;
+        this.hasMatch = hasMatch;
         this.canvas = element('canvas');
         this.extent = element('div', null, this.canvas);
         this.window =
@@ -38,22 +46,28 @@ class FlameCanvas {
         this.draw();
     }
 
-    /* Children too narrow to draw become one box with no node. */
+    /* Children too narrow to draw become one strip, with no node. If the search finds any, the
+     * strip stands for the widest of those, and is drawn however narrow it is. */
     place(node, left, width) {
         this.rowAt(node.depth).push({node, left, width});
         let next = left;
         let rest = 0;
+        let match = null;
         for (const child of node.children) {
             const share = width * child.value / node.value;
             if (share < NARROWEST_BOX) {
                 rest += share;
+                match = match || (this.hasMatch(child) ? child : null);
             } else {
                 this.place(child, next, share);
                 next += share;
             }
         }
-        if (rest >= NARROWEST_BOX)
-            this.rowAt(node.depth + 1).push({node: null, left: next, width: rest});
+        const strip = match ? Math.max(rest, NARROWEST_MATCH) : rest;
+        const start = Math.max(0, Math.min(next, left + width - strip));
+        if (strip >= NARROWEST_BOX)
+            this.rowAt(node.depth + 1)
+                .push({node: match, left: start, width: strip, isStrip: true});
     }
 
     rowAt(depth) {
@@ -67,8 +81,9 @@ class FlameCanvas {
 
     nodeUnder(event) {
         const row = this.rows[Math.floor((event.offsetY + this.window.scrollTop) / ROW_HEIGHT)];
-        const box = (row || []).find(({left, width}) => event.offsetX < left + width);
-        return box && event.offsetX >= box.left ? box.node : null;
+        const boxes = (row || []).filter(
+            ({node, left, width}) => node && event.offsetX >= left && event.offsetX < left + width);
+        return boxes.length ? boxes.pop().node : null;
     }
 
     scrollTo(node) {
@@ -102,13 +117,13 @@ class FlameCanvas {
         });
     }
 
-    drawBox(pen, theme, {node, left, width}, top) {
+    drawBox(pen, theme, {node, left, width, isStrip}, top) {
         if (!node) {
             pen.fillStyle = theme.faint;
             pen.fillRect(left, top, width - 1, ROW_HEIGHT / 4);
             return;
         }
-        const {hue, saturation, strength} = this.paint(node);
+        const {hue, saturation, strength} = isStrip ? MATCH_COLOUR : this.paint(node);
         const lightness = theme.pale + (theme.deep - theme.pale) * strength;
         pen.globalAlpha = node.depth < this.zoomed.depth ? 0.55 : 1;
         pen.fillStyle = `hsl(${hue} ${saturation}% ${lightness}%)`;
@@ -117,7 +132,7 @@ class FlameCanvas {
         pen.fillStyle = pen.strokeStyle = theme.ink;
         if (node === this.selected)
             pen.strokeRect(left + 0.5, top + 0.5, width - 2, ROW_HEIGHT - 2);
-        if (width < NARROWEST_LABEL)
+        if (isStrip || width < NARROWEST_LABEL)
             return;
         const room = Math.floor((width - 2 * LABEL_PADDING) / theme.letter);
         const label = node.name.length > room ? `${node.name.slice(0, room - 1)}…` : node.name;

@@ -1,15 +1,9 @@
-/* The flame graph's controls, search, keys and zoom. The zoom lives in the address, so that the
- * Back button undoes it and a link keeps it. */
-/* global CallNode, FlameCanvas, MEASURES, Paths, checkbox, choice, element, fill, format */
-/* global rowsWhere, searchBox, sum */
+/* The flame graph's controls, search, keys and zoom. */
+/* global CallNode, FlameCanvas, MATCH_COLOUR, MEASURES, Paths, checkbox, choice, element */
+/* global fill, format, changeAddress, readAddress, rowsWhere, searchBox, sum */
 /* exported FlameGraph */
 'use strict';
 
-const MATCH_COLOUR = {
-    hue: 290,
-    saturation: 75,
-    strength: 1
-};
 const FLAME_HELP = 'Click a box to zoom in; Back undoes it. ' +
     'With the keyboard: arrows move, Enter zooms, Escape shows all.';
 
@@ -18,12 +12,12 @@ class FlameGraph {
      * describe(node, measure). */
     constructor(subject) {
         this.subject = subject;
-        this.measure = subject.measure;
         this.query = '';
         this.marked = [];
         this.pathsBySystem = new Map();
         this.canvas =
-            new FlameCanvas(node => this.marked[node.id] ? MATCH_COLOUR : subject.paint(node));
+            new FlameCanvas(node => this.marked[node.id] ? MATCH_COLOUR : subject.paint(node),
+                node => this.query && node.leadsTo(this.marked));
         this.status = element('p.status', {'id': 'flame-status', 'aria-live': 'polite'});
         this.matches = element('span.remark', {'id': 'flame-matches', 'aria-live': 'polite'});
         this.content = [this.buildControls(), this.status, this.canvas.window];
@@ -35,16 +29,14 @@ class FlameGraph {
         this.system = checkbox('flame-system', 'System frames', () => this.go([]));
         this.reset = element('button', {type: 'button', onclick: () => this.go([])}, 'Show all');
         const options = Object.entries(MEASURES).map(([name, {label}]) => [name, label]);
-        const measures = choice('flame-measure', 'Width', options, this.measure, measure => {
-            this.measure = measure;
-            this.rebuild();
-        });
+        this.measures =
+            choice('flame-measure', 'Width', options, null, measure => changeAddress({measure}));
         const search = searchBox('flame-search', 'Search functions', query => {
             this.query = query;
             this.mark();
-            this.canvas.draw();
+            this.canvas.show(this.canvas.zoomed);
         });
-        return element('div.controls', null, measures, this.inverted.label, this.system.label,
+        return element('div.controls', null, this.measures, this.inverted.label, this.system.label,
             this.reset, element('span.spacer'), this.matches, search);
     }
 
@@ -63,23 +55,25 @@ class FlameGraph {
     }
 
     go(route) {
-        const parts = [
-            this.inverted.input.checked && 'inverted',
-            this.system.input.checked && 'system',
-            route.length && `zoom=${route.join('.')}`,
-        ];
-        location.hash = parts.filter(part => part).join('&') || 'all';
+        changeAddress({
+            inverted: this.inverted.input.checked,
+            system: this.system.input.checked,
+            zoom: route.join('.'),
+        });
     }
 
     showAddress() {
-        const address = new URLSearchParams(location.hash.slice(1));
-        const layout = `${address.has('inverted')} ${address.has('system')}`;
-        this.inverted.input.checked = address.has('inverted');
-        this.system.input.checked = address.has('system');
+        const address = readAddress();
+        const isKnown = Object.keys(MEASURES).includes(address.measure);
+        this.measure = isKnown ? address.measure : this.subject.measure;
+        this.measures.querySelector(`[value=${this.measure}]`).checked = true;
+        this.inverted.input.checked = Boolean(address.inverted);
+        this.system.input.checked = Boolean(address.system);
+        const layout = `${this.measure} ${address.inverted} ${address.system}`;
         if (layout !== this.layout)
             this.buildTree();
         this.layout = layout;
-        const route = (address.get('zoom') || 'none').split('.').map(Number);
+        const route = String(address.zoom).split('.').map(Number);
         const zoomed = this.root.follow(route);
         this.reset.disabled = zoomed === this.root;
         this.canvas.selected = null;
@@ -88,7 +82,7 @@ class FlameGraph {
         this.describe(zoomed);
     }
 
-    /* For a new measure or filter. */
+    /* For a new filter. */
     rebuild() {
         this.layout = null;
         this.showAddress();

@@ -1,6 +1,6 @@
 /* The table of hot spots. The analyzer grouped the sites; this adds up those that are in view. */
 /* global NONE, SortedTable, choice, element, format, groupRows, placeLabel, searchBox */
-/* global callerTrail, spotDetails, sum, withBar */
+/* global busiestGroups, callerTrail, spotDetails, sum, withBar */
 /* exported HotSpots */
 'use strict';
 
@@ -43,6 +43,21 @@ class HotSpots {
         return sum(this.graph.sites[column], spot.sites);
     }
 
+    /* The block that heads a spot. The analyzer chose among all processes. */
+    literalOf(spot) {
+        if (this.grouping === 'literal' || this.isWhole(spot))
+            return this.rows.literal[spot.row];
+        const {literal, nested} = this.graph.sites;
+        const direct = spot.sites.filter(site => !nested[site]);
+        return busiestGroups(
+            this.graph, direct.length ? direct : spot.sites, site => literal[site])[0]
+            .key;
+    }
+
+    isWhole(spot) {
+        return spot.sites.length === this.wholeSizes.get(spot.row);
+    }
+
     placeOf(spot) {
         const literal = this.literals[this.rows.literal[spot.row]];
         if (this.grouping === 'literal' && literal)
@@ -51,7 +66,7 @@ class HotSpots {
     }
 
     describe(spot) {
-        const literal = this.literals[this.rows.literal[spot.row]] || {name: '__block variable'};
+        const literal = this.literals[this.literalOf(spot)] || {name: '__block variable'};
         if (this.grouping === 'literal')
             return [
                 element('code', null, literal.name), element('div.remark', null, literal.signature)
@@ -66,7 +81,7 @@ class HotSpots {
 
     /* A spot's own peak is for all processes. For one of several, only a bound is known. */
     peakOf(spot) {
-        if (spot.sites.length === this.wholeSizes.get(spot.row))
+        if (this.isWhole(spot))
             return {
                 blocks: this.rows.peak_blocks[spot.row],
                 isBound: this.rows.peak_is_bound[spot.row]

@@ -2,18 +2,36 @@
 /* global FlameGraph, Graph, HotSpots, MEASURES, NONE, Timeline, addSection, adviceCards */
 /* global aliveAtPeak, disclosure, element, fill, findingCard, findingCards, format, noteList */
 /* global pageData, processName, processTable, rowsWhere, startPage, summaryTiles */
+/* global changeAddress, readAddress */
 'use strict';
 
+const MOST_NAMED_PROCESSES = 3;
+
 const graph = new Graph(pageData.graph);
-const allProcesses = pageData.processes.map((process, row) => ({...process, row}));
-let chosenProcess = NONE;
+const allProcesses = pageData.processes.map(
+    (process, row) => ({...process, row, offset_us: process.started_us - pageData.started_us}));
+let chosenProcess = null;
 
 function isInView(process) {
     return chosenProcess === NONE || process === chosenProcess;
 }
 
-function findingsInView(findings) {
-    return findings.filter(finding => finding.process_rows.some(isInView));
+/* The analyzer words the findings and notes for the whole run, and for each process alone. */
+function verdictInView() {
+    return pageData.by_process[chosenProcess] || pageData.whole;
+}
+
+function processNames(rows) {
+    const names = rows.slice(0, MOST_NAMED_PROCESSES).map(row => processName(allProcesses[row]));
+    const rest = rows.length - names.length;
+    return names.join(', ') + (rest ? ` and ${format.number(rest)} more` : '');
+}
+
+function cardWithProcesses({card, process_rows: rows}) {
+    const node = findingCard(pageData.cards[card]);
+    if (allProcesses.length > 1)
+        node.firstChild.after(element('p.remark.process', null, `In ${processNames(rows)}`));
+    return node;
 }
 
 /* A function keeps its colour wherever it appears. */
@@ -39,31 +57,38 @@ function buildFlameGraph() {
 }
 
 function lesserFindings(title, {listed, unlisted}) {
-    const findings = findingsInView(listed);
     const rest = unlisted ? `, and ${format.number(unlisted)} more that --top 0 would list` : '';
-    return findings.length > 0 &&
+    return listed.length > 0 &&
         disclosure(
-            `${title} (${findings.length}${rest})`, () => findingCards(findings, findingCard));
+            `${title} (${listed.length}${rest})`, () => findingCards(listed, cardWithProcesses));
 }
 
-function findingsContent(findings) {
+function findingsContent({findings, hints, reachable}) {
     return [
-        findings.length ? findingCards(findings, findingCard) : element('p', null, 'No findings.'),
-        lesserFindings('Hints that debug information would settle', pageData.hints),
-        lesserFindings('Still reachable, so not leaked', pageData.reachable),
+        findings.length ? findingCards(findings, cardWithProcesses) :
+                          element('p', null, 'No findings.'),
+        lesserFindings('Hints that debug information would settle', hints),
+        lesserFindings('Still reachable, so not leaked', reachable),
     ];
 }
 
-function processFilter(onChange) {
+function processFilter() {
     const options =
         allProcesses.map(process => element('option', {value: process.row}, processName(process)));
-    const onchange = event => {
-        chosenProcess = Number(event.target.value);
-        onChange();
-    };
-    return allProcesses.length > 1 &&
-        element('select', {'id': 'process', 'aria-label': 'Process', onchange},
-            element('option', {value: NONE}, `All ${allProcesses.length} processes`), options);
+    const onchange = event => changeAddress({process: event.target.value});
+    return element('select', {'id': 'process', 'aria-label': 'Process', onchange},
+        element('option', {value: ''}, `All ${allProcesses.length} processes`), options);
+}
+
+function processInAddress() {
+    const wanted = readAddress().process;
+    return pageData.by_process.findIndex((verdict, row) => String(row) === wanted);
+}
+
+/* Tiles that are all zero would look like a clean run. */
+function startEmptyReport() {
+    startPage('no process');
+    addSection('summary', 'Nothing was profiled', noteList(pageData.whole.notes));
 }
 
 function startReport() {
@@ -80,25 +105,35 @@ function startReport() {
     addSection('hot-spots', 'Hot spots', spots.content);
     addSection('timeline', 'Timeline', timeline.content, peak);
     const processes = addSection('processes', 'Processes');
+    const filter = processFilter();
 
-    const redraw = () => {
+    const followAddress = () => {
+        if (chosenProcess === processInAddress())
+            return;
+        chosenProcess = processInAddress();
+        filter.selectedIndex = chosenProcess + 1;
+        const verdict = verdictInView();
         const view = {
             graph,
             sites: rowsWhere(graph.sites.rows, site => isInView(graph.sites.process[site])),
             processes: allProcesses.filter(({row}) => isInView(row)),
-            findings: findingsInView(pageData.findings),
+            findings: verdict.findings.map(({card}) => pageData.cards[card]),
         };
-        fill(summary, summaryTiles(view), noteList(pageData.notes));
-        fill(findings, findingsContent(view.findings));
+        fill(summary, summaryTiles(view), noteList(verdict.notes));
+        fill(findings, findingsContent(verdict));
         flame.rebuild();
         spots.show(view.sites);
-        timeline.show(view.processes);
+        timeline.show(view);
         fill(peak, aliveAtPeak(view));
         fill(processes, processTable(view.processes));
     };
     const programs = [...new Set(allProcesses.map(({name}) => name))];
-    startPage(programs.join(', ') || 'no process', processFilter(redraw));
-    redraw();
+    startPage(programs.join(', '), allProcesses.length > 1 && filter);
+    window.addEventListener('hashchange', followAddress);
+    followAddress();
 }
 
-startReport();
+if (allProcesses.length)
+    startReport();
+else
+    startEmptyReport();

@@ -15,14 +15,31 @@ function toggleTheme() {
     setTheme(document.documentElement.dataset.theme === 'dark' ? 'light' : 'dark');
 }
 
+/* The text stays, and the keys go to what was searched. */
+function leaveSearchBox(event) {
+    const section = event.target.closest('section');
+    (section.querySelector('[role=application]') || section).focus({preventScroll: true});
+    event.preventDefault();
+}
+
+/* The header stays in view, and wraps, so what is scrolled to must clear its present height. */
+function keepClearOfHeader() {
+    const header = document.querySelector('header');
+    const measure = () =>
+        document.documentElement.style.setProperty('--header', `${header.offsetHeight}px`);
+    new ResizeObserver(measure).observe(header);
+}
+
 function takeShortcut(event) {
+    if (event.key === 'Escape' && event.target.matches('[type=search]'))
+        leaveSearchBox(event);
     if (event.altKey || event.ctrlKey || event.metaKey ||
         event.target.matches('[type=search], select'))
         return;
-    const box = {'/': 'flame-search', 'f': 'spot-filter'}[event.key];
+    const box = document.getElementById({'/': 'flame-search', 'f': 'spot-filter'}[event.key]);
     const link = document.getElementById('contents').children[Number(event.key) - 1];
     if (box)
-        document.getElementById(box).focus();
+        box.focus();
     else if (link)
         link.click();
     else if (event.key === 't')
@@ -41,10 +58,11 @@ function startPage(subject, ...tools) {
     const followSystem = () => setTheme(prefersDark.matches ? 'dark' : 'light');
     prefersDark.addEventListener('change', followSystem);
     followSystem();
+    keepClearOfHeader();
     document.addEventListener('keydown', takeShortcut);
 }
 
-/* Returns the element for the section's content. Links leave the address to the flame graph. */
+/* Returns the element for the section's content. Links leave the address alone. */
 function addSection(id, title, ...content) {
     const body = element('div', null, content);
     const section = element('section', {id, tabindex: -1}, element('h2', null, title), body);

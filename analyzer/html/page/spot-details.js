@@ -1,7 +1,7 @@
 /* What a hot spot opens into: its blocks with their captures, its sizes, and its stacks. */
 /* global NONE, disclosure, element, format, groupRows, paged, plainTable, sourceLine, stackList */
 /* global callerTrail, numberColumn, sum */
-/* exported spotDetails, withBar */
+/* exported busiestGroups, spotDetails, withBar */
 'use strict';
 
 const DETAILS_PAGE = 5;

@@ -10,7 +10,8 @@ function numberColumn(title, cell) {
 }
 
 function cellOf(tag, column, content) {
-    return element(column.numeric ? `${tag}.number` : tag, null, content);
+    const attributes = {'data-title': column.title}; /* a narrow page has no row of headings */
+    return element(column.numeric ? `${tag}.number` : tag, attributes, content);
 }
 
 function rowOf(columns, item) {

@@ -12,7 +12,9 @@ const PLOT = {
     bottom: 22,
     height: 140,
     ticks: 4,
-    keySteps: 100
+    narrow: 360,
+    keySteps: 100,
+    snap: 6
 };
 
 /* The top of an axis: a round number, in base 2 or 10, whose half is round too. */
@@ -22,19 +24,26 @@ function roundUp(value, base) {
     return unit * steps.find(step => unit * step >= value);
 }
 
-/* A series is { process, points }, and a point is { us, blocks, bytes } from the earliest start.
- * The peak may fall between two samples, so it is marked apart from them. */
-function seriesOf(processes) {
-    const start =
-        processes.reduce((first, process) => Math.min(first, process.started_us), Infinity);
+/* A series is { process, points }, and a point is { us, blocks, bytes } from the start of the
+ * run. Each holds until the next. The peak may fall between two, so it is kept apart. */
+function seriesOf({graph, sites, processes}) {
     const largest =
         [...processes].sort((a, b) => b.peak_bytes - a.peak_bytes).slice(0, MOST_SERIES);
     return largest.map(process => {
-        const offset = process.started_us - start;
         const points = [[0, 0, 0], ...process.timeline].map(
-            ([us, blocks, bytes]) => ({us: us + offset, blocks, bytes}));
-        return {process, points, peak: {us: offset + process.peak_us, bytes: process.peak_bytes}};
+            ([us, blocks, bytes]) => ({us: process.offset_us + us, blocks, bytes}));
+        const own = sites.filter(site => graph.sites.process[site] === process.row);
+        const blocks = sum(graph.sites.at_peak_blocks, own);
+        return {process, points, peak: {us: peakTime(process), blocks, bytes: process.peak_bytes}};
     });
+}
+
+function peakTime(process) {
+    return process.offset_us + process.peak_us;
+}
+
+function corners(points) {
+    return points.flatMap((at, index) => index ? [{...points[index - 1], us: at.us}, at] : [at]);
 }
 
 class Timeline {
@@ -46,27 +55,33 @@ class Timeline {
             {'tabindex': 0, 'role': 'application', 'aria-label': label}, this.legend, this.charts);
         this.charts.addEventListener('mousemove', event => {
             const x = event.clientX - this.charts.getBoundingClientRect().left;
-            this.point((x - PLOT.left) / this.span * this.endUs);
+            const near = ({us}) => Math.abs(this.x(us) - x) <= PLOT.snap;
+            this.pointAtPeakOr(this.startUs + (x - PLOT.left) / this.span * this.lengthUs, near);
         });
         this.content.addEventListener('keydown', event => {
             const direction = {ArrowLeft: -1, ArrowRight: 1}[event.key];
+            const next = this.cursorUs + direction * this.lengthUs / PLOT.keySteps;
+            const passed = ({us}) =>
+                (us - this.cursorUs) * direction > 0 && (next - us) * direction >= 0;
             if (direction)
-                this.point(this.cursorUs + direction * this.endUs / PLOT.keySteps);
+                this.pointAtPeakOr(next, passed);
         });
         window.addEventListener('resize', () => this.draw());
     }
 
-    show(processes) {
-        this.series = seriesOf(processes);
-        this.hidden = processes.length - this.series.length;
+    show(view) {
+        this.series = seriesOf(view);
+        this.hidden = view.processes.length - this.series.length;
         const times = this.series.flatMap(({points, peak}) => [...points, peak].map(at => at.us));
-        this.endUs = Math.max(1, ...times);
+        this.startUs = Math.min(...times);
+        this.endUs = Math.max(this.startUs + 1, ...times);
+        this.lengthUs = this.endUs - this.startUs;
         this.cursorUs = this.endUs;
         this.draw();
     }
 
     x(us) {
-        return PLOT.left + this.span * us / this.endUs;
+        return PLOT.left + this.span * (us - this.startUs) / this.lengthUs;
     }
 
     draw() {
@@ -79,15 +94,16 @@ class Timeline {
 
     chart(key, write, base) {
         const values =
-            this.series.flatMap(({points, peak}) => [...points, peak].map(at => at[key] || 0));
+            this.series.flatMap(({points, peak}) => [...points, peak].map(at => at[key]));
         const most = roundUp(Math.max(2, ...values), base);
         const y = value => PLOT.top + (PLOT.height - PLOT.top - PLOT.bottom) * (1 - value / most);
         const levels = [0, most / 2, most].map(value => this.level(y(value), write(value)));
         const lines = this.series.map(
-            ({points, peak}, index) => shape(`g.series-${index}`, null,
-                shape('polyline',
-                    {points: points.map(at => `${this.x(at.us)},${y(at[key])}`).join(' ')}),
-                key in peak && shape('circle', {cx: this.x(peak.us), cy: y(peak[key]), r: 3.5})));
+            ({points, peak}, index) => shape(`g.series-${index}`, null, shape('polyline', {
+                points: corners(points).map(at => `${this.x(at.us)},${y(at[key])}`).join(' ')
+            }),
+                key === 'bytes' &&
+                    shape('circle', {cx: this.x(peak.us), cy: y(peak[key]), r: 3.5})));
         const cursor = shape('line.cursor', {y1: y(0), y2: y(most)});
         return shape('svg.chart', {height: PLOT.height}, levels, this.timeLabels(), lines, cursor);
     }
@@ -99,23 +115,35 @@ class Timeline {
         ];
     }
 
+    /* A late, short process would have one label five times, so the rest count from the first. */
     timeLabels() {
-        return Array.from({length: PLOT.ticks + 1}, (_, tick) => {
-            const us = this.endUs * tick / PLOT.ticks;
-            const anchor = tick === 0 ? 'start' : tick === PLOT.ticks ? 'end' : 'middle';
-            const position = {'x': this.x(us), 'y': PLOT.height - 6, 'text-anchor': anchor};
-            return shape('text', position, format.duration(us));
+        const ticks = this.span < PLOT.narrow ? PLOT.ticks / 2 : PLOT.ticks;
+        return Array.from({length: ticks + 1}, (_, tick) => {
+            const us = this.lengthUs * tick / ticks;
+            const anchor = tick === 0 ? 'start' : tick === ticks ? 'end' : 'middle';
+            const x = this.x(this.startUs + us);
+            const label = tick && this.startUs ? `+${format.duration(us)}` :
+                                                 format.duration(this.startUs + us);
+            return shape('text', {x, 'y': PLOT.height - 6, 'text-anchor': anchor}, label);
         });
     }
 
+    /* A peak may last for far less than a pixel, so the cursor stops on one that it comes near. */
+    pointAtPeakOr(us, isNear) {
+        const peak = this.series.map(series => series.peak).find(isNear);
+        this.point(peak ? peak.us : us);
+    }
+
     point(us) {
-        this.cursorUs = Math.min(Math.max(us, 0), this.endUs);
+        this.cursorUs = Math.min(Math.max(us, this.startUs), this.endUs);
         for (const cursor of this.charts.querySelectorAll('.cursor'))
             cursor.setAttribute('transform', `translate(${this.x(this.cursorUs)})`);
-        const readings = this.series.map(({process, points}, index) => {
-            const at = points.filter(point => point.us <= this.cursorUs).pop() || points[0];
+        const readings = this.series.map(({process, points, peak}, index) => {
+            const held = points.filter(point => point.us <= this.cursorUs).pop() || points[0];
+            const at = peak.bytes && peak.us === this.cursorUs ? peak : held;
             const alive = `${format.bytes(at.bytes)}, ${format.counted(at.blocks, 'block')}`;
-            const when = this.cursorUs > points[points.length - 1].us ? ' at its end' : '';
+            const hasEnded = this.cursorUs > points[points.length - 1].us;
+            const when = at === peak ? ' at its peak' : hasEnded ? ' at its end' : '';
             return element(
                 `span.series-${index}`, null, `● ${processName(process)}: ${alive}${when}`);
         });
@@ -138,7 +166,7 @@ function aliveAtPeak({graph, sites, processes}) {
     if (!spots.length)
         return null;
     const whole = sum(bytes, alive);
-    const when = format.duration(process.peak_us);
+    const when = format.duration(peakTime(process));
     const columns = [
         {
             title: `Alive at the peak of ${processName(process)}, at ${when}`,
