@@ -38,7 +38,7 @@ static bool is_inside_function(uintptr_t address)
 
 static bool is_return_slot(uintptr_t slot)
 {
-    return bp_is_readable(slot, sizeof slot) && is_inside_function(bp_word_at(slot));
+    return bp_is_readable(slot, sizeof slot) && is_inside_function(bp_return_address_at(slot));
 }
 
 static bool has_broken_stack(const struct bp_position *from)
@@ -57,7 +57,7 @@ static bool find_derailed_call(const struct bp_position *crash, struct bp_positi
         uintptr_t slots[] = {crash->sp - distance, crash->sp + distance};
         for (size_t i = 0; i < BP_LENGTH(slots); i++) {
             if (is_return_slot(slots[i]) &&
-                bp_follows_call_through(bp_word_at(slots[i]),
+                bp_follows_call_through(bp_return_address_at(slots[i]),
                                         offsetof(struct Block_layout, invoke))) {
                 *call = bp_caller_of((struct bp_call){slots[i], crash->fp});
                 if (has_broken_stack(call))

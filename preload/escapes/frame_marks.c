@@ -28,7 +28,7 @@ void bp_frame_mark(struct bp_tally *tally, unsigned watched, struct bp_range fra
         return;
     struct mark *mark = &marks->of[watched];
     mark->frame = frame;
-    mark->return_address = bp_word_at(return_slot(mark));
+    mark->return_address = bp_return_address_at(return_slot(mark));
 }
 
 bool bp_frame_marks_confirm(struct bp_tally *tally, struct bp_call call)
@@ -39,7 +39,7 @@ bool bp_frame_marks_confirm(struct bp_tally *tally, struct bp_call call)
     bool holds = marks->sp == call.sp;
     for (const struct mark *mark = marks->of; holds && mark < marks->of + BP_WATCHED_CAPTURES;
          mark++)
-        holds = !mark->frame.end || bp_word_at(return_slot(mark)) == mark->return_address;
+        holds = !mark->frame.end || bp_return_address_at(return_slot(mark)) == mark->return_address;
     if (!holds)
         bp_store(marks->sp, 0);
     return holds;
@@ -51,5 +51,5 @@ bool bp_marked_frame_has_ended(bp_ref origin, unsigned watched, uintptr_t pointe
     const struct mark *mark = marks && bp_load(marks->sp) ? &marks->of[watched] : NULL;
     return mark && bp_within(&mark->frame, pointer) &&
            bp_is_readable(return_slot(mark), sizeof mark->return_address) &&
-           bp_word_at(return_slot(mark)) != mark->return_address;
+           bp_return_address_at(return_slot(mark)) != mark->return_address;
 }

@@ -1,6 +1,7 @@
 #include "preload/escapes/misuse.h"
 #include "preload/arch/readable.h"
 #include "preload/tallies/catalog.h"
+#include "preload/tallies/trail.h"
 
 static BP_THREAD_LOCAL struct {
     struct bp_misuse_record *record;
@@ -14,6 +15,7 @@ struct bp_misuse_record *bp_misuse_add(struct bp_misuse_record *misuse,
     trace.depth = 0;
     bp_trace_take(&trace, where, 0);
     misuse->stack = bp_catalog_stack(&trace);
+    misuse->queued_from = bp_trail_find(bp_own_context, where, misuse->stack).trail;
     uint64_t key = bp_mix((uint64_t)misuse->stack << 32 | misuse->literal,
                           (uint64_t)misuse->copy_site << 32 | misuse->release_site);
     key = bp_mix(key, (uint64_t)misuse->offset << 32 | misuse->kind << 8 | misuse->use << 1 |
@@ -32,7 +34,7 @@ void bp_misuse_blame_crash(const struct bp_position *crash)
 {
     uintptr_t return_slot = latest.sp - sizeof latest.sp;
     if (latest.record && bp_record_is_own(latest.record->stack) && crash->sp <= return_slot &&
-        bp_is_readable(return_slot, sizeof return_slot) && bp_word_at(return_slot) == latest.pc + 1)
+        bp_is_readable(return_slot, sizeof return_slot) && bp_return_address_at(return_slot) == latest.pc + 1)
         latest.record->crashed = true;
 }
 

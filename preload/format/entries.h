@@ -64,19 +64,33 @@ struct bp_literal {
     const struct bp_place *place; /* NULL only when `invoke` is BP_NONE */
 };
 
+/* The stack that copied the running block, then the one that copied the block running there, and
+ * so on. It ends at the first BP_NONE. */
+struct bp_trail {
+    int32_t stacks[BP_MOST_HOPS];
+};
+
 struct bp_site {
     enum bp_site_kind kind;
     int32_t stack, literal;
     int32_t parent, last_release; /* sites; a parent has a lower index */
     int32_t process, root;        /* derived; the outermost site among its parents, or itself */
     int64_t count, size, freed, peak, invocations, freed_at_once, at_peak, freed_uninvoked,
-        freed_elsewhere, reachable, rises, peak_us;
+        freed_elsewhere, reachable, rises, peak_us, uninvoked;
+    struct bp_trail queued_from;
+    size_t first_time, time_count; /* derived: its rows in the profile's table of times */
 };
 
 static inline bool bp_site_allocates(const struct bp_site *site)
 {
     return site->kind == BP_SITE_COPY || site->kind == BP_SITE_CELL_MOVE;
 }
+
+struct bp_time {
+    int32_t site, behind;
+    enum bp_time_kind kind;
+    int64_t count, total_ns, samples;
+};
 
 struct bp_misuse {
     enum bp_misuse_kind kind;
@@ -85,6 +99,7 @@ struct bp_misuse {
     int32_t stack, literal, copy_site, release_site, ended;
     int64_t count, offset;
     bool cell, crashed;
+    struct bp_trail queued_from;
     enum bp_word_kind word; /* what debug information says lies at `offset` */
     const char *pointer;    /* its name, such as "request.path", for BP_WORD_POINTER */
     int32_t process;        /* derived */
@@ -150,7 +165,8 @@ struct bp_process {
     const char *origin; /* the file it was read from */
     bool symbolized;    /* that file held symbols */
     /* Its rows are consecutive in the profile's tables. */
-    size_t first_site, site_count, first_misuse, misuse_count, first_leak, leak_count;
+    size_t first_site, site_count, first_misuse, misuse_count, first_leak, leak_count, first_time,
+        time_count;
 };
 
 enum bp_entry_type {
@@ -173,6 +189,7 @@ enum bp_entry_type {
     BP_ENTRY_PATH_STEP,
     BP_ENTRY_HOLDING,
     BP_ENTRY_THREAD,
+    BP_ENTRY_TIME,
     BP_ENTRY_SYMBOLS,
     BP_ENTRY_STRING,
     BP_ENTRY_PLACE,
@@ -190,6 +207,7 @@ union bp_entry {
     const char *text; /* an argument, or a string of the symbols */
     struct bp_sample sample;
     struct bp_site site;
+    struct bp_time time;
     struct bp_misuse misuse;
     struct bp_leak leak;
     struct bp_leak_member member;

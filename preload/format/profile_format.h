@@ -7,7 +7,7 @@
 #define BP_FORMAT_NAME "blockprof"
 #define BP_STATE_SUFFIX ".state"
 #define BP_HEX_DIGITS "0123456789abcdef"
-enum { BP_FORMAT_VERSION = 1, BP_NONE = -1 };
+enum { BP_FORMAT_VERSION = 1, BP_NONE = -1, BP_MOST_HOPS = 4 };
 
 /* A point of a timeline, in a state file too. */
 struct bp_sample {
@@ -22,6 +22,10 @@ struct bp_sample {
     X(BP_SITE_GLOBAL_COPY, "global-copy")  \
     X(BP_SITE_CELL_MOVE, "cell-move")      \
     X(BP_SITE_INVOKE, "invoke")
+
+#define BP_TIME_KINDS(X)      \
+    X(BP_TIME_WAIT, "wait")   \
+    X(BP_TIME_RUN, "run")
 
 #define BP_ENDINGS(X)                  \
     X(BP_ENDING_UNKNOWN, "unknown")    \
@@ -114,6 +118,7 @@ enum bp_site_kind { BP_SITE_KINDS(BP_ENUMERATOR) BP_SITE_KIND_COUNT };
 enum bp_ending { BP_ENDINGS(BP_ENUMERATOR) BP_ENDING_COUNT };
 enum bp_caveat { BP_CAVEATS(BP_ENUMERATOR) BP_CAVEAT_COUNT };
 enum bp_misuse_kind { BP_MISUSE_KINDS(BP_ENUMERATOR) BP_MISUSE_KIND_COUNT };
+enum bp_time_kind { BP_TIME_KINDS(BP_ENUMERATOR) BP_TIME_KIND_COUNT };
 enum bp_use { BP_USES(BP_ENUMERATOR) BP_USE_COUNT };
 enum bp_evidence { BP_EVIDENCE(BP_ENUMERATOR) BP_EVIDENCE_COUNT };
 enum bp_role { BP_ROLES(BP_ENUMERATOR) BP_ROLE_COUNT };

@@ -9,6 +9,7 @@ const char *const bp_evidence_names[] = {BP_EVIDENCE(BP_NAME) NULL};
 const char *const bp_role_names[] = {BP_ROLES(BP_NAME) NULL};
 const char *const bp_capture_kind_names[] = {BP_CAPTURE_KINDS(BP_NAME) NULL};
 const char *const bp_step_kind_names[] = {BP_STEP_KINDS(BP_NAME) NULL};
+const char *const bp_time_kind_names[] = {BP_TIME_KINDS(BP_NAME) NULL};
 static const char *const fates[] = {BP_FATES(BP_NAME) NULL};
 static const char *const symbol_levels[] = {BP_SYMBOL_LEVELS(BP_NAME) NULL};
 static const char *const word_kinds[] = {BP_WORD_KINDS(BP_NAME) NULL};
@@ -29,6 +30,12 @@ static const char *const word_kinds[] = {BP_WORD_KINDS(BP_NAME) NULL};
 #define REQUIRED .rules = BP_REQUIRED
 #define SPARSE .rules = BP_SPARSE
 #define NOT_NONE .rules = (BP_REQUIRED | BP_NOT_NONE)
+
+#define HOP(entry, label, hop) \
+    NAMED(label, entry.queued_from.stacks[hop], REFERENCE, SPARSE, .target = BP_ENTRY_STACK)
+#define TRAIL_FIELDS(entry) HOP(entry, "queued_from", 0), HOP(entry, "queued_from_2", 1), \
+    HOP(entry, "queued_from_3", 2), HOP(entry, "queued_from_4", 3)
+_Static_assert(BP_MOST_HOPS == 4, "each hop has a field");
 
 #define LEAK_FIELDS                                            \
     FIELD(leak, roots, COUNT),                                 \
@@ -121,7 +128,8 @@ const struct bp_entry_shape bp_schema[BP_ENTRY_TYPE_COUNT] = {
         LIST("sites", SITE, REQUIRED),
         LIST("misuses", MISUSE, REQUIRED),
         LIST("leaks", LEAK, REQUIRED),
-        LIST("holdings", HOLDING)),
+        LIST("holdings", HOLDING),
+        LIST("times", TIME)),
     SHAPE(ARGUMENT, "argument", VALUE, NAMED("", text, TEXT, REQUIRED)),
     SHAPE(SAMPLE, "sample", ROW,
         FIELD(sample, us, NUMBER, REQUIRED),
@@ -144,7 +152,16 @@ const struct bp_entry_shape bp_schema[BP_ENTRY_TYPE_COUNT] = {
         FIELD(site, freed_elsewhere, OBJECTS),
         FIELD(site, reachable, OBJECTS),
         FIELD(site, rises, COUNT),
-        FIELD(site, peak_us, NUMBER)),
+        FIELD(site, peak_us, NUMBER),
+        FIELD(site, uninvoked, OBJECTS),
+        TRAIL_FIELDS(site)),
+    SHAPE(TIME, "time", ROW,
+        REFERENCE(time, site, SITE, NOT_NONE),
+        FIELD(time, kind, CODE, REQUIRED, .words = bp_time_kind_names),
+        FIELD(time, count, COUNT, REQUIRED),
+        FIELD(time, total_ns, NUMBER, REQUIRED),
+        FIELD(time, samples, COUNT, REQUIRED),
+        REFERENCE(time, behind, SITE)),
     SHAPE(MISUSE, "misuse", OBJECT,
         FIELD(misuse, kind, WORD, REQUIRED, .words = bp_misuse_kind_names),
         FIELD(misuse, use, WORD, REQUIRED, .words = bp_use_names),
@@ -159,7 +176,8 @@ const struct bp_entry_shape bp_schema[BP_ENTRY_TYPE_COUNT] = {
         FIELD(misuse, crashed, FLAG),
         FIELD(misuse, offset, NUMBER),
         FIELD(misuse, word, WORD, SPARSE, .words = word_kinds),
-        FIELD(misuse, pointer, TEXT)),
+        FIELD(misuse, pointer, TEXT),
+        TRAIL_FIELDS(misuse)),
     SHAPE(THREAD, "thread", VALUE,
         NAMED("", thread_stack, REFERENCE, NOT_NONE, .target = BP_ENTRY_STACK)),
     SHAPE(LEAK, "leak", OBJECT, LEAK_FIELDS),

@@ -63,6 +63,7 @@ extern const char *const bp_evidence_names[];
 extern const char *const bp_role_names[];
 extern const char *const bp_capture_kind_names[];
 extern const char *const bp_step_kind_names[];
+extern const char *const bp_time_kind_names[];
 
 struct bp_entry_source {
     /* Gives entry `index` of a list in `owner`, an entry that it gave earlier; or false at the

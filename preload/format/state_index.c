@@ -18,9 +18,9 @@ static const size_t least_size[BP_RECORD_TYPE_END] = {
     [BP_RECORD_FRAME] = sizeof(struct bp_frame_record),
     [BP_RECORD_STACK] = sizeof(struct bp_stack_record),
     [BP_RECORD_LITERAL] = sizeof(struct bp_literal_record),
-    [BP_RECORD_SITE] = sizeof(struct bp_site_record),
+    [BP_RECORD_SITE] = offsetof(struct bp_site_record, queued_from),
     [BP_RECORD_TALLY] = sizeof(struct bp_tally),
-    [BP_RECORD_MISUSE] = sizeof(struct bp_misuse_record),
+    [BP_RECORD_MISUSE] = offsetof(struct bp_misuse_record, queued_from),
     [BP_RECORD_LEAK] = offsetof(struct bp_leak_record, retained_bytes),
     [BP_RECORD_MEMBER] = sizeof(struct bp_member_record),
     [BP_RECORD_LEDGER] = sizeof(struct bp_ledger_record),
@@ -28,6 +28,7 @@ static const size_t least_size[BP_RECORD_TYPE_END] = {
     [BP_RECORD_HOLDING] = sizeof(struct bp_leak_record),
     [BP_RECORD_PATH_STEP] = sizeof(struct bp_step_record),
     [BP_RECORD_THREAD] = sizeof(struct bp_thread_record),
+    [BP_RECORD_TIME] = sizeof(struct bp_time_record),
 };
 
 static size_t page_count(size_t state_size)
@@ -38,7 +39,7 @@ static size_t page_count(size_t state_size)
 size_t bp_state_index_room(size_t state_size)
 {
     size_t links =
-        state_size / sizeof(struct bp_site_record) + state_size / sizeof(struct bp_tally);
+        state_size / least_size[BP_RECORD_SITE] + state_size / sizeof(struct bp_tally);
     return page_count(state_size) * sizeof(struct bp_state_page) + links * sizeof(bp_ref);
 }
 
@@ -51,6 +52,14 @@ const void *bp_state_record(const struct bp_state_index *index, bp_ref ref)
 {
     size_t offset = offset_of(index, ref), bits = index->bytes.piece_bits;
     return index->bytes.pieces[offset >> bits] + (offset & (((size_t)1 << bits) - 1));
+}
+
+struct bp_trail_record bp_state_trail(const struct bp_record *record)
+{
+    size_t offset = least_size[record->type == BP_RECORD_SITE ? BP_RECORD_SITE : BP_RECORD_MISUSE];
+    if ((size_t)record->units * BP_UNIT < offset + sizeof(struct bp_trail_record))
+        return (struct bp_trail_record){0};
+    return *(const struct bp_trail_record *)((const char *)record + offset);
 }
 
 /* NULL if `ref` lies outside the state. */
@@ -85,6 +94,15 @@ static bool use_stack(struct bp_state_index *index, bp_ref stack, bool by_child)
     return true;
 }
 
+static bool use_trail(struct bp_state_index *index, const void *record)
+{
+    struct bp_trail_record trail = bp_state_trail(record);
+    bool is_sound = true;
+    for (size_t hop = 0; hop < BP_MOST_HOPS; hop++)
+        is_sound &= use_stack(index, trail.stacks[hop], false);
+    return is_sound;
+}
+
 static bool note_record(struct bp_state_index *index, bp_ref ref, const void *record,
                         enum bp_record_type type)
 {
@@ -95,7 +113,8 @@ static bool note_record(struct bp_state_index *index, bp_ref ref, const void *re
     if ((type == BP_RECORD_STACK && !use_stack(index, stack->parent, true)) ||
         (type == BP_RECORD_SITE && !use_stack(index, site->stack, false)) ||
         (type == BP_RECORD_MISUSE && !use_stack(index, misuse->stack, false)) ||
-        (type == BP_RECORD_THREAD && !use_stack(index, thread->stack, false)))
+        (type == BP_RECORD_THREAD && !use_stack(index, thread->stack, false)) ||
+        ((type == BP_RECORD_SITE || type == BP_RECORD_MISUSE) && !use_trail(index, record)))
         return false;
     uint64_t bit;
     struct bp_state_page *page = page_of(index, ref, &bit);
@@ -172,7 +191,7 @@ const char *bp_state_index_build(struct bp_state_index *index, struct bp_state_b
     index->bytes.size = size;
     index->pages = room;
     index->newest_tallies = (bp_ref *)(index->pages + page_count(size));
-    index->older_tallies = index->newest_tallies + size / sizeof(struct bp_site_record);
+    index->older_tallies = index->newest_tallies + size / least_size[BP_RECORD_SITE];
     if (!note_records(index))
         return damaged;
     count_earlier(index->pages, page_count(size));

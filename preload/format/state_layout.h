@@ -38,6 +38,7 @@ enum bp_record_type {
     BP_RECORD_HOLDING, /* laid out as a leak */
     BP_RECORD_PATH_STEP,
     BP_RECORD_THREAD,
+    BP_RECORD_TIME,
     BP_RECORD_TYPE_END,
 };
 
@@ -113,6 +114,12 @@ struct bp_watched_capture {
     bp_ref owner;                /* the frame that it pointed into */
 };
 
+/* The stack that copied the running block, then the one that copied the block running there, and
+ * so on. It ends at the first 0. */
+struct bp_trail_record {
+    bp_ref stacks[BP_MOST_HOPS];
+};
+
 /* What all threads share of a site. */
 struct bp_site_record {
     struct bp_record record;
@@ -124,6 +131,7 @@ struct bp_site_record {
     int64_t live, peak;
     uint64_t peak_us, reachable;
     struct bp_watched_capture watched[BP_WATCHED_CAPTURES];
+    struct bp_trail_record queued_from; /* version 2 */
 };
 
 /* What a call stack's hash led to in the running process. */
@@ -142,7 +150,7 @@ struct bp_tally {
     int64_t peak_mark;   /* if the peak has risen since, `count - freed` has not changed */
     bp_ref last_release; /* may be a later record */
 
-    /* Only the running process reads the rest. */
+    /* Only the running process reads the rest, except `started`. */
     bp_ref self, literal;
     int32_t unshared; /* the part of `count - freed` that the site's `live` lacks */
     int32_t ceiling;  /* of `unshared`, above which it is time to settle */
@@ -150,8 +158,10 @@ struct bp_tally {
     bool is_watched;  /* as of the last look: its site has captures to check */
     uint8_t blocks;   /* with `bytes`, what one object adds to the process's balance */
     uint32_t bytes;
-    uint32_t next_look; /* the low half of the `count` at which captures are next looked at */
-    uint64_t unused;
+    uint32_t next_look;  /* the low half of the `count` at which a copy is next looked at */
+    uint32_t started;    /* version 2: the low half of how many blocks had their first call */
+    uint16_t next_timed; /* the low bits of the number of the next call to time */
+    uint8_t runner;      /* if its copies are made by a queued block: 1 + where to look for that */
     struct bp_answer usual_release; /* where its objects were last released */
 };
 
@@ -162,6 +172,16 @@ struct bp_misuse_record {
     uint32_t offset;
     uint64_t count;
     uint8_t crashed;
+    _Alignas(BP_UNIT) struct bp_trail_record queued_from; /* version 2 */
+};
+
+/* One bucket of a site's times. Each sample adds the events that it stands for. */
+struct bp_time_record {
+    struct bp_record record;
+    bp_ref site;
+    bp_ref behind; /* of waits: the site that ran meanwhile */
+    uint8_t kind;
+    uint64_t count, total_ns, samples;
 };
 
 struct bp_leak_record {

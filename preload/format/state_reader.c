@@ -107,6 +107,7 @@ static void reconcile(struct bp_site *site)
     site->freed_uninvoked = confined(site->freed_uninvoked, 0, site->freed);
     site->freed_elsewhere = confined(site->freed_elsewhere, 0, site->freed);
     site->reachable = confined(site->reachable, 0, made - site->freed);
+    site->uninvoked = confined(site->uninvoked, 0, made - site->freed);
     site->peak = confined(site->peak, made - site->freed, made);
     site->at_peak = confined(site->at_peak, 0, site->peak);
 }
@@ -126,10 +127,22 @@ static void add_tally(const struct bp_state_index *index, const struct bp_tally 
     add(&site->freed_at_once, tally->freed_at_once);
     add(&site->freed_uninvoked, tally->freed_uninvoked);
     add(&site->freed_elsewhere, tally->freed_elsewhere);
+    if (index->header.version > 1 && site->kind == BP_SITE_COPY)
+        site->uninvoked = (int32_t)((uint64_t)site->uninvoked + tally->count - tally->started -
+                                    tally->freed_uninvoked);
     add(&site->at_peak,
         changed_since_peak ? (uint64_t)tally->at_peak : tally->count - tally->freed);
     if (site->last_release == BP_NONE)
         site->last_release = bp_state_number(index, tally->last_release, BP_RECORD_SITE);
+}
+
+static struct bp_trail trail_entry(struct reading *reading, const struct bp_record *record)
+{
+    struct bp_trail_record saved = bp_state_trail(record);
+    struct bp_trail trail;
+    for (size_t hop = 0; hop < BP_MOST_HOPS; hop++)
+        trail.stacks[hop] = number(reading, saved.stacks[hop], BP_RECORD_STACK);
+    return trail;
 }
 
 static struct bp_site site_entry(struct reading *reading, const struct bp_site_record *record,
@@ -147,6 +160,7 @@ static struct bp_site site_entry(struct reading *reading, const struct bp_site_r
         .reachable = index->header.verdict ? count(record->reachable) : 0,
         .rises = record->rises,
         .peak_us = record->rises ? count(record->peak_us) : 0,
+        .queued_from = trail_entry(reading, &record->record),
     };
     for (bp_ref tally = index->newest_tallies[own_number]; tally;
          tally = index->older_tallies[bp_state_number(index, tally, BP_RECORD_TALLY)])
@@ -170,7 +184,18 @@ static struct bp_misuse misuse_entry(struct reading *reading, const struct bp_mi
         .offset = misuse->offset,
         .cell = misuse->cell,
         .crashed = misuse->crashed,
+        .queued_from = trail_entry(reading, &misuse->record),
     };
+}
+
+static struct bp_time time_entry(struct reading *reading, const struct bp_time_record *time)
+{
+    return (struct bp_time){.site = number(reading, time->site, BP_RECORD_SITE),
+                            .behind = number(reading, time->behind, BP_RECORD_SITE),
+                            .kind = below(reading, time->kind, BP_TIME_KIND_COUNT),
+                            .count = count(time->count),
+                            .total_ns = count(time->total_ns),
+                            .samples = count(time->samples)};
 }
 
 /* A record of an earlier version may end sooner than its struct. */
@@ -243,6 +268,9 @@ static void read_record(struct reading *reading, const void *record, size_t own_
     case BP_RECORD_MISUSE:
         entry->misuse = misuse_entry(reading, record);
         break;
+    case BP_RECORD_TIME:
+        entry->time = time_entry(reading, record);
+        break;
     case BP_RECORD_THREAD:
         entry->thread_stack = number(reading, thread->stack, BP_RECORD_STACK);
         break;
@@ -308,6 +336,7 @@ static const struct {
     [BP_ENTRY_PATH_STEP] = {BP_RECORD_PATH_STEP, BP_ENTRY_LEAK},
     [BP_ENTRY_HOLDING] = {.record = BP_RECORD_HOLDING},
     [BP_ENTRY_THREAD] = {.record = BP_RECORD_THREAD},
+    [BP_ENTRY_TIME] = {.record = BP_RECORD_TIME},
 };
 
 static bool next_record(struct reading *reading, enum bp_entry_type type, size_t own_number,

@@ -2,6 +2,7 @@
 #pragma once
 #include "preload/arch/code.h"
 #include "preload/base/map.h"
+#include "preload/format/state_layout.h"
 
 /* A function that refers to an invoke function, and so may build its literal. */
 struct bp_builder {
@@ -21,6 +22,7 @@ struct bp_guard {
     bool is_placed;       /* every builder puts the literal in its own frame */
     bool is_shared;       /* its address is also in a place that cannot be changed */
     uint32_t attempts;    /* to confirm it */
+    bp_ref last_global_copy; /* a tally. A global block has no note, so its calls are put down to this */
     struct bp_builder *builders;
     struct bp_guard *next;
 };

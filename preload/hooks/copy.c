@@ -3,6 +3,7 @@
 #include "preload/escapes/captures.h"
 #include "preload/hooks/hooks.h"
 #include "preload/hooks/observe.h"
+#include "preload/times/waits.h"
 
 enum { NOT_ON_STACK = BLOCK_NEEDS_FREE | BLOCK_IS_GLOBAL };
 
@@ -28,6 +29,9 @@ static void *look_at_copy(struct bp_tally *tally, void *copy, struct bp_call cal
     if (context) {
         if (bp_watch_captures(tally, copy, call))
             bp_balance_tick(&context->balance);
+        struct bp_object_note *note = pool_owns(copy) ? bp_note_of(copy) : bp_live_host_note(copy);
+        if (note && tally->maker == context->id)
+            bp_wait_begin(context, tally, note);
         bp_context_leave(context);
     }
     return copy;

@@ -6,6 +6,9 @@
 #include "preload/escapes/stack_blocks.h"
 #include "preload/hooks/hooks.h"
 #include "preload/hooks/host_runtime.h"
+#include "preload/tallies/trail.h"
+#include "preload/times/runs.h"
+#include "preload/times/waits.h"
 
 enum { PROBED_ATTEMPTS = 64 };
 
@@ -48,11 +51,20 @@ BP_INLINE struct bp_object_note *note_if_named(const struct Block_layout *block,
                : NULL;
 }
 
-BP_INLINE void count_invocation(struct bp_tally *tally, struct bp_object_note *note)
+BP_INLINE bool is_to_be_timed(const struct bp_tally *tally, const struct bp_object_note *note)
+{
+    return bp_unlikely(note->progress >= BP_STAMPED) || bp_run_is_due(tally, tally->invocations);
+}
+
+BP_INLINE void count_invocation(struct bp_context *context, struct bp_tally *tally,
+                                struct bp_object_note *note, uintptr_t sp)
 {
     bp_increment(&tally->invocations);
-    if (!note->invoked) /* other threads may be running it too */
-        note->invoked = true;
+    bp_runner_set(context, sp, note->origin);
+    if (note->progress == BP_WAITING) { /* other threads may be running it too */
+        note->progress = BP_INVOKED;
+        tally->started++;
+    }
 }
 
 BP_INLINE void invoke_heap(struct bp_context *context, const struct Block_layout *block,
@@ -63,9 +75,14 @@ BP_INLINE void invoke_heap(struct bp_context *context, const struct Block_layout
         return;
     }
     struct bp_tally *tally = bp_note_tally(context, note);
-    count_invocation(tally, note);
+    uint64_t calls = tally->invocations;
+    if (note->progress >= BP_STAMPED)
+        bp_wait_end(context, tally, note);
+    count_invocation(context, tally, note, call.sp);
     if (bp_unlikely(bp_peek(bp_site_of(tally)->watched_count)))
         bp_check_captures(context, tally, block, note, call);
+    if (bp_run_is_due(tally, calls))
+        bp_run_begin(context, tally, calls, tally->site, call);
 }
 
 /* A stack block that was alive at this distance in this stack will be next time too. */
@@ -94,14 +111,29 @@ static struct bp_tally *tally_for(struct bp_context *context, const struct Block
     return tally;
 }
 
+static void invoke_global(struct bp_context *context, struct bp_tally *tally,
+                          const struct bp_guard *guard, struct bp_call call)
+{
+    bp_ref copy = bp_load(guard->last_global_copy);
+    uint64_t calls = tally->count++;
+    bp_runner_set(context, call.sp, copy);
+    if (bp_run_is_due(tally, calls))
+        bp_run_begin(context, tally, calls,
+                     bp_record_is_own(copy) ? ((struct bp_tally *)bp_record_at(copy))->site : 0,
+                     call);
+}
+
 static void invoke_uncopied(struct bp_context *context, const struct Block_layout *block,
                             const struct bp_guard *guard, struct bp_call call)
 {
     bool is_above = bp_is_above_call(block, call);
     struct bp_tally *tally = tally_for(context, block, guard, call);
+    if ((uintptr_t)block == guard->global_literal) {
+        invoke_global(context, tally, guard, call);
+        return;
+    }
     tally->count++;
-    if ((uintptr_t)block == guard->global_literal ||
-        (is_above && (uintptr_t)block->invoke != guard->invoke) ||
+    if ((is_above && (uintptr_t)block->invoke != guard->invoke) ||
         bp_check_stack_block(context, block, guard->invoke, call, BP_USE_INVOKE) || !is_above ||
         !tally->site)
         return;
@@ -145,11 +177,18 @@ __attribute__((noinline)) static bool count_above(struct bp_context *context, ui
         context, bp_stack_recall(&context->stacks, call, reach, live_call_key(guard, reach)));
 }
 
+__attribute__((noinline)) static bool count_global(struct bp_context *context,
+                                                   const struct bp_guard *guard, uintptr_t sp)
+{
+    struct bp_tally *tally = known_tally(context, guard);
+    bp_runner_set(context, sp, bp_peek(guard->last_global_copy));
+    return count_if_known(context, tally && !bp_run_is_due(tally, tally->count) ? tally : NULL);
+}
+
 __attribute__((noinline)) static bool count_elsewhere(struct bp_context *context, uintptr_t block,
                                                       const struct bp_guard *guard)
 {
-    bool needs_no_check = block == guard->global_literal ||
-                          !(bp_within(&bp_own_stack.range, block) || bp_host_notes.count ||
+    bool needs_no_check = !(bp_within(&bp_own_stack.range, block) || bp_host_notes.count ||
                             context->has_misused || bp_throttle_is_due(context, guard->invoke));
     return count_if_known(context, needs_no_check ? known_tally(context, guard) : NULL);
 }
@@ -162,13 +201,12 @@ __attribute__((noinline)) static bool count_watched(struct bp_context *context,
     struct bp_object_note *note = note_if_named(block, guard);
     struct bp_tally *tally = NULL;
     if (note && bp_note_state(note) == BP_NOTE_BLOCK) {
-        note->invoked = true;
         tally = note->maker == context->id ? bp_record_at(note->origin)
                                            : bp_own_tally_if_known(context, note->origin);
     }
-    bool is_routine = tally && bp_captures_are_routine(context, tally, block, call);
+    bool is_routine = tally && !is_to_be_timed(tally, note) && bp_captures_are_routine(context, tally, block, call);
     if (is_routine)
-        bp_increment(&tally->invocations);
+        count_invocation(context, tally, note, call.sp);
     bp_context_leave(context);
     return is_routine;
 }
@@ -183,6 +221,8 @@ bool bp_hook_invoke_again(const struct Block_layout *first, const struct Block_l
         return false;
     if (bp_is_above_call(block, call))
         return count_above(context, (uintptr_t)block - sp, guard, call);
+    if ((uintptr_t)block == guard->global_literal)
+        return count_global(context, guard, sp);
     return pool_owns(block) ? count_watched(context, block, guard, call)
                             : count_elsewhere(context, (uintptr_t)block, guard);
 }
@@ -190,7 +230,7 @@ bool bp_hook_invoke_again(const struct Block_layout *first, const struct Block_l
 /* It need not enter the context for a block that this thread made: a signal cannot split a count.
  */
 bool bp_hook_invoke_heap(const struct Block_layout *first, const struct Block_layout *second,
-                         const struct bp_guard *guard)
+                         const struct bp_guard *guard, uintptr_t sp)
 {
     struct bp_object_note *note = note_if_named(guard->returns_struct ? second : first, guard);
     struct bp_context *context = bp_own_context;
@@ -210,6 +250,8 @@ bool bp_hook_invoke_heap(const struct Block_layout *first, const struct Block_la
         if (bp_unlikely(!tally || bp_peek(bp_site_of(tally)->watched_count)))
             return false;
     }
-    count_invocation(tally, note);
+    if (is_to_be_timed(tally, note))
+        return false;
+    count_invocation(context, tally, note, sp);
     return true;
 }

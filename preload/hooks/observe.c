@@ -1,4 +1,5 @@
 #include "preload/hooks/observe.h"
+#include "preload/guards/guards.h"
 
 BP_THREAD_LOCAL bool bp_is_copying_dead;
 
@@ -29,6 +30,13 @@ static void remember_alive(struct bp_context *context, const struct Block_layout
         bp_stack_cache_put(&context->stacks.values, bp_effect_key(cause, key), tally);
     else
         bp_stack_memorize(&context->stacks, call, 0, key, tally);
+}
+
+static void note_global_copy(const struct Block_layout *block, const struct bp_tally *tally)
+{
+    struct bp_guard *guard = bp_guard_for((uintptr_t)block->invoke);
+    if (guard && bp_peek(guard->last_global_copy) != tally->self)
+        bp_store(guard->last_global_copy, tally->self);
 }
 
 /* A late copy takes a reference that keeps nothing alive, so that its release is not a second bug.
@@ -73,6 +81,10 @@ struct bp_observation bp_observe_copy(struct bp_context *context, const struct B
                                                   : bp_tally_of(context, call, cause, event);
     if (is_routine)
         remember_alive(context, block, call, cause, tally);
+    if (tally->runner)
+        tally = bp_tally_of_runner(context, call, event, tally);
+    if (kind == BP_SITE_GLOBAL_COPY)
+        note_global_copy(block, tally);
     tally->count += kind != BP_SITE_COPY; /* a copy counts once it is made */
     return (struct bp_observation){tally, is_heap || bp_host_makes_objects ? BP_ROUTE_HOST
                                                                            : BP_ROUTE_OURS};

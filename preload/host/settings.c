@@ -74,6 +74,7 @@ static const struct setting {
     SETTING("JSON", json, parse_switch, "1", "0 or 1"),
     SETTING("CHILDREN", children, parse_switch, "1", "0 or 1"),
     SETTING("GUARDS", guards, parse_switch, "1", "0 or 1"),
+    SETTING("TIMES", times, parse_switch, "1", "0 or 1"),
     SETTING("RUNTIME", runtime, parse_runtime, "auto", "auto, own or host"),
     SETTING("EXITCODE", exit_code, parse_status, "0", "a number from 0 to 255"),
 };
@@ -91,7 +92,7 @@ static const char *apply(struct bp_settings *settings, const char *variable)
         return accepted ? NULL : setting->expected;
     }
     return "the settings are " PREFIX
-           "OUTPUT, _ARGUMENTS, _JSON, _CHILDREN, _GUARDS, _RUNTIME, _EXITCODE and _PROGRAMS";
+           "OUTPUT, _ARGUMENTS, _JSON, _CHILDREN, _GUARDS, _TIMES, _RUNTIME, _EXITCODE and _PROGRAMS";
 }
 
 void bp_settings_parse(struct bp_settings *settings, char *const *environment,

@@ -1,6 +1,6 @@
 /* preload/objects/lifetime.h: counts an object's making and its end. */
 #pragma once
-#include "preload/objects/note.h"
+#include "preload/objects/stamps.h"
 #include "preload/tallies/balance.h"
 
 /* What the calling thread's innermost hook is in the middle of. */
@@ -17,7 +17,7 @@ BP_INLINE void bp_object_made(struct bp_context *context, struct bp_object_note 
 {
     note->origin = tally->self;
     note->maker = tally->maker;
-    note->invoked = false;
+    note->progress = BP_WAITING;
     note->first_events[0] = note->first_events[1] = 0;
     note->pages = NULL;
     if (!is_nested)
@@ -35,8 +35,11 @@ BP_INLINE void bp_object_ended(struct bp_context *context, struct bp_object_note
         tally->freed_elsewhere++;
     else if (context->last_copy == note)
         tally->freed_at_once++;
-    if (!note->invoked && (status & BP_NOTE_STATE_MASK) == BP_NOTE_BLOCK)
+    if (note->progress != BP_INVOKED && (status & BP_NOTE_STATE_MASK) == BP_NOTE_BLOCK) {
         tally->freed_uninvoked++;
+        if (bp_unlikely(note->progress != BP_WAITING))
+            bp_stamp_take(note, BP_WAITING);
+    }
     tally->last_release = release;
     bp_poke(note->status, (uint8_t)(status | BP_NOTE_RELEASED));
     bp_balance_freed(&context->balance, tally);

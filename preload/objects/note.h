@@ -6,11 +6,14 @@
 enum bp_note_state { BP_NOTE_UNUSED, BP_NOTE_BLOCK, BP_NOTE_CELL, BP_NOTE_RELEASED };
 enum { BP_NOTE_STATE_MASK = BP_GENERATION_STEP - 1 };
 
+/* From BP_STAMPED up, a block is also waiting, and has a stamp: see stamps.h. */
+enum bp_progress { BP_WAITING, BP_INVOKED, BP_STAMPED };
+
 struct bp_object_note {
     bp_ref origin;  /* the tally that counted it */
     uint16_t maker; /* that tally's context */
     uint8_t status; /* the state, plus that context's `generation` */
-    bool invoked;
+    uint8_t progress;
     union {
         struct {
             bp_ref first_events[2]; /* the ledger's first sites; most blocks need no more */

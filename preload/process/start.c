@@ -11,6 +11,7 @@
 #include "preload/stacks/unwinder.h"
 #include "preload/tallies/context.h"
 #include "preload/tallies/recording.h"
+#include "preload/times/clock.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <unistd.h>
@@ -64,6 +65,7 @@ static void note_libraries(void *loader_error)
     if (!bp_unwinder_is_loaded())
         bp_state_caveat(BP_CAVEAT_NO_UNWINDER);
     if (bp_process_may_patch()) {
+        bp_timing_start();
         bp_tracker_start();
         bp_finish_expect_raw_exit();
     } else {

@@ -2,7 +2,7 @@
  * It reads only memory that is known to be mapped, so a broken chain ends a walk, not the program.
  */
 #pragma once
-#include "preload/arch/cpu.h"
+#include "preload/arch/return_stub.h"
 #include "preload/stacks/rules.h"
 
 /* A call of a hook. The return address is at `sp`. */
@@ -18,7 +18,7 @@ struct bp_position {
 
 BP_INLINE struct bp_position bp_caller_of(struct bp_call call)
 {
-    return (struct bp_position){bp_word_at(call.sp) - 1, call.sp + sizeof call.sp, call.fp};
+    return (struct bp_position){bp_return_address_at(call.sp) - 1, call.sp + sizeof call.sp, call.fp};
 }
 
 BP_INLINE struct bp_position bp_position_of(const struct bp_registers *registers)
@@ -55,7 +55,7 @@ bool bp_walk_step_with_care(struct bp_frame_walk *walk, union bp_rule rule);
 
 BP_INLINE bool bp_walk_arrive(struct bp_frame_walk *walk, union bp_rule rule, uintptr_t end)
 {
-    uintptr_t return_address = bp_word_at(end - sizeof end);
+    uintptr_t return_address = bp_return_address_at(end - sizeof end);
     if (bp_unlikely(return_address < BP_PAGE || return_address >> BP_ADDRESS_BITS)) {
         walk->irregular = true;
         return false;

@@ -150,9 +150,11 @@ bp_ref bp_catalog_site(const struct bp_site_key *key)
                                   .stack = key->stack,
                                   .literal = key->literal,
                                   .parent = key->parent,
-                                  .size = key->size};
+                                  .size = key->size,
+                                  .queued_from = key->queued_from};
     uint64_t hash =
         bp_mix((uint64_t)site.stack << 32 | site.literal, (uint64_t)site.parent << 32 | site.kind);
+    hash = hash_bytes(hash, &site.queued_from, sizeof site.queued_from);
     return bp_catalog_record(BP_RECORD_SITE, bp_mix(hash, site.size), &site, sizeof site, NULL);
 }
 

@@ -52,6 +52,8 @@ static struct bp_context *adopt_context(void)
     if (memcmp(&context->stack, &bp_own_stack, sizeof bp_own_stack) != 0)
         bp_stack_cache_forget_shapes(&context->stacks);
     memset(context->throttles, 0, sizeof context->throttles);
+    memset(context->runners, 0, sizeof context->runners);
+    context->timing.run_count = 0;
     context->stack = bp_own_stack;
     context->is_leaving = false;
     context->inner = NULL;
@@ -66,6 +68,7 @@ static void join_state(struct bp_context *context)
     context->state = bp_header;
     context->id = ++last_id;
     context->balance = (struct bp_balance){0};
+    bp_map_free(&context->timing.buckets);
 }
 
 static void prepare(void *result)

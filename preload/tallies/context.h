@@ -30,6 +30,31 @@ struct bp_throttle {
     uint32_t skips;
 };
 
+/* The latest block that was called with its return address in `slot`. It may have returned. */
+struct bp_runner {
+    uint32_t slot; /* the low half */
+    bp_ref origin; /* the tally that counted its copy, or 0 */
+    uintptr_t return_address;
+};
+
+enum { BP_RUNNERS = 128 };
+
+struct bp_timing {
+    uint64_t paid_until; /* for the samples taken so far */
+    struct bp_map next_samples[BP_TIME_KIND_COUNT], buckets;
+    uint32_t run_count;
+    struct bp_timed_run {
+        uintptr_t slot;
+        bp_ref site;
+        uint32_t level;
+        uint64_t began;
+    } runs[16]; /* outermost first */
+    struct bp_spell {
+        bp_ref site;
+        uint64_t began, ended, busy_ns;
+    } spells[8];
+};
+
 enum { BP_THROTTLES = 16, BP_GENERATION_STEP = 4 /* leaves room for a note's state */ };
 
 struct bp_context {
@@ -50,6 +75,8 @@ struct bp_context {
     bool is_leaving;
     struct bp_context *inner, *next, *next_leaving;
     struct bp_tally unrecorded; /* counts what has no record */
+    struct bp_runner runners[BP_RUNNERS];
+    struct bp_timing timing;
     struct bp_stack_cache stacks;
 };
 

@@ -1,5 +1,6 @@
 #include "preload/tallies/events.h"
 #include "preload/tallies/catalog.h"
+#include "preload/tallies/trail.h"
 
 static struct bp_map tallies; /* by site and context */
 
@@ -7,6 +8,7 @@ struct request {
     struct bp_context *context;
     const struct bp_runtime_event *event;
     const struct bp_backtrace *trace;
+    struct bp_position caller; /* with a trace: where it starts */
     const struct bp_tally *cause;
     bp_ref others_tally;
     struct bp_tally *tally;
@@ -46,39 +48,56 @@ static void find_tally(void *argument)
         key.size = ((const struct bp_literal_record *)bp_record_at(key.literal))->size;
     if (request->trace)
         key.stack = bp_catalog_stack(request->trace);
+    struct bp_found_trail found = {0};
+    if (request->trace && (key.kind == BP_SITE_COPY || key.kind == BP_SITE_GLOBAL_COPY))
+        found = bp_trail_find(request->context, &request->caller, key.stack);
+    key.queued_from = found.trail;
     if (request->cause && bp_record_is_own(request->cause->site)) {
         key.parent = request->cause->site;
         key.stack = bp_site_of(request->cause)->stack;
+        key.queued_from = bp_site_of(request->cause)->queued_from;
     }
     bool describable =
         (key.literal || key.kind == BP_SITE_CELL_MOVE) && (key.stack || key.kind == BP_SITE_INVOKE);
     request->tally = tally_for_site(request->context, describable ? bp_catalog_site(&key) : 0);
+    if (found.runner && request->tally->site)
+        request->tally->runner = found.runner;
 }
 
-static struct bp_tally *learn(struct bp_context *context, uint64_t key,
-                              const struct bp_runtime_event *event,
-                              const struct bp_backtrace *trace, const struct bp_tally *cause)
+static struct bp_tally *learn(struct request *request, struct bp_map *cache, uint64_t key)
 {
-    struct request request;
-    request.context = context;
-    request.event = event;
-    request.trace = trace;
-    request.cause = cause;
-    bp_exclusively(find_tally, &request);
-    bp_stack_cache_put(trace ? &context->stacks.walked : &context->stacks.values, key,
-                       request.tally);
-    return request.tally;
+    bp_exclusively(find_tally, request);
+    bp_stack_cache_put(cache, key, request->tally);
+    return request->tally;
+}
+
+static struct request take_trace(struct bp_context *context, struct bp_call call,
+                                 const struct bp_runtime_event *event)
+{
+    struct request request = {.context = context, .event = event, .trace = &context->stacks.trace, .caller = bp_caller_of(call)};
+    bp_trace_take(&context->stacks.trace, &request.caller, 0);
+    return request;
 }
 
 struct bp_tally *bp_tally_by_walking(struct bp_context *context, struct bp_call call,
                                      struct bp_runtime_event event)
 {
-    struct bp_backtrace *trace = &context->stacks.trace;
-    struct bp_position caller = bp_caller_of(call);
-    bp_trace_take(trace, &caller, 0);
-    uint64_t key = bp_mix(trace->hash, bp_event_key(event));
+    struct request request = take_trace(context, call, &event);
+    uint64_t key = bp_mix(request.trace->hash, bp_event_key(event));
     struct bp_tally *tally = bp_map_pointer(&context->stacks.walked, key);
-    return tally ? tally : learn(context, key, &event, trace, NULL);
+    return tally ? tally : learn(&request, &context->stacks.walked, key);
+}
+
+struct bp_tally *bp_tally_of_runner(struct bp_context *context, struct bp_call call,
+                                    struct bp_runtime_event event, const struct bp_tally *by_stack)
+{
+    uint64_t key = bp_mix(~(uintptr_t)by_stack,
+                          context->runners[(by_stack->runner - 1U) % BP_RUNNERS].origin);
+    struct bp_tally *tally = bp_map_pointer(&context->stacks.values, key);
+    if (tally)
+        return tally;
+    struct request request = take_trace(context, call, &event);
+    return learn(&request, &context->stacks.values, key);
 }
 
 struct bp_tally *bp_tally_learn_call(struct bp_context *context, struct bp_call call,
@@ -92,7 +111,8 @@ struct bp_tally *bp_tally_learn_call(struct bp_context *context, struct bp_call 
 struct bp_tally *bp_tally_learn_effect(struct bp_context *context, const struct bp_tally *cause,
                                        struct bp_runtime_event event)
 {
-    return learn(context, bp_effect_key(cause, bp_event_key(event)), &event, NULL, cause);
+    struct request request = {.context = context, .event = &event, .cause = cause};
+    return learn(&request, &context->stacks.values, bp_effect_key(cause, bp_event_key(event)));
 }
 
 struct bp_tally *bp_tally_of_block(struct bp_context *context, struct bp_call call,

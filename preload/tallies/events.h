@@ -46,6 +46,11 @@ struct bp_tally *bp_tally_learn_effect(struct bp_context *context, const struct 
                                        struct bp_runtime_event event);
 struct bp_tally *bp_own_tally_learn(struct bp_context *context, bp_ref tally);
 
+/* A stack tells copies apart only as far as the queue. If the tally that it gave has a `runner`,
+ * this gives the one for the block that is running now. */
+struct bp_tally *bp_tally_of_runner(struct bp_context *context, struct bp_call call,
+                                    struct bp_runtime_event event, const struct bp_tally *by_stack);
+
 /* For a call from the program. `guess` is as for bp_stack_recall_with. */
 BP_INLINE struct bp_tally *bp_tally_of_call(struct bp_context *context, struct bp_call call,
                                             struct bp_runtime_event event, struct bp_answer *guess)

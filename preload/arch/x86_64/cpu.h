@@ -7,6 +7,7 @@
 #include <ucontext.h>
 
 #define BP_AUDIT_ARCH AUDIT_ARCH_X86_64
+#define BP_VDSO_CLOCK "__vdso_clock_gettime"
 
 enum {
     BP_PAGE = 4096,
@@ -89,4 +90,12 @@ BP_INLINE void bp_increment(uint64_t *count)
 BP_INLINE uint64_t bp_cycles(void)
 {
     return __builtin_ia32_rdtsc();
+}
+
+/* Whether the processor checks this thread's return addresses. Otherwise `rdssp` does nothing. */
+BP_INLINE bool bp_has_shadow_stack(void)
+{
+    uintptr_t pointer = 0;
+    __asm__ volatile("rdsspq %0" : "+r"(pointer));
+    return pointer != 0;
 }

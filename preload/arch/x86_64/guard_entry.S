@@ -1,25 +1,7 @@
 /* What a guard's stub calls. It tries the hooks from the cheapest on, and around each keeps as much
  * of the stack as that one can overwrite. Moving to a stack of ours would be simpler, but a signal
  * handler would then run there, and a collector would take it for the thread's. */
-#include "preload/arch/x86_64/macros.inc"
-
-#define SCRATCH(field) %fs:field(%r11)
-
-.macro FIND_SCRATCH
-    mov bp_guard_scratch@gottpoff(%rip), %r11
-.endm
-
-.macro MOVE_REGISTERS direction
-    .set place, SCRATCH_REGISTERS
-    .irp register, %rdi, %rsi, %rax, %rdx, %rcx, %r8, %r9, %r10
-    .ifc \direction, save
-    mov \register, SCRATCH(place)
-    .else
-    mov SCRATCH(place), \register
-    .endif
-    .set place, place + 8
-    .endr
-.endm
+#include "preload/arch/x86_64/scratch.inc"
 
 /* The words below the stack pointer, from number `first` up to `end`. Uses rcx. */
 .macro MOVE_WORDS direction, first, end
@@ -55,6 +37,7 @@ FUNCTION bp_guard_entry
     MOVE_REGISTERS save
     MOVE_WORDS save, 0, 1
     LOAD_GUARD (%rsp)
+    lea 8(%rsp), %rcx
     call bp_hook_invoke_heap
     FIND_SCRATCH
     test %al, %al
@@ -92,31 +75,16 @@ FUNCTION bp_guard_entry
     cmovb \block, %r9
 4:
     .endr
-    /* A signal's frame, which goes below the red zone, would overwrite the stack anyway. */
-    lea -BP_DEEPEST_HOOK(%r9), %rsi
-    mov SCRATCH(SCRATCH_LENT), %rdi
-    movq $0, SCRATCH(SCRATCH_WORDS)
-    test %rdi, %rdi
-    jz 5f
-    UNLESS_OWN_STACK %rsi, %rax, 5f
-    UNLESS_OWN_STACK %rsp, %rax, 5f
-    mov %rsi, SCRATCH(SCRATCH_WORDS)
-    mov $BP_DEEPEST_HOOK, %ecx
-    rep movsb
-5:  LOAD_BLOCKS
+    KEEP_STACK
+    LOAD_BLOCKS
     LOAD_GUARD SCRATCH(SCRATCH_RETURN)
     lea 8(%rsp), %rcx
     mov %rbp, %r8
     mov %rsp, %rax
     CALL_BELOW %r9, %rax, 0, bp_hook_invoke, 16
     FIND_SCRATCH
-    mov SCRATCH(SCRATCH_WORDS), %rdi
-    test %rdi, %rdi
-    jz 6f
-    mov SCRATCH(SCRATCH_LENT), %rsi
-    mov $BP_DEEPEST_HOOK, %ecx
-    rep movsb
-6:  mov SCRATCH(SCRATCH_RETURN), %rax
+    PUT_BACK_STACK
+    mov SCRATCH(SCRATCH_RETURN), %rax
     mov %rax, (%rsp)
     MOVE_REGISTERS restore
     ret

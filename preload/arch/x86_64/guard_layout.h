@@ -1,4 +1,4 @@
-/* preload/arch/x86_64/guard_layout.h: what guard_stub.c and guard_entry.S agree on. */
+/* preload/arch/x86_64/guard_layout.h: what the stubs, in C and in assembly, agree on. */
 #pragma once
 
 /* Offsets in bp_guard_scratch, where a guard keeps all that it is about to change. */
@@ -17,3 +17,7 @@
 #define GUARD_BEFORE_NESTED_RETURN 102
 
 #define BP_DEEPEST_HOOK 1024 /* more stack than any hook uses */
+
+#define BP_RETURN_STUBS 2048
+#define BP_RETURN_STUB_SIZE 32
+#define BP_RETURN_STUB_ENTRY 16 /* where its code starts */
