@@ -1,5 +1,6 @@
 #include "analyzer/analysis/advice.h"
 
+#include "analyzer/analysis/backlog.h"
 #include "analyzer/analysis/fates.h"
 #include "analyzer/base/array.h"
 #include "analyzer/base/text.h"
@@ -99,11 +100,21 @@ static struct bp_advice needless_copies(struct bp_profile *profile, const struct
     return advice;
 }
 
+/* Not those that a library makes of its own blocks, nor any in Swift, which has no copy to drop. */
+static bool could_be_dropped(const struct bp_profile *profile, const struct bp_fate *fate)
+{
+    const struct bp_place *written = bp_literal_place(profile, fate->literal);
+    return !(written && written->system) &&
+           !(fate->place->file && g_str_has_suffix(fate->place->file, ".swift"));
+}
+
 /* A block that is still alive may yet be invoked, so only freed ones count as never invoked. */
 static void advise_on_copies(struct bp_analysis *analysis, const struct bp_fate *fate)
 {
     struct bp_profile *profile = analysis->profile;
     struct bp_advice advice;
+    if (!could_be_dropped(profile, fate))
+        return;
     if (profile->literals[fate->literal].guarded &&
         is_nearly_all(fate->freed_uninvoked, fate->copies)) {
         advice = needless_copies(profile, fate, "never-invoked", fate->freed_uninvoked,
@@ -158,12 +169,17 @@ static void advise_on_growth(struct bp_analysis *analysis, const struct bp_fate 
     add(analysis, advice);
 }
 
-/* Growth ends in an outage, so it leads whatever its size is today. */
+/* Growth ends in an outage, so it leads whatever its size is today. A backlog says why it grows. */
+static int urgency(const struct bp_advice *advice)
+{
+    return strcmp(advice->kind, BP_ADVICE_BACKLOG) == 0 ? 2 : !strcmp(advice->kind, BP_ADVICE_GROWTH);
+}
+
 static int compare_advice(const void *left, const void *right, void *context)
 {
     (void)context;
     const struct bp_advice *a = left, *b = right;
-    int order = BP_COMPARE(!strcmp(b->kind, BP_ADVICE_GROWTH), !strcmp(a->kind, BP_ADVICE_GROWTH));
+    int order = BP_COMPARE(urgency(b), urgency(a));
     if (!order)
         order = BP_COMPARE(b->saved_bytes, a->saved_bytes);
     return order ? order : bp_place_compare(a->place, b->place);
@@ -186,5 +202,6 @@ void bp_advise(struct bp_analysis *analysis)
         advise_on_retains(analysis, &fates[i], copies_of[fates[i].literal]);
         advise_on_growth(analysis, &fates[i]);
     }
+    bp_advise_on_backlogs(analysis);
     BP_SORT(analysis->advice, analysis->advice_count, compare_advice, NULL);
 }

@@ -4,6 +4,7 @@
 #include "analyzer/analysis/evidence.h"
 #include "analyzer/analysis/leak_kind.h"
 #include "analyzer/analysis/match/identity.h"
+#include "analyzer/analysis/trails.h"
 #include "analyzer/analysis/wording.h"
 #include "analyzer/base/array.h"
 

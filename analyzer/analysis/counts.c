@@ -1,5 +1,7 @@
 #include "analyzer/analysis/counts.h"
 
+#include "analyzer/analysis/times.h"
+
 static void add_bytes(struct bp_counts *counts, const struct bp_site *site, int64_t leaked)
 {
     counts->bytes += site->count * site->size;
@@ -36,11 +38,24 @@ static void add_cells(struct bp_counts *counts, const struct bp_site *site, int6
     counts->leaked_cells += leaked;
 }
 
+static void add_times(struct bp_counts *counts, const struct bp_profile *profile, int32_t site)
+{
+    struct bp_times wait = bp_times_of(profile, &site, 1, BP_TIME_WAIT);
+    struct bp_times run = bp_times_of(profile, &site, 1, BP_TIME_RUN);
+    counts->started += wait.events;
+    counts->wait_us += wait.total_us;
+    counts->wait_samples += wait.samples;
+    counts->run_us += run.total_us;
+    counts->run_samples += run.samples;
+}
+
 void bp_counts_add_site(struct bp_counts *counts, const struct bp_profile *profile,
                         const struct bp_site *site, int64_t leaked)
 {
     if (bp_site_allocates(site))
         add_bytes(counts, site, leaked);
+    if (site->time_count && site->parent == BP_NONE)
+        add_times(counts, profile, site->root);
     switch (site->kind) {
     case BP_SITE_COPY:
         add_copies(counts, profile, site, leaked);

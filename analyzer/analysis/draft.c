@@ -49,7 +49,7 @@ void bp_draft_trace(const struct bp_profile *profile, struct bp_finding *finding
 {
     if (stack != BP_NONE)
         *BP_APPEND(finding->traces, finding->trace_count) =
-            (struct bp_trace){role, label, stack, bp_stack_place(profile, stack), count};
+            (struct bp_trace){role, label, stack, bp_stack_place(profile, stack), count, NULL};
 }
 
 void bp_draft_stack(struct bp_finding *finding, int32_t stack)

@@ -1,6 +1,7 @@
 #include "analyzer/analysis/fates.h"
 
 #include "analyzer/base/index_map.h"
+#include "analyzer/profile/charge.h"
 #include "analyzer/profile/place.h"
 
 enum { LEAST_RISES = 8 };
@@ -67,7 +68,7 @@ struct bp_fate *bp_find_fates(const struct bp_analysis *analysis, size_t *count)
         if ((site->kind != BP_SITE_COPY && site->kind != BP_SITE_RETAIN) ||
             site->parent != BP_NONE || site->literal == BP_NONE || site->stack == BP_NONE)
             continue;
-        struct bp_fate fresh = {.place = bp_stack_place(profile, site->stack),
+        struct bp_fate fresh = {.place = bp_charged_place(profile, site),
                                 .literal = site->literal,
                                 .stack = site->stack};
         int32_t index =

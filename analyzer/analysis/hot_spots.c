@@ -1,13 +1,16 @@
 #include "analyzer/analysis/hot_spots.h"
 
 #include "analyzer/base/array.h"
+#include "analyzer/profile/charge.h"
 #include "analyzer/profile/place.h"
 
 const char *const bp_grouping_names[] = {"site", "stack", "literal", NULL};
-const char *const bp_ranking_names[] = {"copies", "bytes", "calls", NULL};
+const char *const bp_ranking_names[] = {"copies", "bytes", "calls", "wait", "run", NULL};
 
 int64_t bp_weight(const struct bp_counts *counts, enum bp_ranking ranking)
 {
+    if (ranking == BP_RANK_BY_WAIT || ranking == BP_RANK_BY_RUN)
+        return ranking == BP_RANK_BY_WAIT ? counts->wait_us : counts->run_us;
     if (ranking == BP_RANK_BY_CALLS)
         return counts->invocations + counts->stack_invocations;
     return ranking == BP_RANK_BY_BYTES ? counts->bytes : counts->copies;
@@ -35,7 +38,7 @@ static bool find_key(const struct grouper *grouper, const struct bp_site *site, 
         return false;
     *key = profile->sites[site->root].stack;
     if (grouper->grouping == BP_GROUP_BY_SITE && *key != BP_NONE)
-        *key = bp_stack_place(profile, *key)->id;
+        *key = bp_charged_place(profile, site)->id;
     return true;
 }
 
@@ -93,7 +96,7 @@ static bool is_busier(const struct bp_profile *profile, const struct bp_site *a,
 }
 
 /* All that were alive at the process's peak were alive together, and so were all at its end. */
-static void find_peak(const struct bp_profile *profile, struct bp_hot_spot *spot)
+void bp_find_peak(const struct bp_profile *profile, struct bp_hot_spot *spot)
 {
     int64_t at_peak = 0, at_end = 0, sum_of_peaks = 0, most_possible = 0;
     int32_t process = BP_NONE;
@@ -136,6 +139,23 @@ static void absorb_part(void *kept, const void *item)
     ((struct bp_spot_part *)kept)->count += ((const struct bp_spot_part *)item)->count;
 }
 
+/* Only under its own literal does a nested copy have times of its own. */
+static void add_times(const struct grouper *grouper, struct bp_hot_spot *spot)
+{
+    const struct bp_profile *profile = grouper->profile;
+    g_autofree int32_t *timed = g_new(int32_t, spot->site_count);
+    size_t count = 0;
+    for (size_t i = 0; i < spot->site_count; i++) {
+        if (grouper->grouping == BP_GROUP_BY_LITERAL ||
+            profile->sites[spot->sites[i]].parent == BP_NONE)
+            timed[count++] = spot->sites[i];
+    }
+    for (enum bp_time_kind kind = 0; kind < BP_TIME_KIND_COUNT; kind++)
+        spot->times[kind] = bp_times_of(profile, timed, count, kind);
+    spot->counts.wait_us = spot->times[BP_TIME_WAIT].total_us;
+    spot->counts.run_us = spot->times[BP_TIME_RUN].total_us;
+}
+
 static void add_up(const struct grouper *grouper, struct bp_hot_spot *spot, size_t mark)
 {
     const struct bp_profile *profile = grouper->profile;
@@ -152,15 +172,17 @@ static void add_up(const struct grouper *grouper, struct bp_hot_spot *spot, size
         if (bp_site_allocates(site))
             *BP_APPEND(spot->parts, spot->part_count) =
                 (struct bp_spot_part){site->literal, site->kind == BP_SITE_CELL_MOVE,
-                                      site->parent != BP_NONE, site->size, site->count};
+                                      site->parent != BP_NONE, site->size, site->count, site};
     }
     if (grouper->grouping != BP_GROUP_BY_LITERAL)
         spot->literal = busiest->literal;
     spot->stack = prominence(busiest) ? busiest->stack : BP_NONE;
-    spot->place = bp_stack_place(profile, spot->stack);
+    spot->place = prominence(busiest) ? bp_charged_place(profile, busiest) : NULL;
+    spot->queued_from = prominence(busiest) ? &busiest->queued_from : NULL;
     BP_JOIN(spot->parts, spot->part_count, by_shape, profile, absorb_part);
     BP_SORT(spot->parts, spot->part_count, most_copied_first, NULL);
-    find_peak(profile, spot);
+    bp_find_peak(profile, spot);
+    add_times(grouper, spot);
 }
 
 static int64_t other_events(const struct bp_counts *counts)
@@ -193,6 +215,13 @@ struct bp_hot_spots bp_find_hot_spots(const struct bp_profile *profile,
         add_up(&grouper, &spots.items[i], i + 1);
     BP_SORT(spots.items, spots.count, hottest_first, &grouper);
     return spots;
+}
+
+const struct bp_place *bp_spot_wrapper(const struct bp_profile *profile,
+                                       const struct bp_hot_spot *spot)
+{
+    const struct bp_place *own = bp_stack_place(profile, spot->stack);
+    return own && !own->system && own->id != spot->place->id ? own : NULL;
 }
 
 void bp_hot_spots_clear(struct bp_hot_spots *spots)

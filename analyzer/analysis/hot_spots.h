@@ -3,9 +3,10 @@
  * literal, a nested copy belongs to its own literal instead. */
 #pragma once
 #include "analyzer/analysis/counts.h"
+#include "analyzer/analysis/times.h"
 
 enum bp_grouping { BP_GROUP_BY_SITE, BP_GROUP_BY_STACK, BP_GROUP_BY_LITERAL };
-enum bp_ranking { BP_RANK_BY_COPIES, BP_RANK_BY_BYTES, BP_RANK_BY_CALLS };
+enum bp_ranking { BP_RANK_BY_COPIES, BP_RANK_BY_BYTES, BP_RANK_BY_CALLS, BP_RANK_BY_WAIT, BP_RANK_BY_RUN };
 extern const char *const bp_grouping_names[], *const bp_ranking_names[]; /* end with NULL */
 
 /* The figure that ranks. */
@@ -16,13 +17,16 @@ struct bp_spot_part {
     int32_t literal; /* BP_NONE for cells */
     bool cell, nested;
     int64_t size, count;
+    const struct bp_site *site; /* one of those that made them */
 };
 
 struct bp_hot_spot {
-    const struct bp_place *place; /* the user's place on `stack`; may be NULL */
+    const struct bp_place *place; /* what its busiest site is charged to; may be NULL */
     int32_t stack, literal;       /* those of its busiest site; either may be BP_NONE */
     int64_t stack_count;          /* distinct stacks that copy or retain here */
+    const struct bp_trail *queued_from; /* of `stack`; may be NULL */
     struct bp_counts counts;
+    struct bp_times times[BP_TIME_KIND_COUNT];
     /* The most blocks alive at once. Sites peak at different times, so for a spot with several
      * this is the most that is certain, and `peak_is_exact` may be false. */
     int64_t peak_blocks;
@@ -44,4 +48,11 @@ struct bp_hot_spots {
 struct bp_hot_spots bp_find_hot_spots(const struct bp_profile *profile,
                                       const int64_t *leaked_by_site, enum bp_grouping grouping,
                                       enum bp_ranking ranking);
+
+/* The user's place that made the copy, if the spot is charged to another; or NULL. */
+const struct bp_place *bp_spot_wrapper(const struct bp_profile *profile,
+                                       const struct bp_hot_spot *spot);
+
+/* Sets the spot's peak from its sites. */
+void bp_find_peak(const struct bp_profile *profile, struct bp_hot_spot *spot);
 void bp_hot_spots_clear(struct bp_hot_spots *spots);

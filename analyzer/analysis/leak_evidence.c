@@ -1,25 +1,15 @@
 /* Lost and reachable objects: one finding for each place that is to blame. */
 #include "analyzer/analysis/blame.h"
+#include "analyzer/analysis/cell_name.h"
 #include "analyzer/analysis/evidence.h"
 #include "analyzer/analysis/leak_kind.h"
 #include "analyzer/base/array.h"
 #include "analyzer/profile/place.h"
 
-/* The record does not say which of a block's __block variables a cell is: all of its size are
- * named. */
 static const char *cell_name(struct bp_profile *profile, const struct bp_site *move)
 {
-    g_autoptr(GString) name = g_string_new("__block variable");
-    int32_t holder = move->parent == BP_NONE ? BP_NONE : profile->sites[move->parent].literal;
-    const char *separator = " ";
-    for (size_t i = 0; holder != BP_NONE && i < profile->literals[holder].capture_count; i++) {
-        const struct bp_capture *capture = &profile->literals[holder].captures[i];
-        if (capture->cell_size != move->size)
-            continue;
-        g_string_append_printf(name, "%s'%s'", separator, capture->name);
-        separator = " or ";
-    }
-    return bp_profile_text(profile, name->str);
+    g_autofree char *name = bp_cell_name(profile, move);
+    return bp_profile_text(profile, name);
 }
 
 static void add_member(struct bp_profile *profile, struct bp_finding *finding,

@@ -9,9 +9,11 @@
     X(BP_MEASURE_BYTES, "bytes")       \
     X(BP_MEASURE_PEAK, "peak")         \
     X(BP_MEASURE_LIVE, "live")         \
-    X(BP_MEASURE_LEAKED, "leaked")
+    X(BP_MEASURE_LEAKED, "leaked")     \
+    X(BP_MEASURE_WAIT, "wait")         \
+    X(BP_MEASURE_RUN, "run")
 
-enum bp_measure { BP_MEASURES(BP_ENUMERATOR) BP_MEASURE_COUNT }; /* all but the first are bytes */
+enum bp_measure { BP_MEASURES(BP_ENUMERATOR) BP_MEASURE_COUNT }; /* copies, bytes, microseconds */
 /* clang-format on */
 
 extern const char *const bp_measure_names[];  /* ends with NULL */

@@ -48,6 +48,17 @@ struct bp_phrase bp_duration(int64_t microseconds)
     return phrase("%.1f s", (double)microseconds / 1e6);
 }
 
+struct bp_phrase bp_elapsed(double microseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    double scaled = ABS(microseconds) * 1000;
+    size_t unit = 0;
+    for (; scaled >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        scaled /= 1000;
+    int decimals = unit ? (scaled < 99.95) + (scaled < 9.995) : 0;
+    return phrase("%s%.*f %s", microseconds < 0 ? "-" : "", decimals, scaled, units[unit]);
+}
+
 struct bp_phrase bp_counted(int64_t count, const char *noun)
 {
     if (count == 1)

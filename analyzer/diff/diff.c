@@ -13,7 +13,7 @@ const char *const bp_change_names[] = {
 };
 
 const enum bp_measure bp_spot_measures[] = {BP_MEASURE_COPIES, BP_MEASURE_BYTES, BP_MEASURE_LIVE,
-                                            BP_MEASURE_LEAKED};
+                                            BP_MEASURE_LEAKED, BP_MEASURE_RUN, BP_MEASURE_WAIT};
 
 static const struct bp_counts nothing;
 
@@ -28,6 +28,8 @@ int64_t bp_total_of(const struct bp_analysis *analysis, enum bp_measure measure)
 bool bp_total_is_known(const struct bp_diff *diff, const struct bp_analysis *side,
                        enum bp_measure measure)
 {
+    if (measure == BP_MEASURE_WAIT || measure == BP_MEASURE_RUN)
+        return measure == BP_MEASURE_WAIT ? side->totals.wait_samples : side->totals.run_samples;
     return measure != BP_MEASURE_LEAKED ||
            (side == diff->new ? diff->knows_new_leaks : diff->knows_old_leaks);
 }
@@ -48,11 +50,34 @@ static int64_t growth(const struct bp_spot_change *change, enum bp_measure measu
     return bp_measure_of(change->new, measure) - bp_measure_of(change->old, measure);
 }
 
+static enum bp_measure ranking_measure(enum bp_ranking ranking)
+{
+    return ranking == BP_RANK_BY_WAIT  ? BP_MEASURE_WAIT
+           : ranking == BP_RANK_BY_RUN ? BP_MEASURE_RUN
+           : ranking == BP_RANK_BY_BYTES ? BP_MEASURE_BYTES : BP_MEASURE_COPIES;
+}
+
+/* Whoever ranks by a time wants to see smaller changes of it. */
+static bool is_noise(const struct bp_diff *diff, const struct bp_spot_change *change,
+                     enum bp_measure measure)
+{
+    enum { LEAST_US = 250000, LEAST_PART = 2, LEAST_RANKED_PART = 10 };
+    int64_t amount = ABS(growth(change, measure));
+    int64_t larger = MAX(bp_measure_of(change->old, measure), bp_measure_of(change->new, measure));
+    if (!amount || (measure != BP_MEASURE_WAIT && measure != BP_MEASURE_RUN))
+        return !amount;
+    if (!bp_total_is_known(diff, diff->old, measure) || !bp_total_is_known(diff, diff->new, measure))
+        return true;
+    if (measure == ranking_measure(diff->new->options.ranking))
+        return amount < larger / LEAST_RANKED_PART;
+    return measure == BP_MEASURE_WAIT || amount < LEAST_US || amount < larger / LEAST_PART;
+}
+
 static void add_spot(struct bp_diff *diff, struct bp_spot_change change)
 {
     for (size_t i = 0; i < BP_SPOT_MEASURE_COUNT; i++) {
         int64_t amount = growth(&change, bp_spot_measures[i]);
-        if (!amount)
+        if (is_noise(diff, &change, bp_spot_measures[i]))
             continue;
         change.change = change.old == &nothing   ? BP_APPEARED
                         : change.new == &nothing ? BP_GONE
@@ -65,13 +90,10 @@ static void add_spot(struct bp_diff *diff, struct bp_spot_change change)
 
 static int largest_change_first(const void *a, const void *b, void *ranking)
 {
-    if (*(const enum bp_ranking *)ranking == BP_RANK_BY_BYTES) {
-        int64_t of_a = growth(a, BP_MEASURE_BYTES), of_b = growth(b, BP_MEASURE_BYTES);
-        if (ABS(of_a) != ABS(of_b))
-            return BP_COMPARE(ABS(of_b), ABS(of_a));
-    }
-    for (size_t i = 0; i < BP_SPOT_MEASURE_COUNT; i++) {
-        int64_t of_a = growth(a, bp_spot_measures[i]), of_b = growth(b, bp_spot_measures[i]);
+    for (size_t i = 0; i <= BP_SPOT_MEASURE_COUNT; i++) {
+        enum bp_measure measure =
+            i ? bp_spot_measures[i - 1] : ranking_measure(*(const enum bp_ranking *)ranking);
+        int64_t of_a = growth(a, measure), of_b = growth(b, measure);
         if (ABS(of_a) != ABS(of_b))
             return BP_COMPARE(ABS(of_b), ABS(of_a));
     }

@@ -62,12 +62,13 @@ const struct bp_place *bp_spot_anchor(const struct bp_analysis *analysis,
                                       const struct bp_hot_spot *spot);
 
 /* The measures that a hot spot is compared by, in order of precedence. The peak is not among them,
- * as it depends on timing. */
-enum { BP_SPOT_MEASURE_COUNT = 4 };
+ * as it depends on timing. Times are never equal, so only a large change in them counts. */
+enum { BP_SPOT_MEASURE_COUNT = 6 };
 extern const enum bp_measure bp_spot_measures[BP_SPOT_MEASURE_COUNT];
 
 /* A whole run's amount. Its peak is that of its largest process. */
 int64_t bp_total_of(const struct bp_analysis *analysis, enum bp_measure measure);
-/* False for leaked bytes when that side was checked for them less than the other, or not at all. */
+/* False for leaked bytes when that side was checked for them less than the other, or not at all;
+ * and for times that it did not take. */
 bool bp_total_is_known(const struct bp_diff *diff, const struct bp_analysis *side,
                        enum bp_measure measure);

@@ -90,7 +90,7 @@ static void put_spots(FILE *out, const struct bp_diff *diff, size_t rows)
     fputs("\n| |", out);
     for (size_t column = 0; column < BP_SPOT_MEASURE_COUNT; column++)
         fprintf(out, " %s |", bp_measure_labels[bp_spot_measures[column]]);
-    fputs(" Where |\n|---|--:|--:|--:|--:|---|\n", out);
+    fputs(" Where |\n|---|--:|--:|--:|--:|--:|--:|---|\n", out);
     for (size_t i = 0; i < rows; i++) {
         const struct bp_spot_change *change = &diff->spots[i];
         g_autofree char *label = bp_spot_change_label(change);

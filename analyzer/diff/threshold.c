@@ -4,7 +4,7 @@
 #include "analyzer/base/array.h"
 #include "analyzer/diff/wording.h"
 
-/* The peak and the live bytes depend on timing, so by default they fail nothing. */
+/* The peak, the live bytes and the times depend on timing, so by default they fail nothing. */
 static const char default_fail_on[] = "copies,bytes,leaked,findings";
 
 static bool parse_percent(const char *word, double *percent, struct bp_error *err)
@@ -71,6 +71,11 @@ static const char *find_doubt(const struct bp_diff *diff, const struct bp_thresh
     unsigned kinds = BP_KINDS_COUNTS | (threshold->findings ? BP_KINDS_ERRORS : 0) |
                      (threshold->measures[BP_MEASURE_LEAKED] ? BP_KINDS_LOST : 0);
     struct bp_profile *new = diff->new->profile;
+    for (enum bp_measure time = BP_MEASURE_WAIT; time <= BP_MEASURE_RUN; time++) {
+        if (threshold->measures[time] && bp_total_is_known(diff, diff->old, time) &&
+            !bp_total_is_known(diff, diff->new, time))
+            return "the new run was not timed";
+    }
     const char *why = bp_why_less_was_seen(diff->old->profile, new, kinds);
     return why ? bp_profile_format(new, "in the new run, %s", why) : NULL;
 }

@@ -31,13 +31,22 @@ static void put_number(FILE *out, int64_t number, bool known)
     fputc(',', out);
 }
 
-static void put_stack(FILE *out, const struct bp_profile *profile, int32_t stack)
+static void put_stack(FILE *out, const struct bp_profile *profile, const struct bp_hot_spot *spot)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GString) folded = g_string_new(NULL);
-    size_t count = bp_name_path(profile, stack, names);
+    size_t count = bp_name_path(profile, spot->stack, spot->queued_from, names);
     bp_fold_names(folded, (const char **)names->pdata, count);
     put_text(out, folded->str);
+}
+
+/* These come last, so each starts with its comma. */
+static void put_times(FILE *out, const struct bp_times *times)
+{
+    if (times->samples)
+        fprintf(out, ",%.3f,%.3f,%" PRId64, times->p50_us, times->p99_us, times->total_us);
+    else
+        fputs(",,,", out);
 }
 
 static void put_row(FILE *out, const struct bp_analysis *analysis, const struct bp_hot_spot *spot)
@@ -60,15 +69,19 @@ static void put_row(FILE *out, const struct bp_analysis *analysis, const struct 
     put_number(out, counts->leaked_bytes, analysis->verdict_count);
     put_number(out, counts->invocations, counts->guarded_copies == counts->copies);
     put_number(out, spot->peak_blocks, true);
-    put_stack(out, profile, spot->stack);
-    fprintf(out, "%" PRId64 "\r\n", spot->stack_count);
+    put_stack(out, profile, spot);
+    fprintf(out, "%" PRId64, spot->stack_count);
+    put_times(out, &spot->times[BP_TIME_WAIT]);
+    put_times(out, &spot->times[BP_TIME_RUN]);
+    fputs("\r\n", out);
 }
 
 void bp_export_csv(FILE *out, const struct bp_analysis *analysis)
 {
     fputs("function,file,line,block,type,block_size,", out);
     fputs(COUNT_COLUMNS(HEADING), out);
-    fputs("leaked_blocks,leaked_bytes,invocations,peak_blocks,stack,stack_count\r\n", out);
+    fputs("leaked_blocks,leaked_bytes,invocations,peak_blocks,stack,stack_count,", out);
+    fputs("wait_p50_us,wait_p99_us,wait_total_us,run_p50_us,run_p99_us,run_total_us\r\n", out);
     for (size_t i = 0; i < analysis->hot_spots.count; i++)
         put_row(out, analysis, &analysis->hot_spots.items[i]);
 }

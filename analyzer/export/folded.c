@@ -15,34 +15,25 @@ static int compare_lines(const void *left, const void *right, void *names)
     const char *const *of_a = (const char **)names + a->first_name;
     const char *const *of_b = (const char **)names + b->first_name;
     for (size_t i = 0; i < MIN(a->name_count, b->name_count); i++) {
-        if (of_a[i] != of_b[i])
-            return strcmp(of_a[i], of_b[i]);
+        int order = of_a[i] == of_b[i] ? 0 : strcmp(of_a[i], of_b[i]);
+        if (order)
+            return order;
     }
     return BP_COMPARE(a->name_count, b->name_count);
 }
 
-static int64_t *weigh_stacks(const struct bp_analysis *analysis, enum bp_measure weight)
-{
-    const struct bp_profile *profile = analysis->profile;
-    int64_t *weights = g_new0(int64_t, profile->stack_count + 1);
-    for (size_t i = 0; i < profile->site_count; i++) {
-        struct bp_counts counts = bp_site_counts(analysis, i);
-        weights[profile->sites[i].stack - BP_NONE] += bp_measure_of(&counts, weight);
-    }
-    return weights;
-}
-
 void bp_export_folded(FILE *out, const struct bp_analysis *analysis, enum bp_measure weight)
 {
-    g_autofree int64_t *weights = weigh_stacks(analysis, weight);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autofree struct line *lines = NULL;
     size_t count = 0;
-    for (int32_t stack = BP_NONE; stack < (int32_t)analysis->profile->stack_count; stack++) {
-        struct line line = {.first_name = names->len, .weight = weights[stack - BP_NONE]};
+    for (size_t i = 0; i < analysis->profile->site_count; i++) {
+        const struct bp_site *site = &analysis->profile->sites[i];
+        struct bp_counts counts = bp_site_counts(analysis, i);
+        struct line line = {.first_name = names->len, .weight = bp_measure_of(&counts, weight)};
         if (!line.weight)
             continue;
-        line.name_count = bp_name_path(analysis->profile, stack, names);
+        line.name_count = bp_name_path(analysis->profile, site->stack, &site->queued_from, names);
         *BP_APPEND(lines, count) = line;
     }
     BP_SORT(lines, count, compare_lines, names->pdata);

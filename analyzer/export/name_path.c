@@ -2,12 +2,22 @@
 
 #include "analyzer/profile/place.h"
 
-size_t bp_name_path(const struct bp_profile *profile, int32_t stack, GPtrArray *names)
+static void add_names(const struct bp_profile *profile, int32_t stack, GPtrArray *names)
 {
-    size_t first = names->len;
     struct bp_walk walk = bp_walk_stack(profile, stack);
     for (const struct bp_place *place; (place = bp_walk_next(&walk));)
         g_ptr_array_add(names, (char *)place->name);
+}
+
+size_t bp_name_path(const struct bp_profile *profile, int32_t stack, const struct bp_trail *trail,
+                    GPtrArray *names)
+{
+    size_t first = names->len;
+    add_names(profile, stack, names);
+    for (size_t hop = 0; hop < bp_hop_count(trail); hop++) {
+        g_ptr_array_add(names, BP_QUEUED_FRAME);
+        add_names(profile, trail->stacks[hop], names);
+    }
     if (names->len == first)
         g_ptr_array_add(names, "[unknown]");
     for (size_t inner = first, outer = names->len - 1; inner < outer; inner++, outer--) {

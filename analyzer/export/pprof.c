@@ -25,6 +25,8 @@ static const struct {
     {"live_bytes", "bytes", offsetof(struct bp_counts, live_bytes)},
     {"leaked_blocks", "count", offsetof(struct bp_counts, leaked_blocks)},
     {"leaked_bytes", "bytes", offsetof(struct bp_counts, leaked_bytes)},
+    {"wait", "microseconds", offsetof(struct bp_counts, wait_us)},
+    {"run", "microseconds", offsetof(struct bp_counts, run_us)},
 };
 
 struct writer {
@@ -89,12 +91,15 @@ static uint64_t mapping_id(struct writer *writer, int32_t index)
     return mapping.id;
 }
 
+/* BP_NONE is the frame between two hops of a trail. */
 static uint64_t location_id(struct writer *writer, int32_t index)
 {
     uint64_t id;
     if (!take_id(writer->locations, (uint64_t)index, &id))
         return id;
-    const struct bp_frame *frame = &writer->profile->frames[index];
+    struct bp_place hop = {.name = BP_QUEUED_FRAME};
+    const struct bp_frame between_hops = {.module = BP_NONE, .places = &hop, .place_count = 1};
+    const struct bp_frame *frame = index == BP_NONE ? &between_hops : &writer->profile->frames[index];
     g_autofree Pprof__Line *lines = g_new(Pprof__Line, frame->place_count);
     g_autofree Pprof__Line **list = g_new(Pprof__Line *, frame->place_count);
     for (size_t i = 0; i < frame->place_count; i++) {
@@ -113,12 +118,25 @@ static uint64_t location_id(struct writer *writer, int32_t index)
     return id;
 }
 
-static void trace_path(struct writer *writer, int32_t stack)
+static void add_to_path(struct writer *writer, int32_t frame)
+{
+    uint64_t id = location_id(writer, frame);
+    g_array_append_val(writer->path, id);
+}
+
+static void trace_stack(struct writer *writer, int32_t stack)
+{
+    for (; stack != BP_NONE; stack = writer->profile->stacks[stack].parent)
+        add_to_path(writer, writer->profile->stacks[stack].frame);
+}
+
+static void trace_path(struct writer *writer, const struct bp_site *site)
 {
     g_array_set_size(writer->path, 0);
-    for (; stack != BP_NONE; stack = writer->profile->stacks[stack].parent) {
-        uint64_t id = location_id(writer, writer->profile->stacks[stack].frame);
-        g_array_append_val(writer->path, id);
+    trace_stack(writer, site->stack);
+    for (size_t hop = 0; hop < bp_hop_count(&site->queued_from); hop++) {
+        add_to_path(writer, BP_NONE);
+        trace_stack(writer, site->queued_from.stacks[hop]);
     }
 }
 
@@ -135,7 +153,7 @@ static void add_sample(struct writer *writer, const struct bp_site *site,
                                                          : profile->literals[site->literal].name);
     program.key = string(writer, "program");
     program.text = string(writer, profile->processes[site->process].name);
-    trace_path(writer, site->stack);
+    trace_path(writer, site);
 
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
     sample.location_ids = (uint64_t *)writer->path->data;
@@ -189,7 +207,7 @@ void bp_export_pprof(FILE *out, const struct bp_analysis *analysis)
     if (profile->process_count) /* pprof takes the first mapping for the program */
         mapping_id(&writer, profile->processes[0].executable);
     for (size_t i = 0; i < profile->site_count; i++) {
-        if (!bp_site_allocates(&profile->sites[i]))
+        if (!bp_site_allocates(&profile->sites[i]) && !profile->sites[i].time_count)
             continue;
         struct bp_counts counts = bp_site_counts(analysis, i);
         add_sample(&writer, &profile->sites[i], &counts);

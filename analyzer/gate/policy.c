@@ -1,6 +1,6 @@
 #include "analyzer/gate/policy.h"
 
-#include "analyzer/gate/pattern.h"
+#include "analyzer/base/pattern.h"
 
 /* Whoever wants every block released wants the lost ones released too. */
 static const struct {

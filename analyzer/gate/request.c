@@ -165,6 +165,6 @@ void bp_check_request_clear(struct bp_check_request *request)
     g_free(request->fail_on.items);
     g_free(request->policy.ignored_programs.items);
     g_free(request->suppression_paths.items);
-    g_free(request->gather.symbols.debug_dirs.items);
+    bp_symbol_options_clear(&request->gather.symbols);
     g_free(request->source_root);
 }

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-const char *const bp_top_order_names[] = {"copies", "bytes", "live", "growth", NULL};
+const char *const bp_top_order_names[] = {"copies", "bytes", "live", "growth", "wait", "run", NULL};
 
 static double amount(const struct bp_watched_spot *row, enum bp_top_order order)
 {
@@ -15,6 +15,8 @@ static double amount(const struct bp_watched_spot *row, enum bp_top_order order)
         [BP_TOP_BY_BYTES] = row->rates.bytes,
         [BP_TOP_BY_LIVE] = (double)row->spot->counts.live_bytes,
         [BP_TOP_BY_GROWTH] = row->rates.live_blocks,
+        [BP_TOP_BY_WAIT] = row->wait_each_us,
+        [BP_TOP_BY_RUN] = row->rates.run_us,
     };
     return amounts[order];
 }
@@ -33,6 +35,11 @@ static struct bp_phrase trend(double rate)
     g_snprintf(phrase.text, sizeof phrase.text, "%s%s", llround(rate) > 0 ? "+" : "",
                bp_number(llround(rate)).text);
     return phrase;
+}
+
+static struct bp_phrase time_or_dash(double microseconds)
+{
+    return microseconds > 0 ? bp_elapsed(microseconds) : (struct bp_phrase){"-"};
 }
 
 static void put_summary(const struct bp_pen *pen, const struct bp_watch *watch)
@@ -55,14 +62,15 @@ static void put_summary(const struct bp_pen *pen, const struct bp_watch *watch)
            bp_bytes(totals->live_bytes).text);
 }
 
-#define COLUMNS "%11s %10s %10s %8s %10s"
+#define COLUMNS "%11s %10s %10s %8s %10s %8s %8s"
 
 static void put_row(const struct bp_pen *pen, const struct bp_watched_spot *row)
 {
     const struct bp_counts *counts = &row->spot->counts;
     bp_put(pen, BP_PLAIN, COLUMNS "  ", bp_number(llround(row->rates.copies)).text,
            bp_bytes(llround(row->rates.bytes)).text, bp_number(counts->live_blocks).text,
-           trend(row->rates.live_blocks).text, bp_bytes(counts->live_bytes).text);
+           trend(row->rates.live_blocks).text, bp_bytes(counts->live_bytes).text,
+           time_or_dash(row->wait_each_us).text, time_or_dash(row->rates.run_us).text);
     if (row->growing)
         bp_put(pen, BP_RED, "GROWING ");
     bp_put_place(pen, row->spot->place);
@@ -74,7 +82,7 @@ void bp_put_top_table(const struct bp_pen *pen, struct bp_watch *watch, enum bp_
 {
     BP_SORT(watch->spots, watch->spot_count, compare_rows, &order);
     put_summary(pen, watch);
-    bp_put(pen, BP_BOLD, COLUMNS "  %s\n", "copies/s", "bytes/s", "live", "live/s", "live bytes",
+    bp_put(pen, BP_BOLD, COLUMNS "  %s\n", "copies/s", "bytes/s", "live", "live/s", "live bytes", "wait", "run/s",
            "where");
     size_t growing = 0, shown = 0;
     for (size_t i = 0; i < watch->spot_count; i++)

@@ -11,7 +11,8 @@ static struct bp_rates rates_between(const struct bp_counts *then, const struct 
 {
     return (struct bp_rates){(double)MAX(now->copies - then->copies, 0) / seconds,
                              (double)MAX(now->bytes - then->bytes, 0) / seconds,
-                             (double)(now->live_blocks - then->live_blocks) / seconds};
+                             (double)(now->live_blocks - then->live_blocks) / seconds,
+ (double)MAX(now->run_us - then->run_us, 0) / seconds};
 }
 
 static char *key_of(const struct bp_watch *watch, const struct bp_place *place)
@@ -45,6 +46,9 @@ static struct bp_watched_spot follow(const struct bp_watch *watch, const struct 
     const struct bp_counts *then = before ? &before->spot->counts : &(struct bp_counts){0};
     struct bp_watched_spot now = {.spot = spot,
                                   .rates = rates_between(then, &spot->counts, seconds)};
+    int64_t started = spot->counts.started - then->started;
+    if (started > 0)
+        now.wait_each_us = (double)MAX(spot->counts.wait_us - then->wait_us, 0) / (double)started;
     if (before) {
         int64_t change = spot->counts.live_blocks - then->live_blocks;
         now.rises = change < 0 ? 0 : before->rises + (change > 0);

@@ -4,12 +4,13 @@
 #include "analyzer/analysis/analysis.h"
 
 struct bp_rates { /* each second, since the last reading; at first, since the start */
-    double copies, bytes, live_blocks;
+    double copies, bytes, live_blocks, run_us;
 };
 
 struct bp_watched_spot {
     const struct bp_hot_spot *spot;
     struct bp_rates rates;
+    double wait_each_us; /* the mean, of the blocks that started since the last reading */
     bool growing;
     unsigned rises;    /* readings at which the live count rose, since it last fell */
     unsigned flat_for; /* readings since it last rose */

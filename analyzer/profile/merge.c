@@ -186,6 +186,7 @@ static void add_process(struct merging *merging, struct bp_process *process)
     process->symbolized = merging->has_symbols;
     process->first_site = profile->site_count;
     process->first_misuse = profile->misuse_count;
+    process->first_time = profile->time_count;
     process->first_leak = profile->leak_count;
     merging->tables[BP_ENTRY_SITE].count = 0;
     KEEP(profile->processes, profile->process_count, process);
@@ -206,12 +207,21 @@ static int32_t add_to_process(struct merging *merging, struct bp_process *proces
         entry->leak.process = owner;
         process->leak_count++;
         KEEP(profile->leaks, profile->leak_count, entry);
+    } else if (type == BP_ENTRY_TIME) {
+        check_count(merging, "total_ns", entry->time.total_ns / 1000 + 1, 1);
+        process->time_count++;
+        KEEP(profile->times, profile->time_count, entry);
     } else {
         struct bp_site *site = &entry->site;
         if (site->freed > site->count)
             reject(merging, "", "frees more objects than it made");
         site->process = owner;
         site->root = site->parent == BP_NONE ? index : profile->sites[site->parent].root;
+        site->next_in_nest = BP_NONE;
+        if (site->root != index) {
+            site->next_in_nest = profile->sites[site->root].next_in_nest;
+            profile->sites[site->root].next_in_nest = index;
+        }
         process->site_count++;
         KEEP(profile->sites, profile->site_count, entry);
     }
@@ -285,6 +295,7 @@ static int32_t add_entry(struct merging *merging, enum bp_entry_type type, union
         add_process(merging, &entry->process);
         break;
     case BP_ENTRY_SITE:
+    case BP_ENTRY_TIME:
     case BP_ENTRY_MISUSE:
     case BP_ENTRY_LEAK:
     case BP_ENTRY_HOLDING:
@@ -322,6 +333,23 @@ static void renumber_forward(struct merging *merging, struct position *at)
             struct bp_site *site = &merging->profile->sites[sites->indexes[at->index]];
             renumber(merging, field, &BP_FIELD_IN(site, field, int32_t));
         }
+    }
+}
+
+static int time_by_site(const void *a, const void *b, G_GNUC_UNUSED void *context)
+{
+    return BP_COMPARE(((const struct bp_time *)a)->site, ((const struct bp_time *)b)->site);
+}
+
+static void give_sites_their_times(struct bp_profile *profile, const struct bp_process *process)
+{
+    if (!process->time_count)
+        return;
+    BP_SORT(&profile->times[process->first_time], process->time_count, time_by_site, NULL);
+    for (size_t i = profile->time_count; i-- > process->first_time;) {
+        struct bp_site *site = &profile->sites[profile->times[i].site];
+        site->first_time = i;
+        site->time_count++;
     }
 }
 
@@ -367,6 +395,8 @@ static void merge_list(struct merging *merging, const union bp_entry *owner,
     }
     if (type == BP_ENTRY_SITE)
         renumber_forward(merging, &at);
+    else if (type == BP_ENTRY_TIME && !merging->failed)
+        give_sites_their_times(merging->profile, at.owner->kept);
     merging->at = at.owner;
 }
 

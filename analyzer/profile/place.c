@@ -195,12 +195,24 @@ char *bp_place_position(const struct bp_profile *profile, const struct bp_place 
     return g_strdup_printf("%s:%d", bp_base_name(place->file), place->line);
 }
 
+const char *bp_place_lead_in(const struct bp_place *place)
+{
+    return place && place->line_is_blocks ? "a line in the block at " : "";
+}
+
+const char *bp_place_function(const struct bp_place *place)
+{
+    bool says_block = place->line_is_blocks && g_str_has_prefix(place->name, BP_BLOCK_PREFIX);
+    return place->name + (says_block ? strlen(BP_BLOCK_PREFIX) : 0);
+}
+
 char *bp_place_label(const struct bp_profile *profile, const struct bp_place *place)
 {
     g_autofree char *position = bp_place_position(profile, place);
     if (!place || !place->function)
         return g_steal_pointer(&position);
-    return g_strdup_printf("%s, in %s", position, place->name);
+    return g_strdup_printf("%s%s, in %s", bp_place_lead_in(place), position,
+                           bp_place_function(place));
 }
 
 const struct bp_site *bp_leak_site(const struct bp_profile *profile, const struct bp_leak *leak)

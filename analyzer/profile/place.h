@@ -41,6 +41,10 @@ int bp_place_compare(const struct bp_place *a, const struct bp_place *b);
 int bp_literal_compare(const struct bp_profile *profile, int32_t a, int32_t b);
 int bp_stack_compare(const struct bp_profile *profile, int32_t a, int32_t b);
 
+/* What a label has before its position, and after "in". */
+const char *bp_place_lead_in(const struct bp_place *place);
+const char *bp_place_function(const struct bp_place *place);
+
 /* Free these with g_free(). `place` may be NULL. */
 char *bp_place_position(const struct bp_profile *profile,
                         const struct bp_place *place); /* server.c:41, or app+0x11c9 */

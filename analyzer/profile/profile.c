@@ -49,6 +49,7 @@ void bp_profile_free(struct bp_profile *profile)
     g_free(profile->modules);
     g_free(profile->frames);
     g_free(profile->stacks);
+    g_free(profile->times);
     FREE_ENTRIES(BP_ENTRY_LITERAL, profile->literals, profile->literal_count);
     FREE_ENTRIES(BP_ENTRY_PROCESS, profile->processes, profile->process_count);
     FREE_ENTRIES(BP_ENTRY_SITE, profile->sites, profile->site_count);

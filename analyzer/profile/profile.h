@@ -13,6 +13,8 @@
 #include <stdint.h>
 
 #define BP_REPORT_FORMAT_NAME "blockprof-report"
+#define BP_BLOCK_PREFIX "block in " /* starts the name of a block's function */
+#define BP_QUEUED_FRAME "[queued]"  /* in a flame graph, between two hops of a trail */
 
 struct bp_module {
     const char *path, *name, *build_id; /* `name` is the path's last part */
@@ -35,6 +37,7 @@ struct bp_place {
     int32_t frame;
     int32_t id;   /* equal for places on one line of one function; below `place_id_count` */
     bool inlined; /* the next place of the frame is its caller */
+    bool line_is_blocks; /* it is somewhere in the block that starts on `line` */
     bool system;  /* not the user's code: a system library or header, or a compiler's helper */
 };
 
@@ -60,10 +63,11 @@ struct bp_profile {
     struct bp_literal *literals;
     struct bp_process *processes;
     struct bp_site *sites;
+    struct bp_time *times; /* those of one site are consecutive */
     struct bp_misuse *misuses;
     struct bp_leak *leaks; /* and after each process's, its holdings */
     size_t module_count, frame_count, stack_count, literal_count, process_count, site_count,
-        misuse_count, leak_count, place_id_count;
+        time_count, misuse_count, leak_count, place_id_count;
     /* Private to analyzer/profile/: */
     GStringChunk *texts;
     GHashTable *module_index, *loose_frame_index, *stack_index, *literal_index, *place_index;
@@ -91,6 +95,15 @@ int32_t bp_profile_add_literal(struct bp_profile *profile, const struct bp_liter
 
 /* A state file's own clock stands still while its process is idle. */
 void bp_process_runs_until_now(struct bp_process *process);
+
+/* `trail` may be NULL. */
+static inline size_t bp_hop_count(const struct bp_trail *trail)
+{
+    size_t count = 0;
+    while (trail && count < BP_MOST_HOPS && trail->stacks[count] != BP_NONE)
+        count++;
+    return count;
+}
 
 static inline bool bp_process_has(const struct bp_process *process, enum bp_caveat caveat)
 {

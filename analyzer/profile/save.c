@@ -21,15 +21,23 @@ struct saving {
     size_t place_count;
 };
 
+enum { SHARED = 2 };
+
+static void use_stacks(uint8_t *users, int32_t stack, const struct bp_trail *trail)
+{
+    users[stack + 1] = SHARED;
+    for (size_t hop = 0; hop < BP_MOST_HOPS; hop++)
+        users[trail->stacks[hop] + 1] = SHARED;
+}
+
 /* A stack needs a row if something refers to it or several rows share it. */
 static int32_t *number_stacks(const struct bp_profile *profile)
 {
-    enum { SHARED = 2 };
     g_autofree uint8_t *users = g_new0(uint8_t, profile->stack_count + 1); /* from BP_NONE up */
     for (size_t i = 0; i < profile->site_count; i++)
-        users[profile->sites[i].stack + 1] = SHARED;
+        use_stacks(users, profile->sites[i].stack, &profile->sites[i].queued_from);
     for (size_t i = 0; i < profile->misuse_count; i++)
-        users[profile->misuses[i].stack + 1] = SHARED;
+        use_stacks(users, profile->misuses[i].stack, &profile->misuses[i].queued_from);
     for (size_t i = 0; i < profile->process_count; i++) {
         for (size_t thread = 0; thread < profile->processes[i].thread_count; thread++)
             users[profile->processes[i].threads[thread] + 1] = SHARED;
@@ -122,6 +130,9 @@ static bool give(struct saving *saving, const union bp_entry *owner, enum bp_ent
     case BP_ENTRY_SITE:
         return GIVE(site, owner->process.site_count,
                     profile->sites[owner->process.first_site + index]);
+    case BP_ENTRY_TIME:
+        return GIVE(time, owner->process.time_count,
+                    profile->times[owner->process.first_time + index]);
     case BP_ENTRY_MISUSE:
         return GIVE(misuse, owner->process.misuse_count,
                     profile->misuses[owner->process.first_misuse + index]);

@@ -3,7 +3,6 @@
 #include "analyzer/profile/profile.h"
 
 /* How the function of a block literal is named: this, then the function that it is written in. */
-#define BP_BLOCK_PREFIX "block in "
 
 /* Handles C++, Rust and block functions; any other name is returned as it is.
  * Free the result with g_free(). */

@@ -1,6 +1,7 @@
 #include "analyzer/symbols/source_lines.h"
 
 #include "analyzer/base/file.h"
+#include "analyzer/profile/charge.h"
 #include "analyzer/profile/place.h"
 
 #include <sys/stat.h>
@@ -64,8 +65,10 @@ void bp_attach_source_lines(struct bp_profile *profile)
     struct wanted wanted = {profile, list, seen};
     for (size_t i = 0; i < profile->literal_count; i++)
         want(&wanted, profile->literals[i].place);
-    for (size_t i = 0; i < profile->site_count; i++)
+    for (size_t i = 0; i < profile->site_count; i++) {
         want(&wanted, bp_stack_place(profile, profile->sites[i].stack));
+        want(&wanted, bp_charged_place(profile, &profile->sites[i]));
+    }
     for (size_t i = 0; i < profile->misuse_count; i++)
         want(&wanted, bp_stack_place(profile, profile->misuses[i].stack));
     g_ptr_array_sort(list, in_file_order);

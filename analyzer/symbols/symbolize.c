@@ -5,7 +5,9 @@
 #include "analyzer/profile/place.h"
 #include "analyzer/symbols/debuginfod.h"
 #include "analyzer/symbols/demangle.h"
+#include "analyzer/symbols/libraries.h"
 #include "analyzer/symbols/literal_names.h"
+#include "analyzer/symbols/macro_lines.h"
 #include "analyzer/symbols/restore_frames.h"
 #include "analyzer/symbols/source_lines.h"
 
@@ -46,17 +48,35 @@ static void do_plan(struct bp_profile *profile, const struct bp_module_work *pla
     bp_restore_block_frames(profile, plan, endings);
 }
 
+/* A hop is the stack of some site, to which tail calls may have been added since. */
+static void update_trail(struct bp_trail *trail, GHashTable *restored)
+{
+    for (size_t hop = 0; hop < bp_hop_count(trail); hop++) {
+        void *site = g_hash_table_lookup(restored, GINT_TO_POINTER(trail->stacks[hop]));
+        if (site)
+            trail->stacks[hop] = ((const struct bp_site *)site)->stack;
+    }
+}
+
 static void read_modules(struct bp_profile *profile, const struct bp_symbol_options *options)
 {
     bool retry =
         options->retry || options->debug_dirs.count || options->sysroot || options->debuginfod;
     g_autofree struct bp_module_work *plan = bp_plan_module_work(profile, retry);
+    g_autoptr(GHashTable) sites_by_old_stack = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < profile->site_count; i++)
+        g_hash_table_insert(sites_by_old_stack, GINT_TO_POINTER(profile->sites[i].stack),
+                            &profile->sites[profile->sites[i].root]);
     do_plan(profile, plan, options);
     for (size_t i = 0; i < profile->module_count; i++)
         bp_module_work_clear(&plan[i]);
     /* A nested event shares its parent's stack, to which tail calls may have been added. */
-    for (size_t i = 0; i < profile->site_count; i++)
+    for (size_t i = 0; i < profile->site_count; i++) {
         profile->sites[i].stack = profile->sites[profile->sites[i].root].stack;
+        update_trail(&profile->sites[i].queued_from, sites_by_old_stack);
+    }
+    for (size_t i = 0; i < profile->misuse_count; i++)
+        update_trail(&profile->misuses[i].queued_from, sites_by_old_stack);
 }
 
 void bp_symbolize(struct bp_profile *profile, const struct bp_symbol_options *options)
@@ -67,6 +87,7 @@ void bp_symbolize(struct bp_profile *profile, const struct bp_symbol_options *op
             bp_frame_add_place(profile, (int32_t)i, &(struct bp_place){0});
     }
     bp_demangle_swift(profile);
+    bp_mark_libraries(profile, &options->libraries);
     for (size_t i = 0; i < profile->literal_count; i++)
         bp_name_literal(profile, &profile->literals[i]);
     bp_count_alike_leaks(profile);
@@ -74,7 +95,14 @@ void bp_symbolize(struct bp_profile *profile, const struct bp_symbol_options *op
         bp_remove_source_lines(profile);
     else
         bp_attach_source_lines(profile);
+    bp_mark_macro_lines(profile);
     bp_progress_end();
+}
+
+void bp_symbol_options_clear(struct bp_symbol_options *options)
+{
+    g_free(options->debug_dirs.items);
+    g_free(options->libraries.items);
 }
 
 static bool check_folder(const char *option, const char *path, struct bp_error *err)

@@ -6,7 +6,7 @@
 #include "analyzer/profile/profile.h"
 
 struct bp_symbol_options { /* all zero is the default */
-    struct bp_words debug_dirs;
+    struct bp_words debug_dirs, libraries;
     const char *sysroot;
     bool debuginfod;
     bool no_source;
@@ -21,8 +21,12 @@ struct bp_symbol_options { /* all zero is the default */
      .text = &(options)->sysroot},                                                      \
     {"debuginfod", 0, NULL, "fetch missing debug files from $DEBUGINFOD_URLS",          \
      .flag = &(options)->debuginfod},                                                   \
+    {"library", 0, "PATTERN", "charge copies in these functions or files to callers",   \
+     .list = &(options)->libraries},                                                    \
     {"no-source", 0, NULL, "leave out the text of source lines", .flag = &(options)->no_source}
 /* clang-format on */
+
+void bp_symbol_options_clear(struct bp_symbol_options *options);
 
 /* Call it once, after the last file is loaded. */
 void bp_symbolize(struct bp_profile *profile, const struct bp_symbol_options *options);

@@ -17,8 +17,8 @@ static bp_diff_view *const views[] = {bp_write_text_diff, bp_write_json_diff,
 static const char *const grouping_names[] = {"site", "literal", NULL};
 static const enum bp_grouping groupings[] = {BP_GROUP_BY_SITE, BP_GROUP_BY_LITERAL};
 
-static const char *const ranking_names[] = {"copies", "bytes", NULL};
-static const enum bp_ranking rankings[] = {BP_RANK_BY_COPIES, BP_RANK_BY_BYTES};
+static const char *const ranking_names[] = {"copies", "bytes", "wait", "run", NULL};
+static const enum bp_ranking rankings[] = {BP_RANK_BY_COPIES, BP_RANK_BY_BYTES, BP_RANK_BY_WAIT, BP_RANK_BY_RUN};
 
 struct request {
     int format, grouping, ranking;
@@ -39,7 +39,7 @@ static bool parse(struct request *request, int argc, char **argv, struct bp_erro
         {"threshold", 0, "PERCENT", "exit with 1 if a total grew by more, or an error appeared",
          .text = &request->percent},
         {"fail-on", 0, "LIST",
-         "what counts (default: copies,bytes,leaked,findings); also peak, live",
+         "what counts (default: copies,bytes,leaked,findings); also peak, live, wait, run",
          .text = &request->fail_on},
         {"group", 'g', NULL, "what to compare (default: site)", .choice = &request->grouping,
          .choices = grouping_names},
@@ -126,6 +126,6 @@ int bp_verb_diff(int argc, char **argv, struct bp_error *err)
         return BP_EXIT_ERROR;
     g_autoptr(bp_profile) old = bp_open_profiles(&paths[0], 1, &request.symbols, err);
     g_autoptr(bp_profile) new = old ? bp_open_profiles(&paths[1], 1, &request.symbols, err) : NULL;
-    g_free(request.symbols.debug_dirs.items);
+    bp_symbol_options_clear(&request.symbols);
     return new ? compare(&request, old, new, err) : BP_EXIT_ERROR;
 }

@@ -22,7 +22,7 @@ static bool parse(struct request *request, int argc, char **argv, struct bp_erro
         {"format", 'f', NULL, "what to write", .choice = &request->format, .choices = format_names},
         {"output", 'o', "FILE", "write here instead of to standard output",
          .text = &request->output},
-        {"weight", 0, NULL, "what folded stacks count (default: copies; the others are bytes)",
+        {"weight", 0, NULL, "what folded stacks count: copies (default), bytes or microseconds",
          .choice = &request->weight, .choices = bp_measure_names},
         {"group", 'g', NULL, "what a row of CSV stands for (default: site)",
          .choice = &request->grouping, .choices = bp_grouping_names},
@@ -89,6 +89,6 @@ int bp_verb_export(int argc, char **argv, struct bp_error *err)
         !bp_output_check(request.output, err))
         return BP_EXIT_ERROR;
     g_autoptr(bp_profile) profile = bp_open_profiles(paths, count, &request.symbols, err);
-    g_free(request.symbols.debug_dirs.items);
+    bp_symbol_options_clear(&request.symbols);
     return profile && write_export(&request, profile, err) ? 0 : BP_EXIT_ERROR;
 }

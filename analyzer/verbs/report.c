@@ -90,6 +90,6 @@ int bp_verb_report(int argc, char **argv, struct bp_error *err)
     struct bp_arguments arguments;
     bool done = bp_parse_options(&usage, argc, argv, &arguments, err) &&
                 bp_require_operands(argv[0], &arguments, err) && report(&arguments, &settings, err);
-    g_free(settings.symbols.debug_dirs.items);
+    bp_symbol_options_clear(&settings.symbols);
     return done ? EXIT_SUCCESS : BP_EXIT_ERROR;
 }

@@ -113,6 +113,6 @@ int bp_verb_run(int argc, char **argv, struct bp_error *err)
     if (bp_parse_options(&usage, argc, argv, &arguments, err))
         status = arguments.command ? run(arguments.command, &settings, err)
                                    : bp_usage_error(argv[0], "run needs a command to run", err);
-    g_free(settings.symbols.debug_dirs.items);
+    bp_symbol_options_clear(&settings.symbols);
     return status;
 }

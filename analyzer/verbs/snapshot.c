@@ -56,6 +56,6 @@ int bp_verb_snapshot(int argc, char **argv, struct bp_error *err)
         return BP_EXIT_ERROR;
     g_autofree char *path = output ? g_strdup(output) : default_name(pid);
     bool saved = take_snapshot(pid, path, &symbols, err);
-    g_free(symbols.debug_dirs.items);
+    bp_symbol_options_clear(&symbols);
     return saved ? 0 : BP_EXIT_ERROR;
 }

@@ -44,6 +44,6 @@ int bp_verb_symbolize(int argc, char **argv, struct bp_error *err)
     bool done = bp_parse_options(&usage, argc, argv, &arguments, err) &&
                 bp_require_operands(argv[0], &arguments, err) &&
                 symbolize(&arguments, output, &symbols, err);
-    g_free(symbols.debug_dirs.items);
+    bp_symbol_options_clear(&symbols);
     return done ? EXIT_SUCCESS : BP_EXIT_ERROR;
 }

@@ -104,7 +104,7 @@ static void draw(struct session *session)
     if (!out)
         return;
     put_table(session, out, bp_rows_shown(&session->view, room, room));
-    fprintf(out, "Sorted by %s.  c copies  b bytes  l live  g growth  q quit",
+    fprintf(out, "Sorted by %s.  c copies  b bytes  l live  g growth  w wait  r run  q quit",
             bp_top_order_names[session->order]);
     fclose(out);
     bp_screen_show(text);
@@ -166,6 +166,6 @@ int bp_verb_top(int argc, char **argv, struct bp_error *err)
         return BP_EXIT_ERROR;
     int status = follow(&session, err);
     bp_watch_clear(&session.watch);
-    g_free(session.symbols.debug_dirs.items);
+    bp_symbol_options_clear(&session.symbols);
     return status;
 }

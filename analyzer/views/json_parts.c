@@ -17,12 +17,13 @@ json_t *bp_place_json(const struct bp_profile *profile, const struct bp_place *p
     const struct bp_module *module = bp_place_module(profile, place);
     char address[24];
     g_snprintf(address, sizeof address, "0x%" PRIx64, profile->frames[place->frame].address);
-    return json_pack("{ss* ss* ss* so* ss* ss* ss so* so*}", "name",
+    return json_pack("{ss* ss* ss* so* ss* ss* ss so* so* so*}", "name",
                      place->function ? place->name : NULL, "function", place->function, "file",
                      place->file, "line", place->line ? json_integer(place->line) : NULL, "source",
                      place->source, "module", module ? module->name : NULL, "address", address,
                      "inlined", place->inlined ? json_true() : NULL, "system",
-                     place->system ? json_true() : NULL);
+                     place->system ? json_true() : NULL, "line_is_blocks",
+                     place->line_is_blocks ? json_true() : NULL);
 }
 
 json_t *bp_stack_json(const struct bp_profile *profile, int32_t stack)
@@ -34,6 +35,23 @@ json_t *bp_stack_json(const struct bp_profile *profile, int32_t stack)
     for (const struct bp_place *place; (place = bp_walk_next(&walk));)
         json_array_append_new(places, bp_place_json(profile, place));
     return places;
+}
+
+json_t *bp_trail_json(const struct bp_profile *profile, const struct bp_trail *trail)
+{
+    json_t *stacks = json_array();
+    for (size_t hop = 0; hop < bp_hop_count(trail); hop++)
+        json_array_append_new(stacks, bp_stack_json(profile, trail->stacks[hop]));
+    return stacks;
+}
+
+static json_t *times_json(const struct bp_times *times)
+{
+    if (!times->samples)
+        return json_null();
+    return json_pack("{sf sf sI sI sb}", "p50", times->p50_us, "p99", times->p99_us, "total",
+                     BP_INT(times->total_us), "samples", BP_INT(times->samples), "sampled",
+                     times->is_estimate);
 }
 
 static json_t *captures_json(const struct bp_literal *literal)
@@ -110,6 +128,11 @@ json_t *bp_hot_spot_json(const struct bp_profile *profile, const struct bp_hot_s
                           BP_INT(spot->peak_blocks), "peak_is_exact", spot->peak_is_exact, "sizes",
                           parts_json(profile, spot), "stack_count", BP_INT(spot->stack_count),
                           "stack", bp_stack_json(profile, spot->stack)));
+    json_object_update_new(
+        object, json_pack("{so so so so}", "queued_from", bp_trail_json(profile, spot->queued_from),
+                          "wrapper", bp_place_json(profile, bp_spot_wrapper(profile, spot)),
+                          "wait_us", times_json(&spot->times[BP_TIME_WAIT]), "run_us",
+                          times_json(&spot->times[BP_TIME_RUN])));
     return object;
 }
 
@@ -171,6 +194,8 @@ json_t *bp_totals_json(const struct bp_analysis *analysis)
     json_t *totals = bp_counts_json(&analysis->totals);
     set_integer(totals, "peak_blocks", highest ? highest->peak_blocks : 0);
     set_integer(totals, "peak_bytes", highest ? highest->peak_bytes : 0);
+    set_integer(totals, "wait_us", analysis->totals.wait_us);
+    set_integer(totals, "run_us", analysis->totals.run_us);
     set_integer(totals, "copying_stacks", analysis->copying_stacks);
     set_integer(totals, "processes", (int64_t)profile->process_count);
     set_integer(totals, "verdicts", (int64_t)analysis->verdict_count);

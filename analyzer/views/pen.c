@@ -59,9 +59,10 @@ void bp_put_heading(const struct bp_pen *pen, const char *title, const char *rem
 void bp_put_place(const struct bp_pen *pen, const struct bp_place *place)
 {
     g_autofree char *position = bp_place_position(pen->profile, place);
+    fputs(bp_place_lead_in(place), pen->out);
     bp_put(pen, place && place->system ? BP_DIM : BP_CYAN, "%s", position);
     if (place && place->function)
-        bp_put(pen, place->system ? BP_DIM : BP_PLAIN, ", in %s", place->name);
+        bp_put(pen, place->system ? BP_DIM : BP_PLAIN, ", in %s", bp_place_function(place));
 }
 
 void bp_put_source(const struct bp_pen *pen, int indent, const struct bp_place *place)
@@ -121,4 +122,15 @@ void bp_put_callers(const struct bp_pen *pen, int indent, int32_t stack, size_t 
         place = next_caller(pen, &walk);
     if (hidden)
         bp_put(pen, BP_DIM, "%*s... %s\n", indent, "", bp_counted(hidden, "more caller").text);
+}
+
+void bp_put_trail(const struct bp_pen *pen, int indent, const struct bp_trail *trail, size_t limit)
+{
+    for (size_t hop = 0; hop < bp_hop_count(trail); hop++) {
+        const struct bp_place *place = bp_stack_place(pen->profile, trail->stacks[hop]);
+        if (place->system && !pen->full_stacks)
+            continue;
+        put_caller(pen, indent, "queued from", place, 1);
+        bp_put_callers(pen, indent, trail->stacks[hop], limit);
+    }
 }

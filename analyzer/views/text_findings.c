@@ -77,6 +77,7 @@ static void put_trace(const struct bp_pen *pen, const struct bp_finding *finding
     bp_put(pen, BP_PLAIN, "\n");
     bp_put_source(pen, DETAIL, trace->place);
     bp_put_callers(pen, DETAIL, trace->stack, leads ? CALLERS : CALLERS / 2);
+    bp_put_trail(pen, DETAIL, trace->queued_from, CALLERS / 2);
 }
 
 static void put_traces(const struct bp_pen *pen, const struct bp_finding *finding)

@@ -1,5 +1,6 @@
 #include "analyzer/views/text_hot_spots.h"
 
+#include "analyzer/analysis/cell_name.h"
 #include "analyzer/base/array.h"
 #include "analyzer/base/text.h"
 #include "analyzer/profile/place.h"
@@ -28,6 +29,21 @@ static void add_state(GString *facts, int64_t count, const char *state)
         add_fact(facts, "%s %s", bp_number(count).text, state);
 }
 
+static void put_times(const struct bp_pen *pen, const struct bp_hot_spot *spot)
+{
+    for (enum bp_time_kind kind = 0; kind < BP_TIME_KIND_COUNT; kind++) {
+        const struct bp_times *times = &spot->times[kind];
+        if (!times->samples)
+            continue;
+        bp_put(pen, BP_PLAIN, "%*s%-4s median %s, 99%% %s, total %s", DETAIL, "",
+               bp_time_kind_names[kind], bp_elapsed(times->p50_us).text,
+               bp_elapsed(times->p99_us).text, bp_elapsed((double)times->total_us).text);
+        if (times->is_estimate)
+            bp_put(pen, BP_DIM, " (from %s)", bp_counted(times->samples, "sample").text);
+        bp_put(pen, BP_PLAIN, "\n");
+    }
+}
+
 static void put_facts(const struct bp_pen *pen, const struct bp_hot_spot *spot)
 {
     const struct bp_counts *counts = &spot->counts;
@@ -53,6 +69,7 @@ static void put_facts(const struct bp_pen *pen, const struct bp_hot_spot *spot)
         add_count(facts, spot->stack_count, "stack");
     if (facts->len)
         bp_put_paragraph(pen, DETAIL, BP_PLAIN, "", facts->str);
+    put_times(pen, spot);
 }
 
 /* Starts a row: its rank, copies, bytes, and share of whichever it is ranked by. */
@@ -64,12 +81,15 @@ static void put_figures(const struct bp_pen *pen, const struct bp_analysis *anal
     bp_put(pen, BP_DIM, "\n%3zu. ", rank);
     if (analysis->options.ranking == BP_RANK_BY_CALLS)
         bp_put(pen, BP_BOLD, "%s, ", bp_counted(part, "call").text);
+    else if (analysis->options.ranking >= BP_RANK_BY_WAIT && part)
+        bp_put(pen, BP_BOLD, "%s %s, ", bp_elapsed((double)part).text,
+               analysis->options.ranking == BP_RANK_BY_WAIT ? "waiting" : "running");
     if (counts->bytes)
         bp_put(pen, BP_BOLD, "%s, %s", bp_counted(counts->copies, "copy").text,
                bp_bytes(counts->bytes).text);
     else
         bp_put(pen, BP_BOLD, "no copies");
-    if (part)
+    if (part && part <= whole)
         bp_put(pen, BP_DIM, " (%.1f%%)", 100.0 * (double)part / (double)whole);
     bp_put(pen, BP_PLAIN, "  ");
 }
@@ -79,10 +99,11 @@ static void put_parts(const struct bp_pen *pen, const struct bp_hot_spot *spot)
     size_t shown = pen->full_stacks ? spot->part_count : MIN(spot->part_count, PARTS);
     for (size_t i = 0; i < shown; i++) {
         const struct bp_spot_part *part = &spot->parts[i];
-        bp_put(pen, BP_PLAIN, "%*s%s x %s  %s%s\n", DETAIL, "", bp_number(part->count).text,
+        g_autofree char *cell = part->cell ? bp_cell_name(pen->profile, part->site) : NULL;
+        bp_put(pen, BP_PLAIN, "%*s%s x %s  %s%s%s\n", DETAIL, "", bp_number(part->count).text,
                bp_bytes(part->size).text, part->nested && !part->cell ? "nested " : "",
-               part->cell ? "__block variable moved to the heap"
-                          : bp_literal_name(pen->profile, part->literal));
+               cell ? cell : bp_literal_name(pen->profile, part->literal),
+               cell ? " moved to the heap" : "");
     }
     if (shown < spot->part_count)
         bp_put(pen, BP_DIM, "%*s... %s\n", DETAIL, "",
@@ -92,7 +113,8 @@ static void put_parts(const struct bp_pen *pen, const struct bp_hot_spot *spot)
 static void put_hot_spot(const struct bp_pen *pen, const struct bp_analysis *analysis, size_t index)
 {
     const struct bp_hot_spot *spot = &analysis->hot_spots.items[index];
-    const struct bp_place *callee = bp_stack_callee(pen->profile, spot->stack);
+    const struct bp_place *wrapper = bp_spot_wrapper(pen->profile, spot);
+    const struct bp_place *callee = wrapper ? wrapper : bp_stack_callee(pen->profile, spot->stack);
     bool by_stack = analysis->options.grouping == BP_GROUP_BY_STACK;
     put_figures(pen, analysis, index + 1, &spot->counts);
     bp_put_place(pen, spot->place);
@@ -104,7 +126,13 @@ static void put_hot_spot(const struct bp_pen *pen, const struct bp_analysis *ana
     put_facts(pen, spot);
     if (spot->stack_count > 1 && bp_has_callers(pen, spot->stack))
         bp_put(pen, BP_DIM, "%*sthe busiest stack:\n", DETAIL, "");
+    if (wrapper) {
+        bp_put(pen, BP_DIM, "%*scopied at ", DETAIL, "");
+        bp_put_place(pen, wrapper);
+        bp_put(pen, BP_PLAIN, "\n");
+    }
     bp_put_callers(pen, DETAIL, spot->stack, by_stack ? 4 * CALLERS : CALLERS);
+    bp_put_trail(pen, DETAIL, spot->queued_from, by_stack ? CALLERS : 1);
 }
 
 static void put_list_heading(const struct bp_pen *pen, const struct bp_analysis *analysis,

@@ -89,6 +89,14 @@ static void put_traffic(const struct bp_pen *pen, const struct bp_analysis *anal
         bp_put(pen, BP_PLAIN, "%s of heap blocks, %s of stack and global blocks\n",
                bp_number(totals->invocations).text, bp_number(totals->stack_invocations).text);
     }
+    if (totals->wait_samples || totals->run_samples) {
+        put_label(pen, "time");
+        if (totals->run_samples)
+            bp_put(pen, BP_PLAIN, "%s running, ", bp_elapsed((double)totals->run_us).text);
+        if (totals->wait_samples)
+            bp_put(pen, BP_PLAIN, "%s waiting to start, ", bp_elapsed((double)totals->wait_us).text);
+        bp_put(pen, BP_PLAIN, "sampled where blocks are many\n");
+    }
 }
 
 static void put_lifetimes(const struct bp_pen *pen, const struct bp_analysis *analysis)

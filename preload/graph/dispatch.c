@@ -17,12 +17,19 @@ struct continuation {
     uintptr_t next, voucher, function, context, data, other;
 };
 
+struct queue {
+    uintptr_t object[7];
+    uint64_t state, serial_number;
+    uintptr_t label;
+};
+
 struct thread_data {
     pid_t id;
     uintptr_t queue, frame, cache;
 };
 
 enum {
+    QUEUE_FAMILY = 0x11,
     IS_ALLOCATED = 0x100,
     FLAG_LIMIT = 0x1000,
     LARGEST_CACHE = 4096,
@@ -38,8 +45,8 @@ static const struct object_type {
     {"data", "dispatch_data_t", 0x02, 0},
     {"io", "dispatch_io_t", 0x03, BP_IS_HANDLE},
     {"operation", "an operation of dispatch_io_t", 0x04, 0},
-    {"queue_serial", "dispatch_queue_t", 0x11, 0},
-    {"queue_concurrent", "dispatch_queue_t", 0x11, 0},
+    {"queue_serial", "dispatch_queue_t", QUEUE_FAMILY, 0},
+    {"queue_concurrent", "dispatch_queue_t", QUEUE_FAMILY, 0},
     {"source", "dispatch_source_t", 0x13, BP_IS_HANDLE},
 };
 
@@ -83,6 +90,19 @@ static struct bp_node *hidden_target(struct bp_graph *graph, const struct bp_nod
     return node->traits & BP_IS_REGISTRATION ? source_of(graph, node) : NULL;
 }
 
+/* The top bits of its state count suspensions. A label that was copied may be the program's data. */
+static void describe_if_suspended(struct bp_graph *graph, const struct bp_node *node,
+                                  struct bp_step_description *step)
+{
+    enum { SUSPENSION_SHIFT = 57 };
+    if (!(bp_node_word(graph, node, offsetof(struct queue, state)) >> SUSPENSION_SHIFT))
+        return;
+    const char *label = bp_image_constant_text(
+        graph->image, bp_node_word(graph, node, offsetof(struct queue, label)));
+    (void)snprintf(step->type, sizeof step->type,
+                   label ? BP_SUSPENDED_QUEUE " '%s'" : BP_SUSPENDED_QUEUE, label);
+}
+
 static void describe(struct bp_graph *graph, const struct bp_node *node, size_t offset,
                      struct bp_step_description *step)
 {
@@ -93,6 +113,8 @@ static void describe(struct bp_graph *graph, const struct bp_node *node, size_t 
     (void)snprintf(step->type, sizeof step->type, "%s", type ? type->name : "");
     (void)snprintf(step->field, sizeof step->field, "%s",
                    type && offset == CONTEXT ? ".context" : "");
+    if (type && type->family == QUEUE_FAMILY)
+        describe_if_suspended(graph, node, step);
 }
 
 const struct bp_language bp_dispatch_language = {

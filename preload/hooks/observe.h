@@ -79,6 +79,8 @@ BP_INLINE struct bp_tally *bp_count_reference(struct bp_context *context,
     else
         tally = bp_tally_of_call(context, call, event,
                                  kind == BP_SITE_RELEASE ? &origin->usual_release : NULL);
+    if (kind == BP_SITE_RETAIN && bp_unlikely(tally->runner) && origin->literal)
+        tally = bp_tally_of_runner(context, call, event, tally);
     tally->count++;
     if (kind == BP_SITE_RETAIN || !blocks_has_one_reference(blocks_flags(block)))
         bp_ledger_add(context, note, tally->site);

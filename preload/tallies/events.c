@@ -49,7 +49,7 @@ static void find_tally(void *argument)
     if (request->trace)
         key.stack = bp_catalog_stack(request->trace);
     struct bp_found_trail found = {0};
-    if (request->trace && (key.kind == BP_SITE_COPY || key.kind == BP_SITE_GLOBAL_COPY))
+    if (request->trace && key.kind != BP_SITE_RELEASE)
         found = bp_trail_find(request->context, &request->caller, key.stack);
     key.queued_from = found.trail;
     if (request->cause && bp_record_is_own(request->cause->site)) {

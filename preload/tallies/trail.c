@@ -1,8 +1,17 @@
 #include "preload/tallies/trail.h"
+#include "preload/guards/guards.h"
 #include "preload/host/symbols.h"
+#include "preload/stacks/unwinder.h"
+#include "preload/tallies/catalog.h"
 
 /* Callbacks that post one another in every order would otherwise make a site for each order. */
 enum { MOST_TRAILS = 1 << 16 };
+
+/* From one frame to the next one out. Each is also known by the stack that ends in it. */
+struct step {
+    bp_ref callee, caller;
+    uintptr_t callee_pc, slot, return_address;
+};
 
 static const struct bp_stack_record *stack_at(bp_ref stack)
 {
@@ -21,13 +30,18 @@ static bool leads_to(bp_ref outer, bp_ref stack)
     return stack == outer;
 }
 
-/* A library may call blocks and functions of its own from one place. `callee` may also be in a
- * function that the block jumped to, so only that case can be ruled out. */
-static bool may_be_running(const struct bp_site_record *copy, bp_ref callee, bp_ref caller)
+/* Stack blocks and plain functions leave no word, and may be called from the same place. The callee
+ * may also be a function that the block jumped to, so only two cases can be ruled out: it is another
+ * block's function, or it is in a library together with its caller. */
+static bool may_be_running(const struct bp_site_record *copy, const struct step *step)
 {
     const struct bp_literal_record *literal = bp_record_at(copy->literal);
-    bp_ref module = module_of(stack_at(callee)->frame);
-    return module == module_of(literal->invoke) || module != module_of(stack_at(caller)->frame);
+    const struct bp_guard *guard = bp_guard_for(bp_function_at(step->callee_pc).start);
+    if (guard)
+        return bp_catalog_frame(guard->function) == literal->invoke;
+    bp_ref module = module_of(stack_at(step->callee)->frame);
+    return module == module_of(literal->invoke) ||
+           module != module_of(stack_at(step->caller)->frame);
 }
 
 /* A function that makes a block and calls it has queued nothing. A block that the same loop ran
@@ -40,21 +54,18 @@ static bool was_queued(const struct bp_context *context, const struct bp_tally *
            !leads_to(stack_at(caller)->parent, copy);
 }
 
-/* The site that copied the block which `caller` called, if that was a queued one. */
-static const struct bp_site_record *queued_site(struct bp_context *context,
-                                                const struct bp_frame_walk *walk, bp_ref callee,
-                                                bp_ref caller)
+/* The site that copied the block which was called at this step, if that was a queued one. */
+static const struct bp_site_record *queued_site(struct bp_context *context, const struct step *step)
 {
-    uintptr_t slot = walk->sp - sizeof slot;
-    const struct bp_runner *runner = bp_runner_at(context, slot);
-    if (runner->slot != (uint32_t)slot ||
-        bp_address_behind_stub(runner->return_address) != walk->pc + 1 ||
+    const struct bp_runner *runner = bp_runner_at(context, step->slot);
+    if (runner->slot != (uint32_t)step->slot ||
+        bp_address_behind_stub(runner->return_address) != step->return_address ||
         !bp_record_is_own(runner->origin) || !bp_record_is_a(runner->origin, BP_RECORD_TALLY))
         return NULL;
     const struct bp_tally *origin = bp_record_at(runner->origin);
     const struct bp_site_record *site = bp_site_of(origin);
-    bool is_queued = site->stack && site->literal && may_be_running(site, callee, caller) &&
-                     was_queued(context, origin, caller);
+    bool is_queued = site->stack && site->literal && may_be_running(site, step) &&
+                     was_queued(context, origin, step->caller);
     return is_queued ? site : NULL;
 }
 
@@ -80,17 +91,19 @@ struct bp_found_trail bp_trail_find(struct bp_context *context, const struct bp_
     struct bp_found_trail found = {0};
     struct bp_frame_walk walk;
     bp_walk_start(&walk, from, &bp_own_stack.range);
-    for (bp_ref callee = stack; context && callee && trails < MOST_TRAILS;) {
-        bp_ref caller = bp_is_own_code(walk.pc) ? callee : stack_at(callee)->parent;
-        if (!caller || !bp_walk_step(&walk))
+    for (struct step step = {.callee = stack}; context && step.callee && trails < MOST_TRAILS;
+         step.callee = step.caller) {
+        step.callee_pc = walk.pc;
+        step.caller = bp_is_own_code(walk.pc) ? step.callee : stack_at(step.callee)->parent;
+        if (!step.caller || !bp_walk_step(&walk))
             break;
-        const struct bp_site_record *copy = queued_site(context, &walk, callee, caller);
+        step.slot = walk.sp - sizeof walk.sp;
+        step.return_address = walk.pc + 1;
+        const struct bp_site_record *copy = queued_site(context, &step);
         if (copy) {
             found.trail = extend(copy, stack);
-            found.runner =
-                (uint8_t)(bp_runner_at(context, walk.sp - sizeof walk.sp) - context->runners + 1);
+            found.runner = (uint8_t)(bp_runner_at(context, step.slot) - context->runners + 1);
         }
-        callee = caller;
     }
     trails += found.runner != 0;
     return found;

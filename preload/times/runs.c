@@ -47,8 +47,7 @@ void bp_run_end(struct bp_context *context, uintptr_t slot, uint64_t now)
                                        .level = run->level,
                                        .nanoseconds = now - run->began};
         bp_histogram_add(context, &event);
-        if (!timing->run_count)
-            bp_recent_work_add(timing, run->site, event.nanoseconds << event.level, now);
+        bp_recent_work_add(timing, run->site, event.nanoseconds << event.level, now);
     }
 }
 

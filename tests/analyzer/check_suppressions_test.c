@@ -1,4 +1,4 @@
-#include "analyzer/gate/pattern.h"
+#include "analyzer/base/pattern.h"
 #include "tests/analyzer/check_support.h"
 
 #define SUPPRESSING(text) "--suppressions", scratch_write("rules.supp", text)

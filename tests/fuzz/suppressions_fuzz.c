@@ -1,5 +1,5 @@
 /* Parses the input as a suppressions file, and matches each pattern against the input itself. */
-#include "analyzer/gate/pattern.h"
+#include "analyzer/base/pattern.h"
 #include "analyzer/gate/suppressions.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

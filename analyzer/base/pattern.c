@@ -1,4 +1,4 @@
-#include "analyzer/gate/pattern.h"
+#include "analyzer/base/pattern.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* analyzer/gate/pattern.h: LeakSanitizer's patterns. One matches anywhere in a text; `*` stands for
+/* analyzer/base/pattern.h: LeakSanitizer's patterns. One matches anywhere in a text; `*` stands for
  * any run of characters, a leading `^` for the start and a trailing `$` for the end. */
 #pragma once
 #include <stdbool.h>

@@ -1,0 +1,11 @@
+/* analyzer/profile/charge.h: the line that a copy is charged to. Code that copies a block which was
+ * written elsewhere is a wrapper, and its caller is the one who can change anything.
+ * The profile's literals have been named. */
+#pragma once
+#include "analyzer/profile/profile.h"
+
+/* The user's place on the site's stack, unless that is a wrapper's: then the line that wrote the
+ * block. For a library's own block, the user's place where the work was queued. A nested event is
+ * charged as its root is. NULL for a site without a stack. */
+const struct bp_place *bp_charged_place(const struct bp_profile *profile,
+                                        const struct bp_site *site);
