@@ -10,6 +10,7 @@ Test(guards, change_no_register_and_no_byte_of_the_stack)
     cr_expect_eq(column_sum(run.process, BP_SITE_INVOKE, BP_COLUMN_COUNT), 400);
     cr_expect_eq(column_sum(run.process, BP_SITE_COPY, BP_COLUMN_INVOCATIONS), 400);
     cr_expect_str_eq(string_at(run.process, "misuses.0.kind"), "use-after-release");
+    cr_expect_gt(json_array_size(json_at(run.process, "times")), 0);
 }
 
 Test(guards, fit_any_function_and_a_block_without_one_is_named)

@@ -1,5 +1,5 @@
 // Calls blocks of each kind with every register set and the stack painted, and counts what has
-// changed by the time that the invoke function starts.
+// changed by the time that the invoke function starts, and by the time that it has returned.
 #include <Block_private.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -10,7 +10,7 @@ enum { PAINTED = 16384, PAINT = 0xa5, GENERAL = 14, VECTOR_WORDS = 32 };
 struct state {
     unsigned long general[GENERAL], vector[VECTOR_WORDS];
     unsigned char stack[PAINTED];
-} given, seen;
+} given, seen, left;
 
 void call_with_given(void *block);
 static void note_state(void *block) __asm__("note_state");
@@ -18,6 +18,13 @@ static void note_state(void *block) __asm__("note_state");
 #define REGISTERS "rax, rbx, rcx, rdx, rsi, rbp, r8, r9, r10, r11, r12, r13, r14, r15"
 #define VECTORS "0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15"
 __asm__(".text\n"
+        ".macro note_all into, depth\n"
+        ".set at, 0\n"
+        ".irp r, " REGISTERS "\n mov %\\r, \\into + at(%rip); .set at, at + 8\n .endr\n"
+        ".irp n, " VECTORS "\n movups %xmm\\n, \\into + at(%rip); .set at, at + 16\n .endr\n"
+        "lea -\\depth(%rsp), %rsi; lea \\into + at(%rip), %rdi; mov $16384, %ecx; rep movsb\n"
+        "mov \\into + 2 * 8(%rip), %rcx; mov \\into + 4 * 8(%rip), %rsi\n"
+        ".endm\n"
         "call_with_given: .cfi_startproc\n"
         ".irp r, rbx, rbp, r12, r13, r14, r15, rdi\n"
         "push %\\r; .cfi_adjust_cfa_offset 8; .cfi_rel_offset %\\r, 0\n"
@@ -28,15 +35,14 @@ __asm__(".text\n"
         ".irp r, " REGISTERS "\n mov given + at(%rip), %\\r; .set at, at + 8\n .endr\n"
         ".irp n, " VECTORS "\n movups given + at(%rip), %xmm\\n; .set at, at + 16\n .endr\n"
         "call *16(%rdi)\n"
+        "mov given + 9 * 8(%rip), %r11\n" // which no caller may rely on
+        "note_all left, 16392\n"
         ".irp r, rdi, r15, r14, r13, r12, rbp, rbx\n"
         "pop %\\r; .cfi_adjust_cfa_offset -8\n"
         ".endr\n"
         "ret; .cfi_endproc\n"
         "note_state: .cfi_startproc\n"
-        ".set at, 0\n"
-        ".irp r, " REGISTERS "\n mov %\\r, seen + at(%rip); .set at, at + 8\n .endr\n"
-        ".irp n, " VECTORS "\n movups %xmm\\n, seen + at(%rip); .set at, at + 16\n .endr\n"
-        "lea -16384(%rsp), %rsi; lea seen + at(%rip), %rdi; mov $16384, %ecx; rep movsb\n"
+        "note_all seen, 16384\n"
         "ret; .cfi_endproc\n");
 
 struct literal {
@@ -56,7 +62,8 @@ static void *try_often(void *block)
     for (int round = 0; round < 100; round++, calls++) {
         call_with_given(block);
         for (size_t i = 0; i < sizeof given; i++)
-            changes += ((char *)&given)[i] != ((char *)&seen)[i];
+            changes += ((char *)&given)[i] != ((char *)&seen)[i] ||
+                       ((char *)&given)[i] != ((char *)&left)[i];
     }
     return NULL;
 }
