@@ -85,17 +85,23 @@ static void count_jobs(const struct bp_analysis *analysis, struct backlog *backl
 
 /* A table of handlers also holds blocks that have yet to run. Where nothing ran, only the name of
  * the function that took them tells the two apart. */
-static bool was_submitted(const struct bp_profile *profile, const struct bp_hot_spot *spot)
+static bool *find_submitted_literals(const struct bp_profile *profile)
 {
-    const struct bp_place *callee = bp_stack_callee(profile, spot->stack);
-    return callee && (g_str_has_suffix(callee->name, "_async") ||
-                      g_str_has_suffix(callee->name, "Queue.async"));
+    bool *submitted = g_new0(bool, profile->literal_count + 1);
+    for (size_t i = 0; i < profile->site_count; i++) {
+        const struct bp_site *site = &profile->sites[i];
+        if (site->literal == BP_NONE || (site->kind != BP_SITE_COPY && site->kind != BP_SITE_RETAIN))
+            continue;
+        const struct bp_place *callee = bp_stack_callee(profile, site->stack);
+        submitted[site->literal] |= callee && (g_str_has_suffix(callee->name, "_async") ||
+                                               g_str_has_suffix(callee->name, "Queue.async"));
+    }
+    return submitted;
 }
 
-static bool is_backlog(const struct bp_profile *profile, const struct backlog *backlog)
+static bool is_backlog(const struct backlog *backlog, bool submitted)
 {
     const struct bp_times *wait = &backlog->spot->times[BP_TIME_WAIT];
-    bool submitted = was_submitted(profile, backlog->spot);
     return (backlog->waiting && backlog->suspended) ||
            (submitted && backlog->waiting >= LEAST_NEVER_RUN) ||
            (backlog->jobs.peak_blocks >= LEAST_PEAK && wait->p99_us >= LEAST_WAIT_US &&
@@ -172,11 +178,12 @@ void bp_advise_on_backlogs(struct bp_analysis *analysis)
         spots = &regrouped;
     }
     g_autofree struct backlog *backlogs = g_new0(struct backlog, spots->count + 1);
+    g_autofree bool *submitted = find_submitted_literals(profile);
     add_holdings(profile, spots, backlogs);
     for (size_t i = 0; i < spots->count; i++) {
         backlogs[i].spot = &spots->items[i];
         count_jobs(analysis, &backlogs[i]);
-        if (backlogs[i].jobs.counts.copies && is_backlog(profile, &backlogs[i]))
+        if (backlogs[i].jobs.counts.copies && is_backlog(&backlogs[i], submitted[backlogs[i].jobs.literal]))
             *BP_APPEND(analysis->advice, analysis->advice_count) = advice_on(profile, &backlogs[i]);
     }
     bp_hot_spots_clear(&regrouped);

@@ -25,7 +25,8 @@ static const struct bp_place *writers_place(const struct bp_profile *profile, in
             return place;
         first = first ? first : place;
     }
-    return has_line && (!first || first != bp_stack_place(profile, stack)) ? written : first;
+    bool copied_it_too = first && first->line && first == bp_stack_place(profile, stack);
+    return has_line && !copied_it_too ? written : first;
 }
 
 static bool is_users(const struct bp_profile *profile, int32_t stack)

@@ -44,14 +44,14 @@ static bool may_be_running(const struct bp_site_record *copy, const struct step 
            module != module_of(stack_at(step->caller)->frame);
 }
 
-/* A function that makes a block and calls it has queued nothing. A block that the same loop ran
- * earlier has. */
+/* On one thread, nothing was queued if the function that copied the block is still running, or the
+ * one that calls it was running then. That is unless it was running another block from there. */
 static bool was_queued(const struct bp_context *context, const struct bp_tally *origin,
                        bp_ref caller)
 {
     bp_ref copy = bp_site_of(origin)->stack;
     return origin->maker != context->id || (copy != caller && leads_to(caller, copy)) ||
-           !leads_to(stack_at(caller)->parent, copy);
+           !(leads_to(stack_at(copy)->parent, caller) || leads_to(stack_at(caller)->parent, copy));
 }
 
 /* The site that copied the block which was called at this step, if that was a queued one. */
