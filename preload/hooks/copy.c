@@ -19,6 +19,9 @@ BP_INLINE struct bp_observation observe(struct bp_context *context,
         seen.tally = bp_recall_live_copy(context, block, call, cause);
     if (!seen.tally)
         seen = bp_observe_copy(context, block, call, cause);
+    else if (bp_unlikely(seen.tally->runner))
+        seen.tally =
+            bp_tally_of_runner(context, call, bp_event_for_block(BP_SITE_COPY, block), seen.tally);
     bp_context_leave(context);
     return seen;
 }
@@ -86,7 +89,7 @@ __attribute__((noinline)) static void *copy_without_helper(const struct Block_la
                                                            struct bp_context *context)
 {
     struct bp_tally *tally = bp_recall_live_copy(context, block, call, NULL);
-    if (bp_unlikely(!tally || block->descriptor->size < sizeof *block))
+    if (bp_unlikely(!tally || tally->runner || block->descriptor->size < sizeof *block))
         return copy_any(block, call, context);
     size_t size = block->descriptor->size;
     __builtin_prefetch(tally->usual_release.value, 1);

@@ -59,12 +59,12 @@ BP_INLINE bool is_to_be_timed(const struct bp_tally *tally, const struct bp_obje
 BP_INLINE void count_invocation(struct bp_context *context, struct bp_tally *tally,
                                 struct bp_object_note *note, uintptr_t sp)
 {
-    bp_increment(&tally->invocations);
-    bp_runner_set(context, sp, note->origin);
     if (note->progress == BP_WAITING) { /* other threads may be running it too */
         note->progress = BP_INVOKED;
         tally->started++;
     }
+    bp_runner_set(context, sp, note->origin);
+    bp_increment(&tally->invocations);
 }
 
 BP_INLINE void invoke_heap(struct bp_context *context, const struct Block_layout *block,

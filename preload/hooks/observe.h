@@ -100,10 +100,6 @@ BP_INLINE struct bp_tally *bp_recall_live_copy(struct bp_context *context,
                                                struct bp_call call, const struct bp_tally *cause)
 {
     uint64_t key = bp_live_copy_key(block, call);
-    if (cause)
-        return bp_map_pointer(&context->stacks.values, bp_effect_key(cause, key));
-    struct bp_tally *tally = bp_stack_recall(&context->stacks, call, 0, key);
-    if (bp_likely(!tally || !tally->runner))
-        return tally;
-    return bp_tally_of_runner(context, call, bp_event_for_block(BP_SITE_COPY, block), tally);
+    return cause ? bp_map_pointer(&context->stacks.values, bp_effect_key(cause, key))
+                 : bp_stack_recall(&context->stacks, call, 0, key);
 }

@@ -30,11 +30,10 @@ struct bp_throttle {
     uint32_t skips;
 };
 
-/* The latest block that was called with its return address in `slot`. It may have returned. */
+/* The latest block that was called with its return address in some slot. It may have returned. */
 struct bp_runner {
-    uint32_t slot; /* the low half */
+    uint32_t call; /* see bp_call_mark */
     bp_ref origin; /* the tally that counted its copy, or 0 */
-    uintptr_t return_address;
 };
 
 enum { BP_RUNNERS = 128 };

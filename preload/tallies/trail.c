@@ -58,8 +58,9 @@ static bool was_queued(const struct bp_context *context, const struct bp_tally *
 static const struct bp_site_record *queued_site(struct bp_context *context, const struct step *step)
 {
     const struct bp_runner *runner = bp_runner_at(context, step->slot);
-    if (runner->slot != (uint32_t)step->slot ||
-        bp_address_behind_stub(runner->return_address) != step->return_address ||
+    /* A block that a timed one jumps to finds the slot diverted already. */
+    if ((runner->call != bp_call_mark(step->slot, step->return_address) &&
+         runner->call != bp_call_mark(step->slot, bp_word_at(step->slot))) ||
         !bp_record_is_own(runner->origin) || !bp_record_is_a(runner->origin, BP_RECORD_TALLY))
         return NULL;
     const struct bp_tally *origin = bp_record_at(runner->origin);

@@ -9,9 +9,14 @@ BP_INLINE struct bp_runner *bp_runner_at(struct bp_context *context, uintptr_t s
     return &context->runners[slot / 16 % BP_RUNNERS];
 }
 
+BP_INLINE uint32_t bp_call_mark(uintptr_t slot, uintptr_t return_address)
+{
+    return (uint32_t)(slot + return_address);
+}
+
 BP_INLINE void bp_runner_set(struct bp_context *context, uintptr_t slot, bp_ref origin)
 {
-    *bp_runner_at(context, slot) = (struct bp_runner){(uint32_t)slot, origin, bp_word_at(slot)};
+    *bp_runner_at(context, slot) = (struct bp_runner){bp_call_mark(slot, bp_word_at(slot)), origin};
 }
 
 struct bp_found_trail {
