@@ -178,7 +178,7 @@ static void add_up(const struct grouper *grouper, struct bp_hot_spot *spot, size
         spot->literal = busiest->literal;
     spot->stack = prominence(busiest) ? busiest->stack : BP_NONE;
     spot->place = prominence(busiest) ? bp_charged_place(profile, busiest) : NULL;
-    spot->queued_from = prominence(busiest) ? &busiest->queued_from : NULL;
+    spot->busiest = prominence(busiest) ? busiest : NULL;
     BP_JOIN(spot->parts, spot->part_count, by_shape, profile, absorb_part);
     BP_SORT(spot->parts, spot->part_count, most_copied_first, NULL);
     bp_find_peak(profile, spot);

@@ -24,7 +24,7 @@ struct bp_hot_spot {
     const struct bp_place *place; /* what its busiest site is charged to; may be NULL */
     int32_t stack, literal;       /* those of its busiest site; either may be BP_NONE */
     int64_t stack_count;          /* distinct stacks that copy or retain here */
-    const struct bp_trail *queued_from; /* of `stack`; may be NULL */
+    const struct bp_site *busiest; /* NULL if `stack` is BP_NONE */
     struct bp_counts counts;
     struct bp_times times[BP_TIME_KIND_COUNT];
     /* The most blocks alive at once. Sites peak at different times, so for a spot with several
@@ -36,6 +36,12 @@ struct bp_hot_spot {
     const int32_t *sites;
     size_t site_count;
 };
+
+/* May be NULL. */
+static inline const struct bp_trail *bp_spot_trail(const struct bp_hot_spot *spot)
+{
+    return spot->busiest ? &spot->busiest->queued_from : NULL;
+}
 
 struct bp_hot_spots {
     struct bp_hot_spot *items; /* hottest first */

@@ -35,7 +35,7 @@ static void put_stack(FILE *out, const struct bp_profile *profile, const struct 
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GString) folded = g_string_new(NULL);
-    size_t count = bp_name_path(profile, spot->stack, spot->queued_from, names);
+    size_t count = bp_name_path(profile, spot->stack, bp_spot_trail(spot), names);
     bp_fold_names(folded, (const char **)names->pdata, count);
     put_text(out, folded->str);
 }

@@ -132,7 +132,7 @@ static void put_hot_spot(const struct bp_pen *pen, const struct bp_analysis *ana
         bp_put(pen, BP_PLAIN, "\n");
     }
     bp_put_callers(pen, DETAIL, spot->stack, by_stack ? 4 * CALLERS : CALLERS);
-    bp_put_trail(pen, DETAIL, spot->queued_from, by_stack ? CALLERS : 1);
+    bp_put_trail(pen, DETAIL, bp_spot_trail(spot), by_stack ? CALLERS : 1);
 }
 
 static void put_list_heading(const struct bp_pen *pen, const struct bp_analysis *analysis,

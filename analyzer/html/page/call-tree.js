@@ -42,7 +42,7 @@ class Paths {
         const pushAny = row => this.push(ids[row]);
         const pushOwn = row => system[row] || this.push(ids[row]);
         for (let site = 0; site < graph.sites.rows; site++) {
-            if (!graph.sites.bytes[site])
+            if (!graph.sites.bytes[site] && !graph.sites.run_us[site])
                 continue;
             if (leafOf)
                 this.push(this.idOf(leafOf(site), 'block'));

@@ -7,10 +7,10 @@
 const FINDINGS_PAGE = 10;
 const TRACES_PAGE = 4;
 
-function traceLines({label, count, location, stack}) {
+function traceLines({label, count, location, stack, queued_from: hops}) {
     const times = count > 1 && element('span.remark', null, ` (${format.counted(count, 'time')})`);
     return element('div', null,
-        disclosure([`${label} at `, placeLabel(location), times], () => stackList(stack)),
+        disclosure([`${label} at `, placeLabel(location), times], () => stackList(stack, hops)),
         sourceLine(location));
 }
 

@@ -21,6 +21,15 @@ const format = {
         return us < 1e6 ? `${Math.floor(us / 1e3)} ms` : `${(us / 1e6).toFixed(1)} s`;
     },
 
+    elapsed(us) {
+        const units = ['ns', 'µs', 'ms', 's'];
+        let scaled = Math.abs(us) * 1000;
+        for (; scaled >= 999.5 && units.length > 1; units.shift())
+            scaled /= 1000;
+        const decimals = units[0] === 'ns' ? 0 : (scaled < 99.95) + (scaled < 9.995);
+        return us ? `${us < 0 ? '-' : ''}${scaled.toFixed(decimals)} ${units[0]}` : '0 s';
+    },
+
     counted(count, noun, plural = `${noun}s`) {
         return `${format.number(count)} ${count === 1 ? noun : plural}`;
     },
@@ -36,6 +45,8 @@ const MEASURES = {
     peak: {label: 'At peak', column: 'at_peak_bytes', write: format.bytes},
     live: {label: 'Live', column: 'live_bytes', write: format.bytes},
     leaked: {label: 'Leaked', column: 'leaked_bytes', write: format.bytes},
+    wait: {label: 'Wait', column: 'wait_us', write: format.elapsed},
+    run: {label: 'Run', column: 'run_us', write: format.elapsed},
 };
 
 /* Adds up some rows of a column. */

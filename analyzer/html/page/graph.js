@@ -79,6 +79,7 @@ class Graph {
             source: text('source'),
             system: this.places.system[row] === 1,
             inlined: this.places.inlined[row] === 1,
+            line_is_blocks: this.places.line_is_blocks[row] === 1,
         };
     }
 

@@ -105,6 +105,22 @@ class HotSpots {
         return {title, hint, numeric: true, key, cell};
     }
 
+    /* Percentiles are for all processes, so a view of one shows only its total. */
+    timeColumn(name, title, hint) {
+        const isWhole = spot => spot.sites.length === this.wholeSizes.get(spot.row);
+        const percentile = (spot, which) => this.rows[`${name}_${which}_ns`][spot.row] / 1000;
+        const key = spot =>
+            isWhole(spot) ? this.rows[`${name}_us`][spot.row] : this.total(spot, `${name}_us`);
+        const cell = spot => percentile(spot, 'p50') < 0 ? UNKNOWN : [
+            format.elapsed(key(spot)),
+            isWhole(spot) && [
+                element('div.remark', null, `median ${format.elapsed(percentile(spot, 'p50'))}`),
+                element('div.remark', null, `99% ${format.elapsed(percentile(spot, 'p99'))}`),
+            ],
+        ];
+        return {name, title, hint: `${hint}; sampled where blocks are many`, numeric: true, key, cell};
+    }
+
     buildColumns() {
         const where = {
             title: 'Where',
@@ -142,6 +158,8 @@ class HotSpots {
                 'freed_elsewhere', 'Cross-thread', number, 'Released on another thread'),
             this.totalColumn('live_blocks', 'Live', number, 'Blocks alive at the end'),
             this.totalColumn('leaked_bytes', 'Leaked', bytes, 'Lost at exit'),
+            this.timeColumn('wait', 'Wait', 'From each copy to its first call'),
+            this.timeColumn('run', 'Run', 'Inside the calls'),
         ];
     }
 

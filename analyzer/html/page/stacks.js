@@ -14,7 +14,8 @@ function positionOf({position, file, line, module, address}) {
 function placeLabel(place) {
     if (!place)
         return element('code', null, 'an unknown place');
-    return element('code', null, element('span.position', {title: place.file}, positionOf(place)),
+    return element('code', null, place.line_is_blocks && 'a line in the block at ',
+        element('span.position', {title: place.file}, positionOf(place)),
         place.function && `, in ${place.name || place.function}`);
 }
 
@@ -32,8 +33,14 @@ function callerTrail(places) {
     return names.join(' ') + (callers.length > TRAIL_LENGTH ? ' …' : '');
 }
 
-function stackList(places) {
-    const item = place => element(place.system ? 'li.system' : 'li', null, placeLabel(place),
-        place.inlined && element('span.remark', null, ' inlined'));
-    return element('ol.stack', {start: 0}, (places || []).map(item));
+const QUEUED = {name: '[queued]'};
+
+/* `hops` are the stacks that it was queued from. A Graph's stacks include theirs. */
+function stackList(places, hops = []) {
+    const item = place => place.name === QUEUED.name ?
+        element('li.hop', null, element('strong', null, 'queued from')) :
+        element(place.system ? 'li.system' : 'li', null, placeLabel(place),
+            place.inlined && element('span.remark', null, ' inlined'));
+    const all = [...places || [], ...hops.flatMap(hop => [QUEUED, ...hop])];
+    return element('ol.stack', {start: 0}, all.map(item));
 }
