@@ -172,7 +172,8 @@ static void advise_on_growth(struct bp_analysis *analysis, const struct bp_fate 
 /* Growth ends in an outage, so it leads whatever its size is today. A backlog says why it grows. */
 static int urgency(const struct bp_advice *advice)
 {
-    return strcmp(advice->kind, BP_ADVICE_BACKLOG) == 0 ? 2 : !strcmp(advice->kind, BP_ADVICE_GROWTH);
+    return strcmp(advice->kind, BP_ADVICE_BACKLOG) == 0 ? 2
+                                                        : !strcmp(advice->kind, BP_ADVICE_GROWTH);
 }
 
 static int compare_advice(const void *left, const void *right, void *context)

@@ -90,7 +90,8 @@ static bool *find_submitted_literals(const struct bp_profile *profile)
     bool *submitted = g_new0(bool, profile->literal_count + 1);
     for (size_t i = 0; i < profile->site_count; i++) {
         const struct bp_site *site = &profile->sites[i];
-        if (site->literal == BP_NONE || (site->kind != BP_SITE_COPY && site->kind != BP_SITE_RETAIN))
+        if (site->literal == BP_NONE ||
+            (site->kind != BP_SITE_COPY && site->kind != BP_SITE_RETAIN))
             continue;
         const struct bp_place *callee = bp_stack_callee(profile, site->stack);
         submitted[site->literal] |= callee && (g_str_has_suffix(callee->name, "_async") ||
@@ -148,7 +149,8 @@ static struct bp_advice advice_on(struct bp_profile *profile, const struct backl
 {
     const struct bp_hot_spot *spot = backlog->spot, *jobs = &backlog->jobs;
     int64_t each = spot->counts.bytes / jobs->counts.copies;
-    int64_t bytes = MAX(MIN(jobs->peak_blocks, jobs->counts.copies) * each, backlog->retained_bytes);
+    int64_t bytes =
+        MAX(MIN(jobs->peak_blocks, jobs->counts.copies) * each, backlog->retained_bytes);
     const char *title =
         backlog->suspended && backlog->waiting
             ? bp_profile_format(profile, "backlog: a %s was left with %s in it", backlog->suspended,
@@ -183,7 +185,8 @@ void bp_advise_on_backlogs(struct bp_analysis *analysis)
     for (size_t i = 0; i < spots->count; i++) {
         backlogs[i].spot = &spots->items[i];
         count_jobs(analysis, &backlogs[i]);
-        if (backlogs[i].jobs.counts.copies && is_backlog(&backlogs[i], submitted[backlogs[i].jobs.literal]))
+        if (backlogs[i].jobs.counts.copies &&
+            is_backlog(&backlogs[i], submitted[backlogs[i].jobs.literal]))
             *BP_APPEND(analysis->advice, analysis->advice_count) = advice_on(profile, &backlogs[i]);
     }
     bp_hot_spots_clear(&regrouped);

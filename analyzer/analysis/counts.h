@@ -18,7 +18,7 @@ struct bp_counts {         /* all zero is the sum of no sites */
     int64_t leaked_blocks, leaked_cells, leaked_bytes;
     int64_t at_peak_blocks, at_peak_bytes; /* alive when their process reached its peak */
     int64_t wait_us, run_us; /* without nested copies, which wait and run inside the outer block */
-    int64_t started; /* the blocks whose waits those are */
+    int64_t started;         /* the blocks whose waits those are */
     int64_t wait_samples, run_samples;
 };
 

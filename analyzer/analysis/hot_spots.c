@@ -171,8 +171,12 @@ static void add_up(const struct grouper *grouper, struct bp_hot_spot *spot, size
         }
         if (bp_site_allocates(site))
             *BP_APPEND(spot->parts, spot->part_count) =
-                (struct bp_spot_part){site->literal, site->kind == BP_SITE_CELL_MOVE,
-                                      site->parent != BP_NONE, site->size, site->count, site};
+                (struct bp_spot_part){site->literal,
+                                      site->kind == BP_SITE_CELL_MOVE,
+                                      site->parent != BP_NONE,
+                                      site->size,
+                                      site->count,
+                                      site};
     }
     if (grouper->grouping != BP_GROUP_BY_LITERAL)
         spot->literal = busiest->literal;

@@ -6,7 +6,13 @@
 #include "analyzer/analysis/times.h"
 
 enum bp_grouping { BP_GROUP_BY_SITE, BP_GROUP_BY_STACK, BP_GROUP_BY_LITERAL };
-enum bp_ranking { BP_RANK_BY_COPIES, BP_RANK_BY_BYTES, BP_RANK_BY_CALLS, BP_RANK_BY_WAIT, BP_RANK_BY_RUN };
+enum bp_ranking {
+    BP_RANK_BY_COPIES,
+    BP_RANK_BY_BYTES,
+    BP_RANK_BY_CALLS,
+    BP_RANK_BY_WAIT,
+    BP_RANK_BY_RUN
+};
 extern const char *const bp_grouping_names[], *const bp_ranking_names[]; /* end with NULL */
 
 /* The figure that ranks. */
@@ -21,9 +27,9 @@ struct bp_spot_part {
 };
 
 struct bp_hot_spot {
-    const struct bp_place *place; /* what its busiest site is charged to; may be NULL */
-    int32_t stack, literal;       /* those of its busiest site; either may be BP_NONE */
-    int64_t stack_count;          /* distinct stacks that copy or retain here */
+    const struct bp_place *place;  /* what its busiest site is charged to; may be NULL */
+    int32_t stack, literal;        /* those of its busiest site; either may be BP_NONE */
+    int64_t stack_count;           /* distinct stacks that copy or retain here */
     const struct bp_site *busiest; /* NULL if `stack` is BP_NONE */
     struct bp_counts counts;
     struct bp_times times[BP_TIME_KIND_COUNT];

@@ -6,7 +6,8 @@ static bool tells_more(const struct bp_analysis *analysis, const struct bp_site 
                        const struct bp_site *b)
 {
     const struct bp_site *sites = analysis->profile->sites;
-    int order = BP_COMPARE(analysis->leaked_by_site[a - sites], analysis->leaked_by_site[b - sites]);
+    int order =
+        BP_COMPARE(analysis->leaked_by_site[a - sites], analysis->leaked_by_site[b - sites]);
     order = order ? order : BP_COMPARE(a->count - a->freed, b->count - b->freed);
     return order ? order > 0 : a->count > b->count;
 }

@@ -11,7 +11,7 @@ struct bp_phrase {
 struct bp_phrase bp_number(int64_t number);                   /* 1,234,567 */
 struct bp_phrase bp_bytes(int64_t bytes);                     /* 40 B, 1.5 KiB, 38.1 MiB */
 struct bp_phrase bp_duration(int64_t microseconds);           /* 12 ms, 3.4 s */
-struct bp_phrase bp_elapsed(double microseconds); /* 80 ns, 12.5 us, 3.40 s */
+struct bp_phrase bp_elapsed(double microseconds);             /* 80 ns, 12.5 us, 3.40 s */
 struct bp_phrase bp_counted(int64_t count, const char *noun); /* 1 copy, 2 copies, 3 processes */
 
 /* A copy in which control characters, direction overrides and bytes that are not UTF-8 are

@@ -13,7 +13,7 @@ const char *const bp_change_names[] = {
 };
 
 const enum bp_measure bp_spot_measures[] = {BP_MEASURE_COPIES, BP_MEASURE_BYTES, BP_MEASURE_LIVE,
-                                            BP_MEASURE_LEAKED, BP_MEASURE_RUN, BP_MEASURE_WAIT};
+                                            BP_MEASURE_LEAKED, BP_MEASURE_RUN,   BP_MEASURE_WAIT};
 
 static const struct bp_counts nothing;
 
@@ -52,9 +52,10 @@ static int64_t growth(const struct bp_spot_change *change, enum bp_measure measu
 
 static enum bp_measure ranking_measure(enum bp_ranking ranking)
 {
-    return ranking == BP_RANK_BY_WAIT  ? BP_MEASURE_WAIT
-           : ranking == BP_RANK_BY_RUN ? BP_MEASURE_RUN
-           : ranking == BP_RANK_BY_BYTES ? BP_MEASURE_BYTES : BP_MEASURE_COPIES;
+    return ranking == BP_RANK_BY_WAIT    ? BP_MEASURE_WAIT
+           : ranking == BP_RANK_BY_RUN   ? BP_MEASURE_RUN
+           : ranking == BP_RANK_BY_BYTES ? BP_MEASURE_BYTES
+                                         : BP_MEASURE_COPIES;
 }
 
 /* Whoever ranks by a time wants to see smaller changes of it. */
@@ -66,7 +67,8 @@ static bool is_noise(const struct bp_diff *diff, const struct bp_spot_change *ch
     int64_t larger = MAX(bp_measure_of(change->old, measure), bp_measure_of(change->new, measure));
     if (!amount || (measure != BP_MEASURE_WAIT && measure != BP_MEASURE_RUN))
         return !amount;
-    if (!bp_total_is_known(diff, diff->old, measure) || !bp_total_is_known(diff, diff->new, measure))
+    if (!bp_total_is_known(diff, diff->old, measure) ||
+        !bp_total_is_known(diff, diff->new, measure))
         return true;
     if (measure == ranking_measure(diff->new->options.ranking))
         return amount < larger / LEAST_RANKED_PART;

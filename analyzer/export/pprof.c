@@ -99,7 +99,8 @@ static uint64_t location_id(struct writer *writer, int32_t index)
         return id;
     struct bp_place hop = {.name = BP_QUEUED_FRAME};
     const struct bp_frame between_hops = {.module = BP_NONE, .places = &hop, .place_count = 1};
-    const struct bp_frame *frame = index == BP_NONE ? &between_hops : &writer->profile->frames[index];
+    const struct bp_frame *frame =
+        index == BP_NONE ? &between_hops : &writer->profile->frames[index];
     g_autofree Pprof__Line *lines = g_new(Pprof__Line, frame->place_count);
     g_autofree Pprof__Line **list = g_new(Pprof__Line *, frame->place_count);
     for (size_t i = 0; i < frame->place_count; i++) {

@@ -1,7 +1,7 @@
 #include "analyzer/gate/suppress.h"
 
-#include "analyzer/gate/occurrences.h"
 #include "analyzer/base/pattern.h"
+#include "analyzer/gate/occurrences.h"
 #include "analyzer/profile/place.h"
 
 #include <string.h>

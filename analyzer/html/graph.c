@@ -55,8 +55,8 @@ static int64_t place_row(const struct graph *graph, const struct bp_place *place
 /* A frame is a run of places, of which all but the last are inlined. */
 static json_t *places_json(struct graph *graph)
 {
-    static const char *const names[] = {"name",   "position", "file",    "line",
-                                        "source", "system",   "inlined", "line_is_blocks", NULL};
+    static const char *const names[] = {"name",   "position", "file",           "line", "source",
+                                        "system", "inlined",  "line_is_blocks", NULL};
     struct bp_columns table = bp_columns_new(names);
     for (size_t i = 0; i < graph->profile->frame_count; i++) {
         const struct bp_frame *frame = &graph->profile->frames[i];
@@ -70,13 +70,15 @@ static json_t *places_json(struct graph *graph)
                              place->line,
                              text_row(graph, place->source),
                              place->system,
-                             place->inlined, place->line_is_blocks};
+                             place->inlined,
+                             place->line_is_blocks};
             bp_columns_add_row(&table, row);
         }
     }
     int64_t queued = text_row(graph, BP_QUEUED_FRAME);
     graph->queued_place = (int64_t)table.rows;
-    bp_columns_add_row(&table, (int64_t[]){queued, queued, BP_NONE, 0, BP_NONE, false, false, false});
+    bp_columns_add_row(&table,
+                       (int64_t[]){queued, queued, BP_NONE, 0, BP_NONE, false, false, false});
     return bp_columns_finish(&table);
 }
 
@@ -127,7 +129,8 @@ static void continue_stacks(struct graph *graph, struct bp_columns *table)
     for (size_t i = 0; i < graph->profile->site_count; i++) {
         const struct bp_site *site = &graph->profile->sites[i];
         size_t hop = site->kind == BP_SITE_RELEASE ? 0 : bp_hop_count(&site->queued_from);
-        int32_t row = (int32_t)stack_row(graph, hop ? site->queued_from.stacks[hop - 1] : site->stack);
+        int32_t row =
+            (int32_t)stack_row(graph, hop ? site->queued_from.stacks[hop - 1] : site->stack);
         while (hop--)
             row = continue_with_stack(graph, &known, row,
                                       hop ? site->queued_from.stacks[hop - 1] : site->stack);
@@ -163,17 +166,25 @@ static int64_t nanoseconds(const struct bp_times *times, double microseconds)
 static json_t *spots_json(struct graph *graph, const struct bp_hot_spots *spots,
                           enum bp_grouping grouping)
 {
-    static const char *const names[] = {"place", "literal", "stack", "peak_blocks", "peak_is_bound",
-        "wait_p50_ns", "wait_p99_ns", "wait_us", "run_p50_ns", "run_p99_ns", "run_us", NULL};
+    static const char *const names[] = {
+        "place",       "literal", "stack",      "peak_blocks", "peak_is_bound", "wait_p50_ns",
+        "wait_p99_ns", "wait_us", "run_p50_ns", "run_p99_ns",  "run_us",        NULL};
     struct bp_columns table = bp_columns_new(names);
     for (size_t i = 0; i < spots->count; i++) {
         const struct bp_hot_spot *spot = &spots->items[i];
         const struct bp_times *wait = &spot->times[BP_TIME_WAIT], *run = &spot->times[BP_TIME_RUN];
-        int64_t row[] = {place_row(graph, spot->place), spot->literal,
-                         spot->busiest ? graph->site_stacks[spot->busiest - graph->profile->sites] : BP_NONE,
-                         spot->peak_blocks, !spot->peak_is_exact,
-                         nanoseconds(wait, wait->p50_us), nanoseconds(wait, wait->p99_us), wait->total_us,
-                         nanoseconds(run, run->p50_us), nanoseconds(run, run->p99_us), run->total_us};
+        int64_t row[] = {place_row(graph, spot->place),
+                         spot->literal,
+                         spot->busiest ? graph->site_stacks[spot->busiest - graph->profile->sites]
+                                       : BP_NONE,
+                         spot->peak_blocks,
+                         !spot->peak_is_exact,
+                         nanoseconds(wait, wait->p50_us),
+                         nanoseconds(wait, wait->p99_us),
+                         wait->total_us,
+                         nanoseconds(run, run->p50_us),
+                         nanoseconds(run, run->p99_us),
+                         run->total_us};
         bp_columns_add_row(&table, row);
         for (size_t site = 0; site < spot->site_count; site++)
             graph->spot_rows[grouping][spot->sites[site]] = (int32_t)table.rows;
@@ -228,8 +239,13 @@ json_t *bp_graph_json(const struct bp_analysis *analysis, bool every_grouping)
     g_autofree int32_t *stack_rows = g_new0(int32_t, profile->stack_count + 1);
     g_autofree int32_t *spot_rows = g_new0(int32_t, GROUPINGS * profile->site_count + 1);
     g_autofree int32_t *site_stacks = g_new(int32_t, profile->site_count);
-    struct graph graph = {.analysis = analysis, .profile = profile, .texts = json_array(),
-        .text_index = text_index, .first_place = first_place, .stack_rows = stack_rows, .site_stacks = site_stacks};
+    struct graph graph = {.analysis = analysis,
+                          .profile = profile,
+                          .texts = json_array(),
+                          .text_index = text_index,
+                          .first_place = first_place,
+                          .stack_rows = stack_rows,
+                          .site_stacks = site_stacks};
     json_t *places = places_json(&graph), *stacks = stacks_json(&graph), *spots = json_object();
     for (size_t grouping = 0; grouping < GROUPINGS; grouping++) {
         graph.spot_rows[grouping] = spot_rows + grouping * profile->site_count;

@@ -82,8 +82,8 @@ void bp_put_top_table(const struct bp_pen *pen, struct bp_watch *watch, enum bp_
 {
     BP_SORT(watch->spots, watch->spot_count, compare_rows, &order);
     put_summary(pen, watch);
-    bp_put(pen, BP_BOLD, COLUMNS "  %s\n", "copies/s", "bytes/s", "live", "live/s", "live bytes", "wait", "run/s",
-           "where");
+    bp_put(pen, BP_BOLD, COLUMNS "  %s\n", "copies/s", "bytes/s", "live", "live/s", "live bytes",
+           "wait", "run/s", "where");
     size_t growing = 0, shown = 0;
     for (size_t i = 0; i < watch->spot_count; i++)
         growing += watch->spots[i].growing;

@@ -3,7 +3,14 @@
 #include "analyzer/live/watch.h"
 #include "analyzer/views/pen.h"
 
-enum bp_top_order { BP_TOP_BY_COPIES, BP_TOP_BY_BYTES, BP_TOP_BY_LIVE, BP_TOP_BY_GROWTH, BP_TOP_BY_WAIT, BP_TOP_BY_RUN };
+enum bp_top_order {
+    BP_TOP_BY_COPIES,
+    BP_TOP_BY_BYTES,
+    BP_TOP_BY_LIVE,
+    BP_TOP_BY_GROWTH,
+    BP_TOP_BY_WAIT,
+    BP_TOP_BY_RUN
+};
 extern const char *const bp_top_order_names[]; /* ends with NULL; no two start alike */
 
 enum { BP_TOP_OTHER_LINES = 6 }; /* the most that are printed besides the rows */

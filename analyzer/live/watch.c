@@ -12,7 +12,7 @@ static struct bp_rates rates_between(const struct bp_counts *then, const struct 
     return (struct bp_rates){(double)MAX(now->copies - then->copies, 0) / seconds,
                              (double)MAX(now->bytes - then->bytes, 0) / seconds,
                              (double)(now->live_blocks - then->live_blocks) / seconds,
- (double)MAX(now->run_us - then->run_us, 0) / seconds};
+                             (double)MAX(now->run_us - then->run_us, 0) / seconds};
 }
 
 static char *key_of(const struct bp_watch *watch, const struct bp_place *place)

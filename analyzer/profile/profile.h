@@ -35,10 +35,10 @@ struct bp_place {
     int32_t line;         /* 0 if unknown */
     unsigned traits;      /* BP_GIVES_NO_POINTER and the like; 0 if unknown */
     int32_t frame;
-    int32_t id;   /* equal for places on one line of one function; below `place_id_count` */
-    bool inlined; /* the next place of the frame is its caller */
+    int32_t id;          /* equal for places on one line of one function; below `place_id_count` */
+    bool inlined;        /* the next place of the frame is its caller */
     bool line_is_blocks; /* it is somewhere in the block that starts on `line` */
-    bool system;  /* not the user's code: a system library or header, or a compiler's helper */
+    bool system; /* not the user's code: a system library or header, or a compiler's helper */
 };
 
 struct bp_frame {

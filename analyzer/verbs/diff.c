@@ -18,7 +18,8 @@ static const char *const grouping_names[] = {"site", "literal", NULL};
 static const enum bp_grouping groupings[] = {BP_GROUP_BY_SITE, BP_GROUP_BY_LITERAL};
 
 static const char *const ranking_names[] = {"copies", "bytes", "wait", "run", NULL};
-static const enum bp_ranking rankings[] = {BP_RANK_BY_COPIES, BP_RANK_BY_BYTES, BP_RANK_BY_WAIT, BP_RANK_BY_RUN};
+static const enum bp_ranking rankings[] = {BP_RANK_BY_COPIES, BP_RANK_BY_BYTES, BP_RANK_BY_WAIT,
+                                           BP_RANK_BY_RUN};
 
 struct request {
     int format, grouping, ranking;

@@ -7,12 +7,12 @@ static json_t *traces_json(const struct bp_profile *profile, const struct bp_fin
     json_t *list = json_array();
     for (size_t i = 0; i < finding->trace_count; i++) {
         const struct bp_trace *trace = &finding->traces[i];
-        json_array_append_new(list, json_pack("{ss ss sI so so so}", "role",
-                                              bp_trace_role_names[trace->role], "label",
-                                              trace->label, "count", BP_INT(trace->count),
-                                              "location", bp_place_json(profile, trace->place),
-                                              "stack", bp_stack_json(profile, trace->stack), "queued_from",
- bp_trail_json(profile, trace->queued_from)));
+        json_array_append_new(
+            list, json_pack("{ss ss sI so so so}", "role", bp_trace_role_names[trace->role],
+                            "label", trace->label, "count", BP_INT(trace->count), "location",
+                            bp_place_json(profile, trace->place), "stack",
+                            bp_stack_json(profile, trace->stack), "queued_from",
+                            bp_trail_json(profile, trace->queued_from)));
     }
     return list;
 }

@@ -128,11 +128,11 @@ json_t *bp_hot_spot_json(const struct bp_profile *profile, const struct bp_hot_s
                           BP_INT(spot->peak_blocks), "peak_is_exact", spot->peak_is_exact, "sizes",
                           parts_json(profile, spot), "stack_count", BP_INT(spot->stack_count),
                           "stack", bp_stack_json(profile, spot->stack)));
-    json_object_update_new(
-        object, json_pack("{so so so so}", "queued_from", bp_trail_json(profile, bp_spot_trail(spot)),
-                          "wrapper", bp_place_json(profile, bp_spot_wrapper(profile, spot)),
-                          "wait_us", times_json(&spot->times[BP_TIME_WAIT]), "run_us",
-                          times_json(&spot->times[BP_TIME_RUN])));
+    json_object_update_new(object, json_pack("{so so so so}", "queued_from",
+                                             bp_trail_json(profile, bp_spot_trail(spot)), "wrapper",
+                                             bp_place_json(profile, bp_spot_wrapper(profile, spot)),
+                                             "wait_us", times_json(&spot->times[BP_TIME_WAIT]),
+                                             "run_us", times_json(&spot->times[BP_TIME_RUN])));
     return object;
 }
 

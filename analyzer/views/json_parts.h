@@ -9,7 +9,7 @@
 #define BP_INT(number) ((json_int_t)(number))
 
 json_t *bp_place_json(const struct bp_profile *profile, const struct bp_place *place);
-json_t *bp_stack_json(const struct bp_profile *profile, int32_t stack);     /* innermost first */
+json_t *bp_stack_json(const struct bp_profile *profile, int32_t stack); /* innermost first */
 json_t *bp_trail_json(const struct bp_profile *profile, const struct bp_trail *trail);
 json_t *bp_literal_json(const struct bp_profile *profile, int32_t literal); /* with its captures */
 json_t *bp_counts_json(const struct bp_counts *counts);

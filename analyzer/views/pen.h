@@ -35,5 +35,6 @@ void bp_put_source(const struct bp_pen *pen, int indent, const struct bp_place *
 void bp_put_callers(const struct bp_pen *pen, int indent, int32_t stack, size_t limit);
 bool bp_has_callers(const struct bp_pen *pen, int32_t stack);
 
-/* Whole lines: where each hop was queued from, with at most `limit` callers. `trail` may be NULL. */
+/* Whole lines: where each hop was queued from, with at most `limit` callers. `trail` may be NULL.
+ */
 void bp_put_trail(const struct bp_pen *pen, int indent, const struct bp_trail *trail, size_t limit);

@@ -94,7 +94,8 @@ static void put_traffic(const struct bp_pen *pen, const struct bp_analysis *anal
         if (totals->run_samples)
             bp_put(pen, BP_PLAIN, "%s running, ", bp_elapsed((double)totals->run_us).text);
         if (totals->wait_samples)
-            bp_put(pen, BP_PLAIN, "%s waiting to start, ", bp_elapsed((double)totals->wait_us).text);
+            bp_put(pen, BP_PLAIN, "%s waiting to start, ",
+                   bp_elapsed((double)totals->wait_us).text);
         bp_put(pen, BP_PLAIN, "sampled where blocks are many\n");
     }
 }

@@ -1,8 +1,9 @@
 /* preload/arch/return_stub.h: a way to learn when a call returns. Its return address is replaced by
  * a stub's, so no frame moves and arguments on the stack stay where they are.
- * A stub stands for one return address for ever, and its unwind table says which. So it leads to the
- * right place on any thread, any number of times, whatever longjmp or a coroutine did meanwhile.
- * It calls bp_hook_return, and keeps the stack and every register that can hold a result. */
+ * A stub stands for one return address for ever, and its unwind table says which. So it leads to
+ * the right place on any thread, any number of times, whatever longjmp or a coroutine did
+ * meanwhile. It calls bp_hook_return, and keeps the stack and every register that can hold a
+ * result. */
 #pragma once
 #include "preload/arch/cpu.h"
 

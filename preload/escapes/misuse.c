@@ -34,7 +34,8 @@ void bp_misuse_blame_crash(const struct bp_position *crash)
 {
     uintptr_t return_slot = latest.sp - sizeof latest.sp;
     if (latest.record && bp_record_is_own(latest.record->stack) && crash->sp <= return_slot &&
-        bp_is_readable(return_slot, sizeof return_slot) && bp_return_address_at(return_slot) == latest.pc + 1)
+        bp_is_readable(return_slot, sizeof return_slot) &&
+        bp_return_address_at(return_slot) == latest.pc + 1)
         latest.record->crashed = true;
 }
 

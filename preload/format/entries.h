@@ -74,8 +74,8 @@ struct bp_site {
     enum bp_site_kind kind;
     int32_t stack, literal;
     int32_t parent, last_release; /* sites; a parent has a lower index */
-    int32_t next_in_nest; /* derived: from a root, through all the sites that have that root */
-    int32_t process, root;        /* derived; the outermost site among its parents, or itself */
+    int32_t next_in_nest;  /* derived: from a root, through all the sites that have that root */
+    int32_t process, root; /* derived; the outermost site among its parents, or itself */
     int64_t count, size, freed, peak, invocations, freed_at_once, at_peak, freed_uninvoked,
         freed_elsewhere, reachable, rises, peak_us, uninvoked;
     struct bp_trail queued_from;

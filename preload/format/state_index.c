@@ -38,8 +38,7 @@ static size_t page_count(size_t state_size)
 
 size_t bp_state_index_room(size_t state_size)
 {
-    size_t links =
-        state_size / least_size[BP_RECORD_SITE] + state_size / sizeof(struct bp_tally);
+    size_t links = state_size / least_size[BP_RECORD_SITE] + state_size / sizeof(struct bp_tally);
     return page_count(state_size) * sizeof(struct bp_state_page) + links * sizeof(bp_ref);
 }
 

@@ -90,7 +90,8 @@ static struct bp_node *hidden_target(struct bp_graph *graph, const struct bp_nod
     return node->traits & BP_IS_REGISTRATION ? source_of(graph, node) : NULL;
 }
 
-/* The top bits of its state count suspensions. A label that was copied may be the program's data. */
+/* The top bits of its state count suspensions. A label that was copied may be the program's data.
+ */
 static void describe_if_suspended(struct bp_graph *graph, const struct bp_node *node,
                                   struct bp_step_description *step)
 {

@@ -16,13 +16,14 @@ struct bp_guard {
     uintptr_t invoke; /* what its blocks hold: a stub, or `function` if it is unguarded */
     uintptr_t function;
     uintptr_t global_literal;
-    uintptr_t descriptor; /* 0 if it was not seen */
-    bool confirmed;       /* it has been called with a block whose `invoke` it is */
-    bool returns_struct;  /* so the block is its second argument */
-    bool is_placed;       /* every builder puts the literal in its own frame */
-    bool is_shared;       /* its address is also in a place that cannot be changed */
-    uint32_t attempts;    /* to confirm it */
-    bp_ref last_global_copy; /* a tally. A global block has no note, so its calls are put down to this */
+    uintptr_t descriptor;    /* 0 if it was not seen */
+    bool confirmed;          /* it has been called with a block whose `invoke` it is */
+    bool returns_struct;     /* so the block is its second argument */
+    bool is_placed;          /* every builder puts the literal in its own frame */
+    bool is_shared;          /* its address is also in a place that cannot be changed */
+    uint32_t attempts;       /* to confirm it */
+    bp_ref last_global_copy; /* a tally. A global block has no note, so its calls are put down to
+                                this */
     struct bp_builder *builders;
     struct bp_guard *next;
 };

@@ -21,7 +21,7 @@ bool bp_hook_invoke_again(const struct Block_layout *first, const struct Block_l
 void bp_hook_invoke(const struct Block_layout *first, const struct Block_layout *second,
                     struct bp_guard *guard, uintptr_t sp, uintptr_t fp);
 
-/* For a diverted return, through `slot`; and for an exception that has come to one. The first leaves
- * the vector registers alone, which may hold a result. */
+/* For a diverted return, through `slot`; and for an exception that has come to one. The first
+ * leaves the vector registers alone, which may hold a result. */
 void bp_hook_return(uintptr_t slot);
 _Unwind_Reason_Code bp_hook_unwind(void);

@@ -204,7 +204,8 @@ __attribute__((noinline)) static bool count_watched(struct bp_context *context,
         tally = note->maker == context->id ? bp_record_at(note->origin)
                                            : bp_own_tally_if_known(context, note->origin);
     }
-    bool is_routine = tally && !is_to_be_timed(tally, note) && bp_captures_are_routine(context, tally, block, call);
+    bool is_routine = tally && !is_to_be_timed(tally, note) &&
+                      bp_captures_are_routine(context, tally, block, call);
     if (is_routine)
         count_invocation(context, tally, note, call.sp);
     bp_context_leave(context);

@@ -91,8 +91,8 @@ static const char *apply(struct bp_settings *settings, const char *variable)
         bool accepted = !*value || setting->parse(value, (char *)settings + setting->offset);
         return accepted ? NULL : setting->expected;
     }
-    return "the settings are " PREFIX
-           "OUTPUT, _ARGUMENTS, _JSON, _CHILDREN, _GUARDS, _TIMES, _RUNTIME, _EXITCODE and _PROGRAMS";
+    return "the settings are " PREFIX "OUTPUT, _ARGUMENTS, _JSON, _CHILDREN, _GUARDS, _TIMES, "
+                                      "_RUNTIME, _EXITCODE and _PROGRAMS";
 }
 
 void bp_settings_parse(struct bp_settings *settings, char *const *environment,

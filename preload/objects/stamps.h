@@ -1,5 +1,6 @@
-/* preload/objects/stamps.h: when the few blocks whose wait is being timed were copied. A note has no
- * room for that, so it says only where to look in a table that all threads share, without a lock. */
+/* preload/objects/stamps.h: when the few blocks whose wait is being timed were copied. A note has
+ * no room for that, so it says only where to look in a table that all threads share, without a
+ * lock. */
 #pragma once
 #include "preload/objects/note.h"
 

@@ -18,7 +18,8 @@ struct bp_position {
 
 BP_INLINE struct bp_position bp_caller_of(struct bp_call call)
 {
-    return (struct bp_position){bp_return_address_at(call.sp) - 1, call.sp + sizeof call.sp, call.fp};
+    return (struct bp_position){bp_return_address_at(call.sp) - 1, call.sp + sizeof call.sp,
+                                call.fp};
 }
 
 BP_INLINE struct bp_position bp_position_of(const struct bp_registers *registers)

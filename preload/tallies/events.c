@@ -74,7 +74,10 @@ static struct bp_tally *learn(struct request *request, struct bp_map *cache, uin
 static struct request take_trace(struct bp_context *context, struct bp_call call,
                                  const struct bp_runtime_event *event)
 {
-    struct request request = {.context = context, .event = event, .trace = &context->stacks.trace, .caller = bp_caller_of(call)};
+    struct request request = {.context = context,
+                              .event = event,
+                              .trace = &context->stacks.trace,
+                              .caller = bp_caller_of(call)};
     bp_trace_take(&context->stacks.trace, &request.caller, 0);
     return request;
 }
@@ -91,8 +94,8 @@ struct bp_tally *bp_tally_by_walking(struct bp_context *context, struct bp_call 
 struct bp_tally *bp_tally_of_runner(struct bp_context *context, struct bp_call call,
                                     struct bp_runtime_event event, const struct bp_tally *by_stack)
 {
-    uint64_t key = bp_mix(~(uintptr_t)by_stack,
-                          context->runners[(by_stack->runner - 1U) % BP_RUNNERS].origin);
+    uint64_t key =
+        bp_mix(~(uintptr_t)by_stack, context->runners[(by_stack->runner - 1U) % BP_RUNNERS].origin);
     struct bp_tally *tally = bp_map_pointer(&context->stacks.values, key);
     if (tally)
         return tally;

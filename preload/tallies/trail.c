@@ -31,8 +31,8 @@ static bool leads_to(bp_ref outer, bp_ref stack)
 }
 
 /* Stack blocks and plain functions leave no word, and may be called from the same place. The callee
- * may also be a function that the block jumped to, so only two cases can be ruled out: it is another
- * block's function, or it is in a library together with its caller. */
+ * may also be a function that the block jumped to, so only two cases can be ruled out: it is
+ * another block's function, or it is in a library together with its caller. */
 static bool may_be_running(const struct bp_site_record *copy, const struct step *step)
 {
     const struct bp_literal_record *literal = bp_record_at(copy->literal);

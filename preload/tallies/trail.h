@@ -1,6 +1,6 @@
 /* preload/tallies/trail.h: which queued block a thread is running, and so where its stack goes on.
- * Guards see no returns. Each leaves word of its block by the address of its return slot, and a walk
- * later finds out which of those slots are still in use. */
+ * Guards see no returns. Each leaves word of its block by the address of its return slot, and a
+ * walk later finds out which of those slots are still in use. */
 #pragma once
 #include "preload/tallies/context.h"
 

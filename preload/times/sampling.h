@@ -15,8 +15,8 @@ union bp_next_sample { /* all zero is the first event */
 BP_INLINE union bp_next_sample bp_next_sample(const struct bp_context *context,
                                               const struct bp_tally *tally, enum bp_time_kind kind)
 {
-    return (union bp_next_sample){
-        .bits = bp_map_get(&context->timing.next_samples[kind], tally->self)};
+    return (union bp_next_sample){.bits =
+                                      bp_map_get(&context->timing.next_samples[kind], tally->self)};
 }
 
 /* Call when the turn of that sample has come, as `event`, at `now`. Returns the one after it. */

@@ -16,7 +16,8 @@ Test(times, runs_lie_between_a_clock_inside_the_blocks_and_one_around_them)
 {
     for (const char *const *flags = LIST("-O0 -g -pthread", "-O2 -g -pthread"); *flags; flags++) {
         char *rest;
-        double inner_us = strtod(PROFILE_QUEUES(*flags, SLOW), &rest), outer_us = strtod(rest, NULL);
+        double inner_us = strtod(PROFILE_QUEUES(*flags, SLOW), &rest),
+               outer_us = strtod(rest, NULL);
         json_t *report = REPORT_JSON("profile.json");
         double total = number_at(report, "totals.run_us");
         cr_expect(total >= inner_us - 2 && total <= outer_us + 2, "%f is not from %f to %f", total,
@@ -98,8 +99,10 @@ Test(times, diff_shows_a_block_that_only_became_slower)
     json_t *spot = item_at(diff, "hot_spots", "slow");
     expect_text(string_at(spot, "change"), "grew");
     cr_expect_geq(integer_at(spot, "new.run"), SLOW_JOBS * 100000);
-    cr_expect_eq(RUN(PATH_BLOCKPROF, "diff", "--threshold", "5", "profile.json", "slower.json").status, 0);
-    cr_expect_eq(RUN(PATH_BLOCKPROF, "diff", "--fail-on", "run", "profile.json", "slower.json").status, 1);
+    cr_expect_eq(
+        RUN(PATH_BLOCKPROF, "diff", "--threshold", "5", "profile.json", "slower.json").status, 0);
+    cr_expect_eq(
+        RUN(PATH_BLOCKPROF, "diff", "--fail-on", "run", "profile.json", "slower.json").status, 1);
 }
 
 Test(times, are_unknown_in_an_older_profile)

@@ -63,8 +63,9 @@ Test(charge, goes_to_the_line_that_wrote_the_block)
     cr_expect_eq(integer_at(report, "hot_spot_count"), 2);
     cr_expect_eq(integer_at(quick, "copies"), 30);
     cr_expect_eq(integer_at(quick, "wrapper.line"), marked_line(QUEUES_SOURCE, "wrapper"));
-    expect_contains(REPORT_TEXT("profile.json"), scratch_printf("%s, in slow_then_quick, through post",
-                                                                queues_position("quick")));
+    expect_contains(
+        REPORT_TEXT("profile.json"),
+        scratch_printf("%s, in slow_then_quick, through post", queues_position("quick")));
 }
 
 Test(charge, passes_over_what_the_user_calls_a_library)

@@ -23,7 +23,8 @@ static const char *build_timed_calls(const char *flags)
 
 Test(times, a_timed_call_may_end_in_any_way)
 {
-    for (const char *const *flags = LIST("-O0 -g", "-O2 -g", "-O2 -static-libgcc -static-libstdc++");
+    for (const char *const *flags =
+             LIST("-O0 -g", "-O2 -g", "-O2 -static-libgcc -static-libstdc++");
          *flags; flags++) {
         const char *program = build_timed_calls(*flags);
         struct recording timed = RECORD(program);

@@ -29,7 +29,8 @@ function isComparable(measure) {
 function totalTile([measure, {label, write}]) {
     const [before, after] = [pageData.old.totals[measure], pageData.new.totals[measure]];
     if (!isComparable(measure))
-        return tile(label, 'unknown', measure === 'leaked' ? 'a run has no leak verdict' : 'a run was not timed');
+        return tile(label, 'unknown',
+            measure === 'leaked' ? 'a run has no leak verdict' : 'a run was not timed');
     const change = before === after ? 'no change' : format.signed(after - before, write);
     const share = before && before !== after ?
         `, by ${format.percent(Math.abs(after - before), before)}` :

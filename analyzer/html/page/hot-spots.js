@@ -113,12 +113,21 @@ class HotSpots {
             isWhole(spot) ? this.rows[`${name}_us`][spot.row] : this.total(spot, `${name}_us`);
         const cell = spot => percentile(spot, 'p50') < 0 ? UNKNOWN : [
             format.elapsed(key(spot)),
-            isWhole(spot) && [
-                element('div.remark', null, `median ${format.elapsed(percentile(spot, 'p50'))}`),
-                element('div.remark', null, `99% ${format.elapsed(percentile(spot, 'p99'))}`),
-            ],
+            isWhole(spot) &&
+                [
+                    element(
+                        'div.remark', null, `median ${format.elapsed(percentile(spot, 'p50'))}`),
+                    element('div.remark', null, `99% ${format.elapsed(percentile(spot, 'p99'))}`),
+                ],
         ];
-        return {name, title, hint: `${hint}; sampled where blocks are many`, numeric: true, key, cell};
+        return {
+            name,
+            title,
+            hint: `${hint}; sampled where blocks are many`,
+            numeric: true,
+            key,
+            cell
+        };
     }
 
     buildColumns() {

@@ -33,7 +33,9 @@ function callerTrail(places) {
     return names.join(' ') + (callers.length > TRAIL_LENGTH ? ' …' : '');
 }
 
-const QUEUED = {name: '[queued]'};
+const QUEUED = {
+    name: '[queued]'
+};
 
 /* `hops` are the stacks that it was queued from. A Graph's stacks include theirs. */
 function stackList(places, hops = []) {
