@@ -51,7 +51,7 @@ struct bp_trace {
     int32_t stack;     /* the most frequent of them */
     const struct bp_place *place;
     int64_t count;
-    const struct bp_trail *queued_from; /* may be NULL */
+    const struct bp_hops *queued_from; /* may be NULL */
 };
 
 /* Leaked objects of one literal, made at one place. */

@@ -44,7 +44,7 @@ struct bp_hot_spot {
 };
 
 /* May be NULL. */
-static inline const struct bp_trail *bp_spot_trail(const struct bp_hot_spot *spot)
+static inline const struct bp_hops *bp_spot_trail(const struct bp_hot_spot *spot)
 {
     return spot->busiest ? &spot->busiest->queued_from : NULL;
 }

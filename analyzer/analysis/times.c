@@ -131,6 +131,7 @@ struct bp_times bp_times_of(const struct bp_profile *profile, const int32_t *sit
     times.p50_us = percentile(all, 0.5);
     times.p99_us = percentile(all, 0.99);
     times.events = (int64_t)(events + 0.5);
+    times.unrounded_total_us = total_us;
     times.total_us = (int64_t)(total_us + 0.5);
     times.behind = mostly_behind(all, total_us);
     g_free(all.buckets);

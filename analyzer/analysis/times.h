@@ -6,7 +6,7 @@
 struct bp_times {            /* all zero is unknown */
     int64_t samples, events; /* which those stand for */
     bool is_estimate;        /* not every event was timed */
-    double p50_us, p99_us;
+    double p50_us, p99_us, unrounded_total_us;
     int64_t total_us;
     int32_t behind; /* of waits, if known: the site that ran during most of them; or BP_NONE */
 };

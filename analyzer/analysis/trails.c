@@ -12,9 +12,9 @@ static bool tells_more(const struct bp_analysis *analysis, const struct bp_site 
     return order ? order > 0 : a->count > b->count;
 }
 
-static const struct bp_trail *trail_of(const struct bp_profile *profile,
-                                       const struct bp_misuse *misuse, int32_t stack,
-                                       const struct bp_site *site)
+static const struct bp_hops *trail_of(const struct bp_profile *profile,
+                                      const struct bp_misuse *misuse, int32_t stack,
+                                      const struct bp_site *site)
 {
     if (misuse && misuse->stack == stack)
         return &misuse->queued_from;

@@ -9,7 +9,7 @@ static void add_names(const struct bp_profile *profile, int32_t stack, GPtrArray
         g_ptr_array_add(names, (char *)place->name);
 }
 
-size_t bp_name_path(const struct bp_profile *profile, int32_t stack, const struct bp_trail *trail,
+size_t bp_name_path(const struct bp_profile *profile, int32_t stack, const struct bp_hops *trail,
                     GPtrArray *names)
 {
     size_t first = names->len;

@@ -3,7 +3,7 @@
 #include "analyzer/profile/profile.h"
 
 /* Appends to `names`, and returns how many it added: at least one. The names are the profile's. */
-size_t bp_name_path(const struct bp_profile *profile, int32_t stack, const struct bp_trail *trail,
+size_t bp_name_path(const struct bp_profile *profile, int32_t stack, const struct bp_hops *trail,
                     GPtrArray *names);
 
 /* Appends "main;serve;enqueue". A semicolon inside a name becomes a colon. */

@@ -64,6 +64,13 @@ size_t bp_screen_height(void)
     return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row ? size.ws_row : USUAL_HEIGHT;
 }
 
+size_t bp_screen_width(void)
+{
+    enum { USUAL_WIDTH = 80 };
+    struct winsize size;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_WIDTH;
+}
+
 void bp_screen_show(const char *text)
 {
     g_autoptr(GString) frame = g_string_new(text);

@@ -21,6 +21,7 @@ bool bp_screen_open(struct bp_screen *screen);
 void bp_screen_close(struct bp_screen *screen);
 
 size_t bp_screen_height(void);
+size_t bp_screen_width(void);
 
 /* Replaces what is shown with these lines, each cut at the right edge. */
 void bp_screen_show(const char *text);

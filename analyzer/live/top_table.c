@@ -62,35 +62,65 @@ static void put_summary(const struct bp_pen *pen, const struct bp_watch *watch)
            bp_bytes(totals->live_bytes).text);
 }
 
-#define COLUMNS "%11s %10s %10s %8s %10s %8s %8s"
+enum { NARROW = 100 };
 
-static void put_row(const struct bp_pen *pen, const struct bp_watched_spot *row)
+static const struct column {
+    const char *heading;
+    int width;
+    enum { ALWAYS, BYTES, TIME } topic;
+} columns[] = {{"copies/s", 11, ALWAYS}, {"bytes/s", 10, BYTES},    {"live", 10, ALWAYS},
+               {"live/s", 8, ALWAYS},    {"live bytes", 10, BYTES}, {"wait", 8, TIME},
+               {"run/s", 8, TIME}};
+
+/* A narrow screen has room for either bytes or times, besides the place. */
+static bool is_shown(const struct column *column, const struct bp_top_layout *layout)
+{
+    bool by_time = layout->order == BP_TOP_BY_WAIT || layout->order == BP_TOP_BY_RUN;
+    return layout->width >= NARROW || column->topic != (by_time ? BYTES : TIME);
+}
+
+static void put_headings(const struct bp_pen *pen, const struct bp_top_layout *layout)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+        if (is_shown(&columns[i], layout))
+            bp_put(pen, BP_BOLD, "%*s ", columns[i].width, columns[i].heading);
+    }
+    bp_put(pen, BP_BOLD, " where\n");
+}
+
+static void put_row(const struct bp_pen *pen, const struct bp_top_layout *layout,
+                    const struct bp_watched_spot *row)
 {
     const struct bp_counts *counts = &row->spot->counts;
-    bp_put(pen, BP_PLAIN, COLUMNS "  ", bp_number(llround(row->rates.copies)).text,
-           bp_bytes(llround(row->rates.bytes)).text, bp_number(counts->live_blocks).text,
-           trend(row->rates.live_blocks).text, bp_bytes(counts->live_bytes).text,
-           time_or_dash(row->wait_each_us).text, time_or_dash(row->rates.run_us).text);
+    const struct bp_phrase cells[G_N_ELEMENTS(columns)] = {
+        bp_number(llround(row->rates.copies)), bp_bytes(llround(row->rates.bytes)),
+        bp_number(counts->live_blocks),        trend(row->rates.live_blocks),
+        bp_bytes(counts->live_bytes),          time_or_dash(row->wait_each_us),
+        time_or_dash(row->rates.run_us)};
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+        if (is_shown(&columns[i], layout))
+            bp_put(pen, BP_PLAIN, "%*s ", columns[i].width, cells[i].text);
+    }
+    bp_put(pen, BP_PLAIN, " ");
     if (row->growing)
         bp_put(pen, BP_RED, "GROWING ");
     bp_put_place(pen, row->spot->place);
     bp_put(pen, BP_PLAIN, "\n");
 }
 
-void bp_put_top_table(const struct bp_pen *pen, struct bp_watch *watch, enum bp_top_order order,
-                      size_t rows)
+void bp_put_top_table(const struct bp_pen *pen, struct bp_watch *watch,
+                      const struct bp_top_layout *layout)
 {
-    BP_SORT(watch->spots, watch->spot_count, compare_rows, &order);
+    BP_SORT(watch->spots, watch->spot_count, compare_rows, &layout->order);
     put_summary(pen, watch);
-    bp_put(pen, BP_BOLD, COLUMNS "  %s\n", "copies/s", "bytes/s", "live", "live/s", "live bytes",
-           "wait", "run/s", "where");
+    put_headings(pen, layout);
     size_t growing = 0, shown = 0;
     for (size_t i = 0; i < watch->spot_count; i++)
         growing += watch->spots[i].growing;
-    for (size_t i = 0; i < watch->spot_count && shown < rows; i++) {
+    for (size_t i = 0; i < watch->spot_count && shown < layout->rows; i++) {
         growing -= watch->spots[i].growing;
-        if (watch->spots[i].growing || shown + growing < rows) {
-            put_row(pen, &watch->spots[i]);
+        if (watch->spots[i].growing || shown + growing < layout->rows) {
+            put_row(pen, layout, &watch->spots[i]);
             shown++;
         }
     }

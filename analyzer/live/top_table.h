@@ -15,6 +15,11 @@ extern const char *const bp_top_order_names[]; /* ends with NULL; no two start a
 
 enum { BP_TOP_OTHER_LINES = 6 }; /* the most that are printed besides the rows */
 
-/* Sorts the watch's spots and prints at most `rows`. Those that are growing are kept in view. */
-void bp_put_top_table(const struct bp_pen *pen, struct bp_watch *watch, enum bp_top_order order,
-                      size_t rows);
+struct bp_top_layout {
+    enum bp_top_order order;
+    size_t rows, width; /* the most of each */
+};
+
+/* Sorts the watch's spots and prints the first. Those that are growing are kept in view. */
+void bp_put_top_table(const struct bp_pen *pen, struct bp_watch *watch,
+                      const struct bp_top_layout *layout);

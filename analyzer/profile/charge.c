@@ -45,7 +45,8 @@ const struct bp_place *bp_charged_place(const struct bp_profile *profile,
     const struct bp_place *own = bp_stack_place(profile, root->stack);
     const struct bp_literal *literal =
         bp_literal_place(profile, root->literal) ? &profile->literals[root->literal] : NULL;
-    if (!own || !literal || (root->kind != BP_SITE_COPY && root->kind != BP_SITE_GLOBAL_COPY))
+    if (!own || !literal || profile->charges_wrappers ||
+        (root->kind != BP_SITE_COPY && root->kind != BP_SITE_GLOBAL_COPY))
         return own;
     const struct bp_place *writer =
         literal->owner ? writers_place(profile, root->stack, literal) : NULL;
@@ -56,4 +57,19 @@ const struct bp_place *bp_charged_place(const struct bp_profile *profile,
             return bp_stack_place(profile, root->queued_from.stacks[hop]);
     }
     return literal->place;
+}
+
+static bool lacks_names(const struct bp_profile *profile)
+{
+    for (size_t i = 0; i < profile->literal_count; i++) {
+        const struct bp_literal *literal = &profile->literals[i];
+        if (literal->place && !literal->place->system && !literal->place->function)
+            return true;
+    }
+    return false;
+}
+
+void bp_charge_alike(struct bp_profile *a, struct bp_profile *b)
+{
+    a->charges_wrappers = b->charges_wrappers = lacks_names(a) != lacks_names(b);
 }

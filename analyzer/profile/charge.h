@@ -9,3 +9,7 @@
  * charged as its root is. NULL for a site without a stack. */
 const struct bp_place *bp_charged_place(const struct bp_profile *profile,
                                         const struct bp_site *site);
+
+/* Wrappers are recognised by names. If only one of the profiles lacks those, as a stripped build's
+ * does, both then charge the wrappers themselves. Call before they are analyzed. */
+void bp_charge_alike(struct bp_profile *a, struct bp_profile *b);

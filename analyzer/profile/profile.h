@@ -69,6 +69,7 @@ struct bp_profile {
     size_t module_count, frame_count, stack_count, literal_count, process_count, site_count,
         time_count, misuse_count, leak_count, place_id_count;
     /* Private to analyzer/profile/: */
+    bool charges_wrappers;
     GStringChunk *texts;
     GHashTable *module_index, *loose_frame_index, *stack_index, *literal_index, *place_index;
     int64_t sum_of_counts;
@@ -97,7 +98,7 @@ int32_t bp_profile_add_literal(struct bp_profile *profile, const struct bp_liter
 void bp_process_runs_until_now(struct bp_process *process);
 
 /* `trail` may be NULL. */
-static inline size_t bp_hop_count(const struct bp_trail *trail)
+static inline size_t bp_hop_count(const struct bp_hops *trail)
 {
     size_t count = 0;
     while (trail && count < BP_MOST_HOPS && trail->stacks[count] != BP_NONE)

@@ -23,7 +23,7 @@ struct saving {
 
 enum { SHARED = 2 };
 
-static void use_stacks(uint8_t *users, int32_t stack, const struct bp_trail *trail)
+static void use_stacks(uint8_t *users, int32_t stack, const struct bp_hops *trail)
 {
     users[stack + 1] = SHARED;
     for (size_t hop = 0; hop < BP_MOST_HOPS; hop++)

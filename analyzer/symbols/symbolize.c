@@ -49,7 +49,7 @@ static void do_plan(struct bp_profile *profile, const struct bp_module_work *pla
 }
 
 /* A hop is the stack of some site, to which tail calls may have been added since. */
-static void update_trail(struct bp_trail *trail, GHashTable *restored)
+static void update_trail(struct bp_hops *trail, GHashTable *restored)
 {
     for (size_t hop = 0; hop < bp_hop_count(trail); hop++) {
         void *site = g_hash_table_lookup(restored, GINT_TO_POINTER(trail->stacks[hop]));

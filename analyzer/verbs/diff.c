@@ -3,6 +3,7 @@
 #include "analyzer/diff/diff_view.h"
 #include "analyzer/diff/threshold.h"
 #include "analyzer/html/html.h"
+#include "analyzer/profile/charge.h"
 #include "analyzer/symbols/symbolize.h"
 #include "analyzer/verbs/verbs.h"
 #include "analyzer/views/pen.h"
@@ -104,6 +105,7 @@ static int compare(struct request *request, struct bp_profile *old, struct bp_pr
                    struct bp_error *err)
 {
     struct bp_analysis_options options = {groupings[request->grouping], rankings[request->ranking]};
+    bp_charge_alike(old, new);
     g_autoptr(bp_analysis) before = bp_analyze(old, &options), after = bp_analyze(new, &options);
     struct bp_diff diff = bp_compare(before, after);
     diff.old_name = bp_profile_text(old, request->arguments.operands[0]);

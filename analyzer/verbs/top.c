@@ -75,10 +75,10 @@ static bool take_reading(struct session *session, struct bp_error *err)
     return profile;
 }
 
-static void put_table(struct session *session, FILE *out, size_t rows)
+static void put_table(struct session *session, FILE *out, size_t rows, size_t width)
 {
     struct bp_pen pen = {out, session->watch.profile, bp_wants_colour(stdout), false};
-    bp_put_top_table(&pen, &session->watch, session->order, rows);
+    bp_put_top_table(&pen, &session->watch, &(struct bp_top_layout){session->order, rows, width});
 }
 
 /* These two return false when a reading failed. */
@@ -86,7 +86,7 @@ static bool print_readings(struct session *session, struct bp_error *err)
 {
     for (int64_t taken = 1;; taken++) {
         put_table(session, stdout,
-                  bp_rows_shown(&session->view, BATCH_ROWS, session->watch.spot_count));
+                  bp_rows_shown(&session->view, BATCH_ROWS, session->watch.spot_count), SIZE_MAX);
         if (fflush(stdout) != 0 || taken == session->readings)
             return true;
         g_usleep((gulong)session->interval_us);
@@ -103,7 +103,7 @@ static void draw(struct session *session)
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return;
-    put_table(session, out, bp_rows_shown(&session->view, room, room));
+    put_table(session, out, bp_rows_shown(&session->view, room, room), bp_screen_width());
     fprintf(out, "Sorted by %s.  c copies  b bytes  l live  g growth  w wait  r run  q quit",
             bp_top_order_names[session->order]);
     fclose(out);

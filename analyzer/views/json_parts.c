@@ -37,7 +37,7 @@ json_t *bp_stack_json(const struct bp_profile *profile, int32_t stack)
     return places;
 }
 
-json_t *bp_trail_json(const struct bp_profile *profile, const struct bp_trail *trail)
+json_t *bp_trail_json(const struct bp_profile *profile, const struct bp_hops *trail)
 {
     json_t *stacks = json_array();
     for (size_t hop = 0; hop < bp_hop_count(trail); hop++)

@@ -10,7 +10,7 @@
 
 json_t *bp_place_json(const struct bp_profile *profile, const struct bp_place *place);
 json_t *bp_stack_json(const struct bp_profile *profile, int32_t stack); /* innermost first */
-json_t *bp_trail_json(const struct bp_profile *profile, const struct bp_trail *trail);
+json_t *bp_trail_json(const struct bp_profile *profile, const struct bp_hops *trail);
 json_t *bp_literal_json(const struct bp_profile *profile, int32_t literal); /* with its captures */
 json_t *bp_counts_json(const struct bp_counts *counts);
 json_t *bp_hot_spot_json(const struct bp_profile *profile, const struct bp_hot_spot *spot);

@@ -124,7 +124,7 @@ void bp_put_callers(const struct bp_pen *pen, int indent, int32_t stack, size_t 
         bp_put(pen, BP_DIM, "%*s... %s\n", indent, "", bp_counted(hidden, "more caller").text);
 }
 
-void bp_put_trail(const struct bp_pen *pen, int indent, const struct bp_trail *trail, size_t limit)
+void bp_put_trail(const struct bp_pen *pen, int indent, const struct bp_hops *trail, size_t limit)
 {
     for (size_t hop = 0; hop < bp_hop_count(trail); hop++) {
         const struct bp_place *place = bp_stack_place(pen->profile, trail->stacks[hop]);

@@ -37,4 +37,4 @@ bool bp_has_callers(const struct bp_pen *pen, int32_t stack);
 
 /* Whole lines: where each hop was queued from, with at most `limit` callers. `trail` may be NULL.
  */
-void bp_put_trail(const struct bp_pen *pen, int indent, const struct bp_trail *trail, size_t limit);
+void bp_put_trail(const struct bp_pen *pen, int indent, const struct bp_hops *trail, size_t limit);

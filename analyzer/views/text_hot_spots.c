@@ -37,7 +37,7 @@ static void put_times(const struct bp_pen *pen, const struct bp_hot_spot *spot)
             continue;
         bp_put(pen, BP_PLAIN, "%*s%-4s median %s, 99%% %s, total %s", DETAIL, "",
                bp_time_kind_names[kind], bp_elapsed(times->p50_us).text,
-               bp_elapsed(times->p99_us).text, bp_elapsed((double)times->total_us).text);
+               bp_elapsed(times->p99_us).text, bp_elapsed(times->unrounded_total_us).text);
         if (times->is_estimate)
             bp_put(pen, BP_DIM, " (from %s)", bp_counted(times->samples, "sample").text);
         bp_put(pen, BP_PLAIN, "\n");

@@ -66,7 +66,7 @@ struct bp_literal {
 
 /* The stack that copied the running block, then the one that copied the block running there, and
  * so on. It ends at the first BP_NONE. */
-struct bp_trail {
+struct bp_hops {
     int32_t stacks[BP_MOST_HOPS];
 };
 
@@ -78,7 +78,7 @@ struct bp_site {
     int32_t process, root; /* derived; the outermost site among its parents, or itself */
     int64_t count, size, freed, peak, invocations, freed_at_once, at_peak, freed_uninvoked,
         freed_elsewhere, reachable, rises, peak_us, uninvoked;
-    struct bp_trail queued_from;
+    struct bp_hops queued_from;
     size_t first_time, time_count; /* derived: its rows in the profile's table of times */
 };
 
@@ -100,7 +100,7 @@ struct bp_misuse {
     int32_t stack, literal, copy_site, release_site, ended;
     int64_t count, offset;
     bool cell, crashed;
-    struct bp_trail queued_from;
+    struct bp_hops queued_from;
     enum bp_word_kind word; /* what debug information says lies at `offset` */
     const char *pointer;    /* its name, such as "request.path", for BP_WORD_POINTER */
     int32_t process;        /* derived */

@@ -53,12 +53,12 @@ const void *bp_state_record(const struct bp_state_index *index, bp_ref ref)
     return index->bytes.pieces[offset >> bits] + (offset & (((size_t)1 << bits) - 1));
 }
 
-struct bp_trail_record bp_state_trail(const struct bp_record *record)
+struct bp_hops_record bp_state_trail(const struct bp_record *record)
 {
     size_t offset = least_size[record->type == BP_RECORD_SITE ? BP_RECORD_SITE : BP_RECORD_MISUSE];
-    if ((size_t)record->units * BP_UNIT < offset + sizeof(struct bp_trail_record))
-        return (struct bp_trail_record){0};
-    return *(const struct bp_trail_record *)((const char *)record + offset);
+    if ((size_t)record->units * BP_UNIT < offset + sizeof(struct bp_hops_record))
+        return (struct bp_hops_record){0};
+    return *(const struct bp_hops_record *)((const char *)record + offset);
 }
 
 /* NULL if `ref` lies outside the state. */
@@ -95,7 +95,7 @@ static bool use_stack(struct bp_state_index *index, bp_ref stack, bool by_child)
 
 static bool use_trail(struct bp_state_index *index, const void *record)
 {
-    struct bp_trail_record trail = bp_state_trail(record);
+    struct bp_hops_record trail = bp_state_trail(record);
     bool is_sound = true;
     for (size_t hop = 0; hop < BP_MOST_HOPS; hop++)
         is_sound &= use_stack(index, trail.stacks[hop], false);

@@ -32,7 +32,7 @@ const char *bp_state_index_build(struct bp_state_index *index, struct bp_state_b
 const void *bp_state_record(const struct bp_state_index *index, bp_ref ref);
 
 /* Of a site or a misuse. Empty in version 1. */
-struct bp_trail_record bp_state_trail(const struct bp_record *record);
+struct bp_hops_record bp_state_trail(const struct bp_record *record);
 
 /* The place of a module, frame, stack, literal, site or tally among those of its type. It is
  * BP_NONE if `ref` is no such record, and for a stack that is only a stretch of one longer stack.

@@ -116,7 +116,7 @@ struct bp_watched_capture {
 
 /* The stack that copied the running block, then the one that copied the block running there, and
  * so on. It ends at the first 0. */
-struct bp_trail_record {
+struct bp_hops_record {
     bp_ref stacks[BP_MOST_HOPS];
 };
 
@@ -131,7 +131,7 @@ struct bp_site_record {
     int64_t live, peak;
     uint64_t peak_us, reachable;
     struct bp_watched_capture watched[BP_WATCHED_CAPTURES];
-    struct bp_trail_record queued_from; /* version 2 */
+    struct bp_hops_record queued_from; /* version 2 */
 };
 
 /* What a call stack's hash led to in the running process. */
@@ -172,7 +172,7 @@ struct bp_misuse_record {
     uint32_t offset;
     uint64_t count;
     uint8_t crashed;
-    _Alignas(BP_UNIT) struct bp_trail_record queued_from; /* version 2 */
+    _Alignas(BP_UNIT) struct bp_hops_record queued_from; /* version 2 */
 };
 
 /* One bucket of a site's times. Each sample adds the events that it stands for. */

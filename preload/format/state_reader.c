@@ -136,10 +136,10 @@ static void add_tally(const struct bp_state_index *index, const struct bp_tally 
         site->last_release = bp_state_number(index, tally->last_release, BP_RECORD_SITE);
 }
 
-static struct bp_trail trail_entry(struct reading *reading, const struct bp_record *record)
+static struct bp_hops trail_entry(struct reading *reading, const struct bp_record *record)
 {
-    struct bp_trail_record saved = bp_state_trail(record);
-    struct bp_trail trail;
+    struct bp_hops_record saved = bp_state_trail(record);
+    struct bp_hops trail;
     for (size_t hop = 0; hop < BP_MOST_HOPS; hop++)
         trail.stacks[hop] = number(reading, saved.stacks[hop], BP_RECORD_STACK);
     return trail;

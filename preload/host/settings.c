@@ -92,7 +92,7 @@ static const char *apply(struct bp_settings *settings, const char *variable)
         return accepted ? NULL : setting->expected;
     }
     return "the settings are " PREFIX "OUTPUT, _ARGUMENTS, _JSON, _CHILDREN, _GUARDS, _TIMES, "
-                                      "_RUNTIME, _EXITCODE and _PROGRAMS";
+           "_RUNTIME, _EXITCODE and _PROGRAMS";
 }
 
 void bp_settings_parse(struct bp_settings *settings, char *const *environment,

@@ -9,7 +9,7 @@ struct bp_site_key {
     enum bp_site_kind kind;
     bp_ref stack, literal, parent;
     uint64_t size;
-    struct bp_trail_record queued_from;
+    struct bp_hops_record queued_from;
 };
 
 /* Adds the record, as bp_record_add does, unless one of this type has the key. */

@@ -71,7 +71,7 @@ static const struct bp_site_record *queued_site(struct bp_context *context, cons
 }
 
 /* When work comes round to a stack that it has been at before, the trail is as it was then. */
-static struct bp_trail_record extend(const struct bp_site_record *copy, bp_ref stack)
+static struct bp_hops_record extend(const struct bp_site_record *copy, bp_ref stack)
 {
     bp_ref hops[1 + BP_MOST_HOPS] = {copy->stack};
     for (size_t hop = 0; hop < BP_MOST_HOPS; hop++)
@@ -79,7 +79,7 @@ static struct bp_trail_record extend(const struct bp_site_record *copy, bp_ref s
     size_t first = 0;
     for (size_t hop = 0; hop < BP_LENGTH(hops); hop++)
         first = hops[hop] == stack ? hop + 1 : first;
-    struct bp_trail_record trail = {0};
+    struct bp_hops_record trail = {0};
     for (size_t hop = 0; hop < BP_MOST_HOPS && first + hop < BP_LENGTH(hops); hop++)
         trail.stacks[hop] = hops[first + hop];
     return trail;

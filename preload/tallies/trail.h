@@ -20,7 +20,7 @@ BP_INLINE void bp_runner_set(struct bp_context *context, uintptr_t slot, bp_ref 
 }
 
 struct bp_found_trail {
-    struct bp_trail_record trail;
+    struct bp_hops_record trail;
     uint8_t runner; /* 1 + the index of the outermost queued block's, or 0 if none is running */
 };
 

@@ -179,6 +179,10 @@ Test(live, top_takes_keys_and_gives_the_terminal_back)
     TMUX("send-keys", "l");
     const char *screen = await_screen("Sorted by live");
     cr_expect_lt(strstr(screen, "in hoard"), strstr(screen, "in churn"), "%s", screen);
+    TMUX("send-keys", "r");
+    screen = await_screen("Sorted by run");
+    expect_contains(screen, "wait    run/s  where");
+    expect_contains(screen, "in churn");
     TMUX("send-keys", "q");
     expect_contains(await_screen("restored"), "earlier\nstatus 0\n");
     TMUX("kill-server");

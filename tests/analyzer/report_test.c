@@ -20,7 +20,7 @@ Test(report, ranks_by_copies_bytes_or_calls)
 {
     tour_build(NULL);
     const char *profile = TOUR_RUN("churn", "large", "escape");
-    expect_tour_line(REPORT_JSON(profile), "hot_spots.0.location", "copy");
+    expect_tour_line(REPORT_JSON(profile), "hot_spots.0.location", "churn");
     expect_tour_line(REPORT_JSON("--sort", "bytes", profile), "hot_spots.0.location", "large");
     expect_tour_line(REPORT_JSON("--sort", "calls", profile), "literals.0.literal.location",
                      "escaped");

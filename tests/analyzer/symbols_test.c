@@ -3,7 +3,7 @@
 
 static void expect_lines(const json_t *report)
 {
-    expect_tour_line(report, "hot_spots.0.location", "copy");
+    expect_tour_line(report, "hot_spots.0.wrapper", "copy");
     expect_tour_line(report, "hot_spots.0.literal.location", "churn");
     cr_expect_str_eq(string_at(report, "hot_spots.0.literal.captures.0.name"), "i");
 }
@@ -94,7 +94,7 @@ Test(symbols, a_damaged_package_leaves_the_lines)
     scratch_write("index", "a header that promises more than there is");
     RUN_OK("llvm-objcopy", "--remove-section=.debug_cu_index",
            "--add-section=.debug_cu_index=index", "tour.dwp");
-    expect_tour_line(report_from_elsewhere(profile), "hot_spots.0.location", "copy");
+    expect_tour_line(report_from_elsewhere(profile), "hot_spots.0.wrapper", "copy");
 }
 
 Test(symbols, dwarf_that_dwz_moved_to_a_shared_file)
@@ -241,7 +241,7 @@ Test(symbols, a_symbolized_profile_reads_the_same_without_binary_or_source)
     const char *json = REPORT_TEXT("-fjson", raw), *text = REPORT_TEXT(raw);
     RUN_OK(PATH_BLOCKPROF, "symbolize", "-o", "whole.json", raw);
     RUN_OK("rm", "tour", "tour.c");
-    expect_contains(text, "task copy = Block_copy(work);");
+    expect_contains(text, "// @churn");
     cr_expect_str_eq(REPORT_TEXT("whole.json"), text);
     cr_expect_str_eq(REPORT_TEXT("-fjson", "whole.json"), json);
 }
@@ -250,14 +250,14 @@ Test(symbols, source_lines_are_left_out_on_request_or_when_the_file_was_edited)
 {
     program_build((struct program){
         .source = scratch_write("tour.c", scratch_read(source_path(TOUR_SOURCE)))});
-    expect_lacks(REPORT_TEXT("--no-source", TOUR_RUN("churn")), "@copy");
+    expect_lacks(REPORT_TEXT("--no-source", TOUR_RUN("churn")), "@churn");
     RUN_OK(PATH_BLOCKPROF, "run", "--no-source", "-o", "bare.json", "./tour", "churn");
-    expect_lacks(scratch_read("bare.json"), "@copy");
+    expect_lacks(scratch_read("bare.json"), "@churn");
     RUN_OK("touch", "-d", "+1 hour", "tour.c");
-    expect_lacks(REPORT_TEXT(TOUR_RUN("churn")), "@copy");
+    expect_lacks(REPORT_TEXT(TOUR_RUN("churn")), "@churn");
 }
 
-Test(symbols, a_hot_spot_leads_with_the_users_call_to_libdispatch_even_if_that_is_a_jump)
+Test(symbols, a_hot_spot_names_the_users_call_to_libdispatch_even_if_that_is_a_jump)
 {
     static const char source[] = "tests/analyzer/programs/submit.c";
     for (const char *const *flags =
@@ -266,7 +266,7 @@ Test(symbols, a_hot_spot_leads_with_the_users_call_to_libdispatch_even_if_that_i
         program_build((struct program){source, *flags, .runtime = RUNTIME_SWIFT});
         RUN_OK(PATH_BLOCKPROF, "run", "-o", "submit.json", "./submit");
         json_t *spot = json_at(REPORT_JSON("submit.json"), "hot_spots.0");
-        cr_expect_eq(integer_at(spot, "location.line"), marked_line(source, "async"), "%s", *flags);
+        cr_expect_eq(integer_at(spot, "wrapper.line"), marked_line(source, "async"), "%s", *flags);
         cr_expect_str_eq(string_at(spot, "through"), "dispatch_async");
         cr_expect_eq(integer_at(spot, "copies"), 1000);
         cr_expect_eq(integer_at(spot, "freed_elsewhere"), 1000);
