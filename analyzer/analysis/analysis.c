@@ -86,6 +86,7 @@ static void find_bugs(struct bp_analysis *analysis, struct bp_scope scope,
     analysis->findings = finish(&findings);
     analysis->hints = finish(&hints);
     analysis->reachable = finish(&reachable);
+    bp_continue_traces(analysis, scope, unreachable);
 }
 
 struct bp_analysis *bp_analyze(struct bp_profile *profile,

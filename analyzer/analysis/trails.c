@@ -2,12 +2,10 @@
 
 #include "analyzer/base/array.h"
 
-static bool tells_more(const struct bp_analysis *analysis, const struct bp_site *a,
-                       const struct bp_site *b)
+static bool tells_more(const struct bp_site *sites, const int64_t *lost_by_site,
+                       const struct bp_site *a, const struct bp_site *b)
 {
-    const struct bp_site *sites = analysis->profile->sites;
-    int order =
-        BP_COMPARE(analysis->leaked_by_site[a - sites], analysis->leaked_by_site[b - sites]);
+    int order = BP_COMPARE(lost_by_site[a - sites], lost_by_site[b - sites]);
     order = order ? order : BP_COMPARE(a->count - a->freed, b->count - b->freed);
     return order ? order > 0 : a->count > b->count;
 }
@@ -23,14 +21,15 @@ static const struct bp_hops *trail_of(const struct bp_profile *profile,
     return site ? &site->queued_from : NULL;
 }
 
-void bp_continue_traces(struct bp_analysis *analysis)
+void bp_continue_traces(struct bp_analysis *analysis, struct bp_scope scope,
+                        const int64_t *lost_by_site)
 {
     const struct bp_profile *profile = analysis->profile;
     g_autofree const struct bp_site **by_stack =
         g_new0(const struct bp_site *, profile->stack_count + 1);
-    for (size_t i = 0; i < profile->site_count; i++) {
+    BP_FOR_EACH_ROW (i, scope.sites) {
         const struct bp_site *site = &profile->sites[i], **best = &by_stack[site->stack + 1];
-        if (!*best || tells_more(analysis, site, *best))
+        if (!*best || tells_more(profile->sites, lost_by_site, site, *best))
             *best = site;
     }
     const struct bp_findings lists[] = {analysis->findings, analysis->hints, analysis->reachable};

@@ -107,13 +107,12 @@ class HotSpots {
 
     /* Percentiles are for all processes, so a view of one shows only its total. */
     timeColumn(name, title, hint) {
-        const isWhole = spot => spot.sites.length === this.wholeSizes.get(spot.row);
         const percentile = (spot, which) => this.rows[`${name}_${which}_ns`][spot.row] / 1000;
         const key = spot =>
-            isWhole(spot) ? this.rows[`${name}_us`][spot.row] : this.total(spot, `${name}_us`);
+            this.isWhole(spot) ? this.rows[`${name}_us`][spot.row] : this.total(spot, `${name}_us`);
         const cell = spot => percentile(spot, 'p50') < 0 ? UNKNOWN : [
             format.elapsed(key(spot)),
-            isWhole(spot) &&
+            this.isWhole(spot) &&
                 [
                     element(
                         'div.remark', null, `median ${format.elapsed(percentile(spot, 'p50'))}`),
