@@ -13,7 +13,7 @@ struct backlog {
     struct bp_hot_spot jobs; /* its copies of one literal, without the blocks that wrap them */
     int64_t waiting;         /* at the end */
     int64_t retained_bytes;  /* by what is alive at the end; 0 if unknown */
-    const char *suspended;   /* the queue that holds them, or NULL */
+    bool is_suspended;       /* the queue that holds them */
 };
 
 /* A library that wraps each job in a block of its own may never call that one. */
@@ -34,12 +34,27 @@ static int32_t job_literal(const struct bp_profile *profile, const struct bp_hot
     return literal;
 }
 
-static const char *suspended_queue(const struct bp_leak *holding)
+static bool is_on_suspended_queue(const struct bp_leak *holding)
 {
     for (size_t i = 0; i < holding->path_length; i++) {
-        const char *type = holding->path[i].type;
-        if (type && g_str_has_prefix(type, BP_SUSPENDED_QUEUE))
-            return type;
+        if (g_strcmp0(holding->path[i].type, BP_SUSPENDED_QUEUE) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* "outbox -> suspended queue -> block", or NULL. */
+static const char *path_to_queue(const struct bp_findings *reachable, int32_t stack)
+{
+    for (size_t i = 0; i < reachable->count; i++) {
+        const struct bp_finding *kept = &reachable->items[i];
+        bool was_copied_there = false;
+        for (size_t at = 0; at < kept->stack_count; at++)
+            was_copied_there |= kept->stacks[at] == stack;
+        for (size_t at = 0; was_copied_there && at < kept->path_count; at++) {
+            if (strstr(kept->paths[at].text, BP_SUSPENDED_QUEUE))
+                return kept->paths[at].text;
+        }
     }
     return NULL;
 }
@@ -58,7 +73,7 @@ static void add_holdings(const struct bp_profile *profile, const struct bp_hot_s
         if (!backlog || holding->fate != BP_FATE_REACHABLE)
             continue;
         backlog->retained_bytes += holding->retained_bytes;
-        backlog->suspended = backlog->suspended ? backlog->suspended : suspended_queue(holding);
+        backlog->is_suspended |= is_on_suspended_queue(holding);
     }
 }
 
@@ -103,7 +118,7 @@ static bool *find_submitted_literals(const struct bp_profile *profile)
 static bool is_backlog(const struct backlog *backlog, bool submitted)
 {
     const struct bp_times *wait = &backlog->spot->times[BP_TIME_WAIT];
-    return (backlog->waiting && backlog->suspended) ||
+    return (backlog->waiting && backlog->is_suspended) ||
            (submitted && backlog->waiting >= LEAST_NEVER_RUN) ||
            (backlog->jobs.peak_blocks >= LEAST_PEAK && wait->p99_us >= LEAST_WAIT_US &&
             (submitted || wait->behind != BP_NONE));
@@ -127,8 +142,9 @@ static void tell_of_waits(GString *text, const struct bp_profile *profile,
                            label, bp_elapsed(run.p50_us).text);
 }
 
-static const char *explain(struct bp_profile *profile, const struct backlog *backlog)
+static const char *explain(const struct bp_analysis *analysis, const struct backlog *backlog)
 {
+    struct bp_profile *profile = analysis->profile;
     g_autoptr(GString) text = g_string_new(NULL);
     tell_of_waits(text, profile, backlog->spot);
     if (backlog->waiting)
@@ -138,22 +154,26 @@ static const char *explain(struct bp_profile *profile, const struct backlog *bac
         g_string_append_printf(text, ", and kept %s alive", bp_bytes(backlog->retained_bytes).text);
     if (backlog->waiting)
         g_string_append(text, ". ");
-    g_string_append(text, backlog->suspended
+    const char *path = path_to_queue(&analysis->reachable, backlog->spot->stack);
+    if (path)
+        g_string_append_printf(text, "The queue is at %s. ", path);
+    g_string_append(text, backlog->is_suspended
                               ? "Resume the queue, or stop giving it work while it is suspended."
                               : "Make this line wait or drop work when the queue is long, or move "
                                 "the slow work to a queue of its own.");
     return bp_profile_text(profile, text->str);
 }
 
-static struct bp_advice advice_on(struct bp_profile *profile, const struct backlog *backlog)
+static struct bp_advice advice_on(const struct bp_analysis *analysis, const struct backlog *backlog)
 {
+    struct bp_profile *profile = analysis->profile;
     const struct bp_hot_spot *spot = backlog->spot, *jobs = &backlog->jobs;
     int64_t each = spot->counts.bytes / jobs->counts.copies;
     int64_t bytes =
         MAX(MIN(jobs->peak_blocks, jobs->counts.copies) * each, backlog->retained_bytes);
     const char *title =
-        backlog->suspended && backlog->waiting
-            ? bp_profile_format(profile, "backlog: a %s was left with %s in it", backlog->suspended,
+        backlog->is_suspended && backlog->waiting
+            ? bp_profile_format(profile, "backlog: a suspended queue was left with %s in it",
                                 bp_counted(backlog->waiting, "block").text)
             : bp_profile_format(profile, "backlog: %s%s piled up waiting to be run",
                                 jobs->peak_is_exact ? "" : "at least ",
@@ -161,7 +181,7 @@ static struct bp_advice advice_on(struct bp_profile *profile, const struct backl
     return (struct bp_advice){
         .kind = BP_ADVICE_BACKLOG,
         .title = title,
-        .action = explain(profile, backlog),
+        .action = explain(analysis, backlog),
         .saving = bp_profile_format(profile, "the %s that they held", bp_bytes(bytes).text),
         .place = spot->place,
         .literal = jobs->literal,
@@ -187,7 +207,8 @@ void bp_advise_on_backlogs(struct bp_analysis *analysis)
         count_jobs(analysis, &backlogs[i]);
         if (backlogs[i].jobs.counts.copies &&
             is_backlog(&backlogs[i], submitted[backlogs[i].jobs.literal]))
-            *BP_APPEND(analysis->advice, analysis->advice_count) = advice_on(profile, &backlogs[i]);
+            *BP_APPEND(analysis->advice, analysis->advice_count) =
+                advice_on(analysis, &backlogs[i]);
     }
     bp_hot_spots_clear(&regrouped);
 }

@@ -341,8 +341,9 @@ static int time_by_site(const void *a, const void *b, G_GNUC_UNUSED void *contex
     return BP_COMPARE(((const struct bp_time *)a)->site, ((const struct bp_time *)b)->site);
 }
 
-static void give_sites_their_times(struct bp_profile *profile, const struct bp_process *process)
+static void give_sites_their_times(struct bp_profile *profile)
 {
+    const struct bp_process *process = &profile->processes[profile->process_count - 1];
     if (!process->time_count)
         return;
     BP_SORT(&profile->times[process->first_time], process->time_count, time_by_site, NULL);
@@ -396,7 +397,7 @@ static void merge_list(struct merging *merging, const union bp_entry *owner,
     if (type == BP_ENTRY_SITE)
         renumber_forward(merging, &at);
     else if (type == BP_ENTRY_TIME && !merging->failed)
-        give_sites_their_times(merging->profile, at.owner->kept);
+        give_sites_their_times(merging->profile);
     merging->at = at.owner;
 }
 

@@ -96,7 +96,8 @@ static void put_traffic(const struct bp_pen *pen, const struct bp_analysis *anal
         if (totals->wait_samples)
             bp_put(pen, BP_PLAIN, "%s waiting to start, ",
                    bp_elapsed((double)totals->wait_us).text);
-        bp_put(pen, BP_PLAIN, "sampled where blocks are many\n");
+        bp_put(pen, BP_PLAIN, "sampled where blocks are many%s\n",
+               totals->run_samples ? "" : "; no run was timed");
     }
 }
 

@@ -6,7 +6,7 @@
 
 #define BP_FORMAT_NAME "blockprof"
 #define BP_STATE_SUFFIX ".state"
-#define BP_SUSPENDED_QUEUE "suspended queue" /* starts the type of such a step */
+#define BP_SUSPENDED_QUEUE "suspended queue" /* the type of such a step */
 #define BP_HEX_DIGITS "0123456789abcdef"
 enum { BP_FORMAT_VERSION = 1, BP_NONE = -1, BP_MOST_HOPS = 4 };
 

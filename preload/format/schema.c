@@ -31,10 +31,14 @@ static const char *const word_kinds[] = {BP_WORD_KINDS(BP_NAME) NULL};
 #define SPARSE .rules = BP_SPARSE
 #define NOT_NONE .rules = (BP_REQUIRED | BP_NOT_NONE)
 
-#define HOP(entry, label, hop) \
-    NAMED(label, entry.queued_from.stacks[hop], REFERENCE, SPARSE, .target = BP_ENTRY_STACK)
-#define TRAIL_FIELDS(entry) HOP(entry, "queued_from", 0), HOP(entry, "queued_from_2", 1), \
-    HOP(entry, "queued_from_3", 2), HOP(entry, "queued_from_4", 3)
+#define HOP(label, path) NAMED(label, path, REFERENCE, SPARSE, .target = BP_ENTRY_STACK)
+/* NOLINTBEGIN(bugprone-macro-parentheses): `entry` is part of a member's name */
+#define TRAIL_FIELDS(entry)                            \
+    HOP("queued_from", entry.queued_from.stacks[0]),   \
+    HOP("queued_from_2", entry.queued_from.stacks[1]), \
+    HOP("queued_from_3", entry.queued_from.stacks[2]), \
+    HOP("queued_from_4", entry.queued_from.stacks[3])
+/* NOLINTEND(bugprone-macro-parentheses) */
 _Static_assert(BP_MOST_HOPS == 4, "each hop has a field");
 
 #define LEAK_FIELDS                                            \

@@ -17,12 +17,6 @@ struct continuation {
     uintptr_t next, voucher, function, context, data, other;
 };
 
-struct queue {
-    uintptr_t object[7];
-    uint64_t state, serial_number;
-    uintptr_t label;
-};
-
 struct thread_data {
     pid_t id;
     uintptr_t queue, frame, cache;
@@ -90,18 +84,11 @@ static struct bp_node *hidden_target(struct bp_graph *graph, const struct bp_nod
     return node->traits & BP_IS_REGISTRATION ? source_of(graph, node) : NULL;
 }
 
-/* The top bits of its state count suspensions. A label that was copied may be the program's data.
- */
-static void describe_if_suspended(struct bp_graph *graph, const struct bp_node *node,
-                                  struct bp_step_description *step)
+/* The top bits of its state count suspensions. */
+static bool is_suspended(struct bp_graph *graph, const struct bp_node *queue)
 {
-    enum { SUSPENSION_SHIFT = 57 };
-    if (!(bp_node_word(graph, node, offsetof(struct queue, state)) >> SUSPENSION_SHIFT))
-        return;
-    const char *label = bp_image_constant_text(
-        graph->image, bp_node_word(graph, node, offsetof(struct queue, label)));
-    (void)snprintf(step->type, sizeof step->type,
-                   label ? BP_SUSPENDED_QUEUE " '%s'" : BP_SUSPENDED_QUEUE, label);
+    enum { STATE = 56, SUSPENSION_SHIFT = 57 };
+    return bp_node_word(graph, queue, STATE) >> SUSPENSION_SHIFT;
 }
 
 static void describe(struct bp_graph *graph, const struct bp_node *node, size_t offset,
@@ -111,11 +98,12 @@ static void describe(struct bp_graph *graph, const struct bp_node *node, size_t 
     const struct object_type *type =
         node->traits & BP_IS_REGISTRATION ? NULL : bp_type_of(graph, node);
     step->kind = BP_STEP_DISPATCH;
-    (void)snprintf(step->type, sizeof step->type, "%s", type ? type->name : "");
+    const char *name = type ? type->name : "";
+    if (type && type->family == QUEUE_FAMILY && is_suspended(graph, node))
+        name = BP_SUSPENDED_QUEUE;
+    (void)snprintf(step->type, sizeof step->type, "%s", name);
     (void)snprintf(step->field, sizeof step->field, "%s",
                    type && offset == CONTEXT ? ".context" : "");
-    if (type && type->family == QUEUE_FAMILY)
-        describe_if_suspended(graph, node, step);
 }
 
 const struct bp_language bp_dispatch_language = {

@@ -45,6 +45,11 @@ static bool parse_runtime(const char *value, void *place)
     return parse_word(value, (const char *const[]){"auto", "own", "host", NULL}, place);
 }
 
+static bool parse_times(const char *value, void *place)
+{
+    return parse_word(value, (const char *const[]){"0", "1", "always", NULL}, place);
+}
+
 static bool parse_status(const char *value, void *place)
 {
     char *end;
@@ -74,7 +79,7 @@ static const struct setting {
     SETTING("JSON", json, parse_switch, "1", "0 or 1"),
     SETTING("CHILDREN", children, parse_switch, "1", "0 or 1"),
     SETTING("GUARDS", guards, parse_switch, "1", "0 or 1"),
-    SETTING("TIMES", times, parse_switch, "1", "0 or 1"),
+    SETTING("TIMES", times, parse_times, "1", "0, 1 or always"),
     SETTING("RUNTIME", runtime, parse_runtime, "auto", "auto, own or host"),
     SETTING("EXITCODE", exit_code, parse_status, "0", "a number from 0 to 255"),
 };

@@ -7,13 +7,15 @@
 #define BP_DEFAULT_OUTPUT "blockprof.%e.%p.json"
 
 enum bp_runtime_choice { BP_RUNTIME_AUTO, BP_RUNTIME_OWN, BP_RUNTIME_HOST };
+enum bp_times_choice { BP_TIMES_NEVER, BP_TIMES_UNSEEN, BP_TIMES_ALWAYS };
 
 struct bp_settings {
     char output[PATH_MAX], programs[PATH_MAX];
-    int json, children, guards, times; /* 0 or 1 */
-    int runtime;                       /* enum bp_runtime_choice */
-    int arguments;                     /* 1 records the command line, which may hold passwords */
-    int exit_code;                     /* 0 leaves the status alone */
+    int json, children, guards; /* 0 or 1 */
+    int times;                  /* enum bp_times_choice */
+    int runtime;                /* enum bp_runtime_choice */
+    int arguments;              /* 1 records the command line, which may hold passwords */
+    int exit_code;              /* 0 leaves the status alone */
 };
 
 extern struct bp_settings bp_settings;

@@ -16,6 +16,7 @@
 #include "preload/stacks/rules.h"
 #include "preload/tallies/catalog.h"
 #include "preload/tallies/recording.h"
+#include "preload/times/clock.h"
 #include <dlfcn.h>
 
 void __gmon_start__(void);
@@ -66,6 +67,8 @@ static void guard_literals(struct bp_loaded_module *module)
     uint32_t unread = bp_guards_find(module);
     if (!bp_process_may_patch())
         return;
+    if (module->guards)
+        bp_timing_admit(module->link_map);
     bp_guards_install(module);
     bp_header->unguarded += unread;
     for (const struct bp_guard *guard = module->guards; guard; guard = guard->next) {

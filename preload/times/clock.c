@@ -29,7 +29,20 @@ void bp_timing_start(void)
     bool is_traced = false;
     bp_each_line("/proc/self/status", note_tracer, &is_traced);
     bp_store(times_waits, true);
-    bp_store(times_runs, !is_traced && !bp_has_sanitizer());
+    bp_store(times_runs,
+             bp_settings.times == BP_TIMES_ALWAYS || (!is_traced && !bp_has_sanitizer()));
+}
+
+/* `backtrace` is not among them: we stand in for it. */
+void bp_timing_admit(const struct link_map *module)
+{
+    static const char *const walkers[] = {"_Unwind_Backtrace", "unw_backtrace", "unw_step",
+                                          "_UL" BP_LIBUNWIND_ARCH "_step",
+                                          "_U" BP_LIBUNWIND_ARCH "_step"};
+    for (size_t i = 0; i < BP_LENGTH(walkers) && bp_settings.times != BP_TIMES_ALWAYS; i++) {
+        if (bp_module_imports(module, walkers[i]))
+            bp_store(times_runs, false);
+    }
 }
 
 bool bp_may_time_waits(void)

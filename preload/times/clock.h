@@ -2,13 +2,18 @@
  * function's first instruction, so it goes round libc, whose clock a program may have replaced. */
 #pragma once
 #include "preload/common/hints.h"
+#include <link.h>
 
 /* Call exclusively, once the settings are read. */
 void bp_timing_start(void);
 
+/* Call exclusively, for a module that has literals. */
+void bp_timing_admit(const struct link_map *module);
+
 bool bp_may_time_waits(void);
 
-/* Also false where a diverted return would show: under a debugger or a sanitizer. */
+/* Also false where a diverted return would show: under a debugger or a sanitizer, and once a
+ * module with literals can walk its own stack. */
 bool bp_may_time_runs(void);
 
 uint64_t bp_nanoseconds(void);

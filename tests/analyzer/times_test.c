@@ -98,7 +98,7 @@ Test(times, diff_shows_a_block_that_only_became_slower)
     json_t *diff = parse_json(OUTPUT_OF("diff", "-f", "json", "profile.json", "slower.json"));
     json_t *spot = item_at(diff, "hot_spots", "slow");
     expect_text(string_at(spot, "change"), "grew");
-    cr_expect_geq(integer_at(spot, "new.run"), SLOW_JOBS * 100000);
+    cr_expect_geq(integer_at(spot, "new.run"), SLOW_JOBS * 100000LL);
     cr_expect_eq(
         RUN(PATH_BLOCKPROF, "diff", "--threshold", "5", "profile.json", "slower.json").status, 0);
     cr_expect_eq(

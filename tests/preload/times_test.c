@@ -27,7 +27,8 @@ Test(times, a_timed_call_may_end_in_any_way)
              LIST("-O0 -g", "-O2 -g", "-O2 -static-libgcc -static-libstdc++");
          *flags; flags++) {
         const char *program = build_timed_calls(*flags);
-        struct recording timed = RECORD(program);
+        struct recording timed =
+            record((struct command){.argv = LIST(program), .env = LIST("BLOCKPROF_TIMES=always")});
         cr_expect_eq(timed.outcome.status, 0, "%s: %s", *flags, timed.outcome.err);
         cr_expect_str_eq(timed.outcome.out, RUN_OK(program).out);
         cr_expect_geq(time_sum(timed.process, BP_TIME_RUN, TIME_SAMPLES), 5);
@@ -40,4 +41,11 @@ Test(times, a_setting_turns_them_off)
         (struct command){.argv = LIST(build_timed_calls(NULL)), .env = LIST("BLOCKPROF_TIMES=0")});
     cr_expect_eq(json_array_size(json_at(untimed.process, "times")), 0);
     cr_expect_gt(column_sum(untimed.process, BP_SITE_COPY, BP_COLUMN_INVOCATIONS), 40);
+}
+
+Test(times, runs_are_not_timed_in_a_program_that_could_see_the_stub)
+{
+    struct recording run = RECORD(build_timed_calls(NULL));
+    cr_expect_eq(time_sum(run.process, BP_TIME_RUN, TIME_SAMPLES), 0);
+    cr_expect_gt(time_sum(run.process, BP_TIME_WAIT, TIME_SAMPLES), 0);
 }

@@ -7,6 +7,7 @@
 #include <ucontext.h>
 
 #define BP_AUDIT_ARCH AUDIT_ARCH_X86_64
+#define BP_LIBUNWIND_ARCH "x86_64"
 #define BP_VDSO_CLOCK "__vdso_clock_gettime"
 
 enum {

@@ -1,7 +1,7 @@
 // Three jobs are still on a suspended queue at exit. That is no leak, but the queue is named.
 // expect: clean
 // needs: dispatch
-// says: suspended queue 'outbox' was left with 3 blocks
+// says: suspended queue was left with 3 blocks.*The queue is at outbox -> 
 #include <dispatch/dispatch.h>
 #include <stdio.h>
 
