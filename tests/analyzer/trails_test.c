@@ -41,8 +41,8 @@ Test(trails, stop_growing_when_blocks_post_one_another)
 {
     PROFILE_QUEUES(NULL, "ping", "30");
     PROFILE_AS("long.json", "./queues", "ping", "3000");
-    json_t *brief = json_load_file(scratch_path("profile.json"), 0, NULL);
-    json_t *lengthy = json_load_file(scratch_path("long.json"), 0, NULL);
+    json_t *brief = parse_json(scratch_read("profile.json"));
+    json_t *lengthy = parse_json(scratch_read("long.json"));
     cr_expect_eq(json_array_size(json_at(lengthy, "processes.0.sites")),
                  json_array_size(json_at(brief, "processes.0.sites")));
     json_t *spot = json_at(REPORT_JSON("long.json"), "hot_spots.0");

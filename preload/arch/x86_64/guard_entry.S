@@ -3,6 +3,13 @@
  * handler would then run there, and a collector would take it for the thread's. */
 #include "preload/arch/x86_64/scratch.inc"
 
+/* Its return address, and under Clang the registers that it saves. */
+#ifdef __clang__
+#define FIRST_HOOK_WORDS 3
+#else
+#define FIRST_HOOK_WORDS 1
+#endif
+
 /* The words below the stack pointer, from number `first` up to `end`. Uses rcx. */
 .macro MOVE_WORDS direction, first, end
     .set word, \first
@@ -35,18 +42,18 @@ FUNCTION bp_guard_entry
     endbr64
     FIND_SCRATCH
     MOVE_REGISTERS save
-    MOVE_WORDS save, 0, 1
+    MOVE_WORDS save, 0, FIRST_HOOK_WORDS
     LOAD_GUARD (%rsp)
     lea 8(%rsp), %rcx
     call bp_hook_invoke_heap
     FIND_SCRATCH
     test %al, %al
     jz 1f
-    MOVE_WORDS restore, 0, 1
+    MOVE_WORDS restore, 0, FIRST_HOOK_WORDS
     MOVE_REGISTERS restore
     ret
 
-1:  MOVE_WORDS save, 1, SCRATCH_WORD_COUNT
+1:  MOVE_WORDS save, FIRST_HOOK_WORDS, SCRATCH_WORD_COUNT
     LOAD_BLOCKS
     LOAD_GUARD (%rsp)
     lea 8(%rsp), %rcx
