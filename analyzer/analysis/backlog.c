@@ -130,8 +130,9 @@ static void tell_of_waits(GString *text, const struct bp_profile *profile,
     const struct bp_times *wait = &spot->times[BP_TIME_WAIT];
     if (!wait->samples)
         return;
-    g_string_append_printf(text, "Those that ran waited %s at the median, and up to %s. ",
-                           bp_elapsed(wait->p50_us).text, bp_elapsed(wait->p99_us).text);
+    g_string_append_printf(
+        text, "Those that ran waited %s at the median, and %s at the 99th percentile. ",
+        bp_elapsed(wait->p50_us).text, bp_elapsed(wait->p99_us).text);
     if (wait->behind == BP_NONE)
         return;
     const struct bp_place *place = bp_charged_place(profile, &profile->sites[wait->behind]);

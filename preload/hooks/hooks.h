@@ -24,4 +24,6 @@ void bp_hook_invoke(const struct Block_layout *first, const struct Block_layout 
 /* For a diverted return, through `slot`; and for an exception that has come to one. The first
  * leaves the vector registers alone, which may hold a result. */
 void bp_hook_return(uintptr_t slot);
-_Unwind_Reason_Code bp_hook_unwind(void);
+_Unwind_Reason_Code bp_hook_unwind(int version, _Unwind_Action action, uint64_t language,
+                                   struct _Unwind_Exception *exception,
+                                   struct _Unwind_Context *frame);

@@ -18,16 +18,20 @@ void bp_hook_return(uintptr_t slot)
     }
 }
 
-_Unwind_Reason_Code bp_hook_unwind(void)
+/* The unwinder keeps copies of the stub's address beside `frame`, and those must stay as they are.
+ */
+_Unwind_Reason_Code bp_hook_unwind(int version, _Unwind_Action action, uint64_t language,
+                                   struct _Unwind_Exception *exception,
+                                   struct _Unwind_Context *frame)
 {
-    bp_runs_abandon();
+    (void)version, (void)action, (void)language, (void)exception;
+    bp_runs_abandon_above(frame);
     return _URC_CONTINUE_UNWIND;
 }
 
 /* A tail call, so that the program sees neither a stub's frame nor this one. */
 BP_EXPORT int backtrace(void **addresses, int most)
 {
-    if (bp_own_context && bp_own_context->timing.run_count)
-        bp_runs_abandon();
+    bp_runs_abandon();
     return BP_NEXT(backtrace)(addresses, most);
 }

@@ -1,5 +1,6 @@
 #include "preload/times/runs.h"
 #include "preload/arch/return_stub.h"
+#include "preload/base/liberty.h"
 #include "preload/times/clock.h"
 #include "preload/times/histogram.h"
 #include "preload/times/recent_work.h"
@@ -51,15 +52,33 @@ void bp_run_end(struct bp_context *context, uintptr_t slot, uint64_t now)
     }
 }
 
-/* `runs` may lack a coroutine's calls, so it serves only to say where on the stack to start. */
+/* 0 if that is unknown. */
+static uintptr_t end_of_frame_holding(uintptr_t address)
+{
+    struct bp_registers registers;
+    struct bp_frame_walk walk;
+    struct bp_stack_frame frame;
+    bp_capture_registers(&registers);
+    struct bp_position here = bp_position_of(&registers);
+    bp_walk_start(&walk, &here, &bp_own_stack.range);
+    return bp_may_count() && bp_walk_to_frame_holding(&walk, address, &frame) ? frame.extent.end
+                                                                              : 0;
+}
+
 void bp_runs_abandon(void)
 {
-    struct bp_range live = {bp_own_stack.range.end, bp_own_stack.range.end};
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
     const struct bp_timing *timing = bp_own_context ? &bp_own_context->timing : NULL;
-    if (bp_within(&bp_own_stack.range, here))
-        live.start = here;
-    else if (timing && timing->run_count && is_diverted(timing->runs[timing->run_count - 1].slot))
-        live.start = timing->runs[timing->run_count - 1].slot;
-    bp_returns_restore(live);
+    for (uint32_t i = 0; timing && i < timing->run_count; i++) {
+        uintptr_t slot = timing->runs[i].slot;
+        if (is_diverted(slot))
+            bp_returns_restore((struct bp_range){slot, slot + sizeof slot});
+    }
+}
+
+void bp_runs_abandon_above(const void *variable)
+{
+    bp_runs_abandon();
+    uintptr_t start = end_of_frame_holding((uintptr_t)variable);
+    if (bp_within(&bp_own_stack.range, start))
+        bp_returns_restore((struct bp_range){start, bp_own_stack.range.end});
 }

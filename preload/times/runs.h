@@ -16,5 +16,8 @@ void bp_run_begin(struct bp_context *context, struct bp_tally *tally, uint64_t c
 /* For a call that has returned through `slot`. */
 void bp_run_end(struct bp_context *context, uintptr_t slot, uint64_t now);
 
-/* Gives every call on this thread's stack its own return address back. They go untimed. */
+/* Gives the calls that this thread is timing their own return addresses back. They go untimed. */
 void bp_runs_abandon(void);
+
+/* Also finds those that a coroutine has made it forget, above the frame that holds `variable`. */
+void bp_runs_abandon_above(const void *variable);

@@ -45,6 +45,8 @@ Test(export, pprof_totals_equal_ours)
                         scratch_printf("100%% of %lld%s total", integer_at(totals, *type),
                                        strstr(*type, "bytes") ? "B" : ""));
     const char *raw = pprof("-raw", "copies");
+    expect_contains(raw, "wait/microseconds run/microseconds");
+    expect_contains(pprof("-top", "run"), "handle_request");
     expect_contains(raw, "photo-server.c:47");
     expect_contains(raw, "in handle_request] program:[photo-server]");
 }

@@ -35,6 +35,15 @@ Test(times, a_timed_call_may_end_in_any_way)
     }
 }
 
+Test(times, an_exception_passes_a_timed_call_with_libunwind_as_the_unwinder)
+{
+    const char *program = build_timed_calls("-O2 -Wl,--no-as-needed -lunwind");
+    struct recording timed = record((struct command){.argv = LIST(program, "exceptions"),
+                                                     .env = LIST("BLOCKPROF_TIMES=always")});
+    cr_expect_eq(timed.outcome.status, 0, "%s", timed.outcome.err);
+    cr_expect_str_eq(timed.outcome.out, RUN_OK(program, "exceptions").out);
+}
+
 Test(times, a_setting_turns_them_off)
 {
     struct recording untimed = record(

@@ -170,9 +170,39 @@ FRAME void returns_in_two_processes(int n)
     printf("child: %d\n", WEXITSTATUS(status));
 }
 
-int main()
+enum { FIBER_STACK = 65536 };
+
+FRAME void start_throwing_fiber(int n)
 {
+    char stack[FIBER_STACK];
+    getcontext(&fiber);
+    fiber.uc_stack = {stack, 0, FIBER_STACK / 2};
+    fiber.uc_link = &host;
+    fiber_task = on_heap(^{
+        swapcontext(&fiber, &host);
+        throw n;
+    });
+    makecontext(&fiber, [] { catch_at_once(fiber_task); }, 0);
+    resume(nullptr);
+}
+
+// The fiber lies deep in the thread's stack, so a timed call above makes its own look abandoned.
+FRAME void fiber_catches(int n)
+{
+    start_throwing_fiber(n);
+    call(on_heap(^{ printf("above %d\n", n); }));
+    resume(nullptr);
+}
+
+// An argument asks for exceptions alone: nongnu's libunwind cannot end a thread together with glibc.
+int main(int argc, char **)
+{
+    if (argc > 1) {
+        exceptions(one);
+        jumps(one);
+        return 0;
+    }
     for (auto part : {exceptions, jumps, arguments_and_results, backtraces, thread_ends,
-                      fiber_changes_thread, returns_in_two_processes})
+                      fiber_changes_thread, fiber_catches, returns_in_two_processes})
         part(one);
 }
