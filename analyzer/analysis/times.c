@@ -19,11 +19,12 @@ static int shortest_first(const void *a, const void *b, G_GNUC_UNUSED void *cont
     return BP_COMPARE(((const struct bucket *)a)->mean_us, ((const struct bucket *)b)->mean_us);
 }
 
-static double percentile(struct histogram sorted, double share)
+static double percentile(struct histogram sorted, int percent)
 {
     double left = 0;
     for (size_t i = 0; i < sorted.count; i++)
-        left += sorted.buckets[i].events * share;
+        left += sorted.buckets[i].events;
+    left = left * percent / 100; /* in this order, a whole rank stays whole */
     size_t at = 0;
     while (at + 1 < sorted.count && (left -= sorted.buckets[at].events) > 0)
         at++;
@@ -38,7 +39,7 @@ static bool is_estimate(const struct bp_time *row)
 /* One sample in which the thread lost the processor must not stand for thousands of calls. */
 static void discount_accidents(struct histogram site)
 {
-    double median = percentile(site, 0.5);
+    double median = percentile(site, 50);
     for (struct bucket *bucket = site.buckets; bucket < site.buckets + site.count; bucket++) {
         const struct bp_time *row = bucket->row;
         if (row->samples <= FEW_SAMPLES && row->count > HEAVY_WEIGHT * row->samples &&
@@ -128,8 +129,8 @@ struct bp_times bp_times_of(const struct bp_profile *profile, const int32_t *sit
         times.is_estimate |= is_estimate(all.buckets[i].row);
     }
     BP_SORT(all.buckets, all.count, shortest_first, NULL);
-    times.p50_us = percentile(all, 0.5);
-    times.p99_us = percentile(all, 0.99);
+    times.p50_us = percentile(all, 50);
+    times.p99_us = percentile(all, 99);
     times.events = (int64_t)(events + 0.5);
     times.unrounded_total_us = total_us;
     times.total_us = (int64_t)(total_us + 0.5);
