@@ -66,6 +66,8 @@ static struct bp_findings finish(struct bp_drafts *drafts)
     for (size_t i = 0; i < findings.count; i++) {
         if (findings.items[i].misuse)
             bp_word_misuse(drafts->profile, &findings.items[i]);
+        else if (findings.items[i].is_swift)
+            bp_word_swift_leak(drafts->profile, &findings.items[i]);
         else
             bp_word_leak(drafts->profile, &findings.items[i]);
     }
@@ -108,6 +110,12 @@ struct bp_analysis *bp_analyze(struct bp_profile *profile,
     analysis->literals = bp_find_hot_spots(profile, analysis->leaked_by_site, BP_GROUP_BY_LITERAL,
                                            analysis->options.ranking);
     find_bugs(analysis, bp_scope_of(profile, BP_NONE), unreachable);
+    /* What a Swift cycle loses is its objects, with or without a block among them. */
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        const struct bp_finding *finding = &analysis->findings.items[i];
+        if (finding->kind == BP_FINDING_RETAIN_CYCLE && finding->is_swift)
+            analysis->totals.leaked_bytes += finding->retained_bytes - finding->bytes;
+    }
     analysis->notes = bp_find_notes(profile, BP_NONE);
     bp_advise(analysis);
     return analysis;

@@ -37,7 +37,8 @@ enum bp_object_kind {
     BP_OBJECT_CELL,
     BP_OBJECT_MALLOC,
     BP_OBJECT_DISPATCH,
-    BP_OBJECT_ROOT
+    BP_OBJECT_ROOT,
+ BP_OBJECT_INSTANCE, BP_OBJECT_LIBRARYS, BP_OBJECT_CLOSURE
 };
 
 extern const char *const bp_finding_kind_names[],
@@ -93,6 +94,7 @@ struct bp_links {
     size_t count;
 };
 
+#define BP_CAPTURES_SELF "captures self"
 #define BP_PATH_ARROW " -> "
 
 /* A shortest way from a root to some of the blocks. */
@@ -136,6 +138,9 @@ struct bp_finding {
     const char *keeper; /* the type of the lost dispatch object that holds the block */
     const struct bp_place
         *owner;         /* of a possible leak: the running function; NULL for the kernel */
+    const char *subject; /* of a Swift cycle: the class that `count` counts, or NULL for closures */
+    const struct bp_place *test; /* the test that made it, if a stack shows that */
+    bool is_swift;
     bool is_unprofiled; /* so its place is the literal's, and not a copy's */
 
     /* Misuses: */

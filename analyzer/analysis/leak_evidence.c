@@ -3,6 +3,7 @@
 #include "analyzer/analysis/cell_name.h"
 #include "analyzer/analysis/evidence.h"
 #include "analyzer/analysis/leak_kind.h"
+#include "analyzer/analysis/swift_cycle.h"
 #include "analyzer/base/array.h"
 #include "analyzer/profile/place.h"
 
@@ -38,7 +39,10 @@ static void add_root(struct bp_profile *profile, struct bp_finding *finding,
     const char *copied = finding->is_unprofiled              ? "written"
                          : blamed->kind == BP_SITE_CELL_MOVE ? "moved to the heap"
                                                              : "copied";
-    bp_blame_draft_ledger(profile, blame, finding);
+    if (finding->is_swift)
+        copied = "made";
+    else
+        bp_blame_draft_ledger(profile, blame, finding);
     bp_draft_trace(profile, finding, BP_TRACE_UNBALANCED, is_extra ? "retained" : copied,
                    blamed->stack, member->count);
     bp_draft_stack(finding, blamed->stack);
@@ -55,12 +59,54 @@ static int standing(const struct bp_profile *profile, const struct bp_leak_membe
     return of_role[member->role] + (profile->sites[member->site].kind == BP_SITE_COPY);
 }
 
+/* The outermost function of the user's that a test framework called. XCTest calls its tests through
+ * generated code, which is in the user's module. */
+static const struct bp_place *test_on(const struct bp_profile *profile, int32_t stack)
+{
+    const struct bp_place *test = NULL;
+    struct bp_walk walk = bp_walk_stack(profile, stack);
+    for (const struct bp_place *place; (place = bp_walk_next(&walk));) {
+        const struct bp_module *module = bp_place_module(profile, place);
+        if (module && (!strcmp(module->name, "libXCTest.so") || !strcmp(module->name, "libTesting.so")))
+            return test;
+        if (!place->system && place->function && !strpbrk(place->name, " $") &&
+            !(place->file && strstr(place->file, ".derived/")))
+            test = place;
+    }
+    return NULL;
+}
+
+/* It counts the objects that own the cycles, and not the blocks inside them. */
+static void draft_swift_cycle(struct bp_drafts *drafts, enum bp_finding_kind kind,
+                              const struct bp_leak *leak, struct bp_swift_cycle cycle)
+{
+    struct bp_profile *profile = drafts->profile;
+    struct bp_finding *finding = bp_draft(drafts, (struct bp_cause){kind, .where = bp_cause_of_place(cycle.closure)}, leak->process);
+    const struct bp_step *owner = &leak->cycle[cycle.owner];
+    finding->place = cycle.closure;
+    finding->is_swift = true;
+    finding->subject = owner->kind == BP_STEP_OBJECT ? owner->type : NULL;
+    finding->count += leak->roots;
+    for (size_t i = 0; i < leak->member_count; i++)
+        finding->bytes += leak->members[i].count * profile->sites[leak->members[i].site].size;
+    int32_t stack = bp_process_has(&profile->processes[leak->process], BP_CAVEAT_UNPROFILED) ? BP_NONE : bp_leak_site(profile, leak)->stack;
+    bp_draft_trace(profile, finding, BP_TRACE_COPY, "made", stack, leak->roots);
+    bp_draft_stack(finding, stack);
+    finding->test = finding->test ? finding->test : test_on(profile, stack);
+    bp_draft_steps(profile, finding, leak);
+}
+
 static void draft_leak(struct bp_drafts *drafts, const struct bp_leak *leak)
 {
     struct bp_profile *profile = drafts->profile;
     enum bp_finding_kind kind = bp_kind_of_leak(profile, leak);
     if (kind == BP_FINDING_REACHABLE)
         return;
+    struct bp_swift_cycle cycle = bp_read_swift_cycle(profile, leak);
+    if (cycle.closure) {
+        draft_swift_cycle(drafts, kind, leak, cycle);
+        return;
+    }
     int highest = 0;
     for (size_t i = 0; i < leak->member_count; i++)
         highest = MAX(highest, standing(profile, &leak->members[i]));
@@ -82,6 +128,8 @@ static void draft_leak(struct bp_drafts *drafts, const struct bp_leak *leak)
     finding->place = place;
     finding->is_unprofiled =
         bp_process_has(&profile->processes[leak->process], BP_CAVEAT_UNPROFILED);
+    finding->is_swift = bp_place_is_swift(profile, place);
+    finding->test = finding->test ? finding->test : test_on(profile, bp_leak_site(profile, leak)->stack);
     if (kind == BP_FINDING_POSSIBLE_LEAK)
         finding->owner = bp_possible_owner(profile, leak);
     if (bp_place_compare(client, finding->client) < 0)
@@ -113,7 +161,7 @@ static void add_usual_releases(struct bp_drafts *drafts)
         struct bp_cause cause = {BP_FINDING_LEAK,
                                  .where = bp_cause_of_place(bp_stack_place(profile, site->stack))};
         struct bp_finding *finding = bp_find_draft(drafts, cause);
-        if (finding)
+        if (finding && !finding->is_swift)
             bp_draft_trace(profile, finding, BP_TRACE_RELEASE, "others from there were released",
                            profile->sites[site->last_release].stack, site->freed);
     }
@@ -139,7 +187,7 @@ static void add_paths(struct bp_drafts *drafts)
     struct bp_profile *profile = drafts->profile;
     BP_FOR_EACH_ROW (i, drafts->scope.leaks) {
         const struct bp_leak *leak = &profile->leaks[i];
-        const struct bp_site *site = &profile->sites[leak->members->site];
+        const struct bp_site *site = bp_leak_site(profile, leak);
         struct bp_finding *finding = leak->fate == BP_FATE_REACHABLE && site->reachable &&
                                              bp_kind_of_leak(profile, leak) == BP_FINDING_REACHABLE
                                          ? bp_find_draft(drafts, reachable_cause(profile, site))
@@ -164,6 +212,7 @@ void bp_draft_reachable(struct bp_drafts *drafts, const int64_t *unreachable)
             bp_process_has(&profile->processes[site->process], BP_CAVEAT_UNPROFILED);
         bool nested = site->parent != BP_NONE;
         finding->place = bp_stack_place(profile, site->stack);
+        finding->is_swift = bp_place_is_swift(profile, finding->place);
         add_member(profile, finding, site, nested ? BP_ROLE_INDIRECT : BP_ROLE_DIRECT, count);
         bp_draft_stack(finding, site->stack);
         bp_draft_trace(profile, finding, BP_TRACE_COPY,

@@ -1,6 +1,8 @@
 #include "analyzer/analysis/leak_kind.h"
 
+#include "analyzer/analysis/swift_cycle.h"
 #include "analyzer/profile/place.h"
+#include "analyzer/profile/system_code.h"
 
 /* Outermost first. */
 static GPtrArray *places_of(const struct bp_profile *profile, int32_t stack)
@@ -16,7 +18,7 @@ static GPtrArray *places_of(const struct bp_profile *profile, int32_t stack)
  * loop. */
 static bool may_drop_variables(const struct bp_place *place)
 {
-    return !place->system && !(place->traits & BP_KEEPS_VARIABLES);
+    return !place->system && !(place->traits & BP_KEEPS_VARIABLES) && !bp_is_swift_symbol(place->symbol);
 }
 
 /* Where two stacks part, they are in one call of one function. That may own the block if each
@@ -106,8 +108,13 @@ static bool is_held_by_a_stale_word(const struct bp_profile *profile, const stru
 
 enum bp_finding_kind bp_kind_of_leak(const struct bp_profile *profile, const struct bp_leak *leak)
 {
+    struct bp_swift_cycle cycle = bp_read_swift_cycle(profile, leak);
+    if ((cycle.has_closure || !leak->member_count) && !cycle.closure)
+        return BP_FINDING_REACHABLE; /* a library's own, which the user cannot fix */
     if (leak->fate == BP_FATE_ABANDONED)
         return BP_FINDING_ABANDONED;
+    if (cycle.closure)
+        return BP_FINDING_RETAIN_CYCLE;
     if (leak->fate == BP_FATE_REACHABLE && !is_held_by_a_stale_word(profile, leak))
         return BP_FINDING_REACHABLE;
     if (may_have_an_owner(profile, leak))

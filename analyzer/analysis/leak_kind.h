@@ -3,7 +3,7 @@
 #pragma once
 #include "analyzer/analysis/finding.h"
 
-/* A leak, a retain cycle, a possible leak, abandoned, or reachable. */
+/* A leak, a retain cycle, a possible leak, abandoned, or else reachable, which is no finding. */
 enum bp_finding_kind bp_kind_of_leak(const struct bp_profile *profile, const struct bp_leak *leak);
 
 /* For a possible leak: the place in the running function that may own it, or NULL. */

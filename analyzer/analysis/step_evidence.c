@@ -1,5 +1,6 @@
 /* The steps of a cycle, or of a path from a root, with the names that they have been given. */
 #include "analyzer/analysis/evidence.h"
+#include "analyzer/analysis/swift_cycle.h"
 #include "analyzer/base/array.h"
 #include "analyzer/base/text.h"
 #include "analyzer/profile/place.h"
@@ -61,13 +62,17 @@ static const char *name_root(struct bp_profile *profile, const struct bp_step *s
 static void describe_memory(struct bp_profile *profile, const struct bp_step *step,
                             struct bp_link *link)
 {
-    link->kind = step->kind == BP_STEP_DISPATCH ? BP_OBJECT_DISPATCH : BP_OBJECT_MALLOC;
+    static const enum bp_object_kind kinds[BP_STEP_KIND_COUNT] = {
+        [BP_STEP_HEAP] = BP_OBJECT_MALLOC, [BP_STEP_DISPATCH] = BP_OBJECT_DISPATCH,
+        [BP_STEP_OBJECT] = BP_OBJECT_INSTANCE, [BP_STEP_COLLECTION] = BP_OBJECT_INSTANCE,
+        [BP_STEP_LIBRARY_OBJECT] = BP_OBJECT_LIBRARYS, [BP_STEP_CAPTURES] = BP_OBJECT_MALLOC};
+    link->kind = kinds[step->kind];
     link->name = step->type
                      ? step->type
                      : bp_profile_format(profile, "%s of malloc memory", bp_bytes(step->size).text);
-    link->field = step->field;
-    link->edge = step->field ? step->field
-                 : link->kind == BP_OBJECT_DISPATCH
+    link->field = link->kind == BP_OBJECT_LIBRARYS ? NULL : step->field;
+    link->edge = link->field ? link->field
+                 : link->kind != BP_OBJECT_MALLOC
                      ? "keeps"
                      : bp_profile_format(profile, "holds, at offset %" PRId64, step->offset);
     link->repeats = step->repeats;
@@ -104,19 +109,56 @@ static bool is_inside(const struct bp_step *step, const struct bp_link *holder)
             (holder && holder->kind == BP_OBJECT_DISPATCH && !holder->field));
 }
 
+/* Swift's user sees objects, collections and closures. A library's object stands for all that is
+ * inside it, and a closure for its block and its context. */
+static bool is_unseen_in_swift(const struct bp_step *step, const struct bp_link *holder)
+{
+    bool is_in_library = holder && (holder->kind == BP_OBJECT_LIBRARYS || holder->kind == BP_OBJECT_DISPATCH);
+    if (step->kind == BP_STEP_OBJECT || bp_step_is_root(step) || (step->kind == BP_STEP_HEAP && step->type))
+        return false;
+    return is_in_library || !step->type;
+}
+
+/* A closure is written inside a method of the class whose `self` it captures. */
+static bool captures_self(const struct bp_link *closure, const struct bp_link *next)
+{
+    g_autofree char *class = g_strndup(next->name, strcspn(next->name, "<"));
+    g_autofree char *within = g_strconcat(" ", class, ".", NULL);
+    return next->kind != BP_OBJECT_CLOSURE && strstr(closure->name, within);
+}
+
+static void add_closure(struct bp_profile *profile, struct bp_links *links, const struct bp_place *closure)
+{
+    if (links->count && links->items[links->count - 1].kind == BP_OBJECT_LIBRARYS)
+        links->items[links->count - 1].edge = "runs";
+    *BP_APPEND(links->items, links->count) = (struct bp_link){
+        .kind = BP_OBJECT_CLOSURE,
+        .name = closure->function ? closure->function : bp_profile_format(profile, "closure at %s", closure->name),
+        .edge = "captures",
+        .literal = BP_NONE,
+        .place = closure};
+}
+
 static struct bp_links describe_steps(struct bp_profile *profile, const struct bp_step *steps,
-                                      size_t count, size_t first)
+                                      size_t count, size_t first, bool is_swift)
 {
     struct bp_links links = {0};
     for (size_t i = 0; i < count; i++) {
         const struct bp_step *step = &steps[(first + i) % count];
         const struct bp_link *holder = links.count ? &links.items[links.count - 1] : NULL;
-        if (holder && holder->kind == BP_OBJECT_DISPATCH && is_inside(step, holder))
-            continue;
+        bool is_unseen = is_swift ? is_unseen_in_swift(step, holder)
+                                  : holder && holder->kind == BP_OBJECT_DISPATCH && is_inside(step, holder);
         struct bp_link link = describe_step(profile, step, holder);
-        if (is_inside(step, NULL))
+        if (step->kind == BP_STEP_DISPATCH && !step->type)
             link.name = "dispatch_source_t";
-        *BP_APPEND(links.items, links.count) = link;
+        if (!is_unseen)
+            *BP_APPEND(links.items, links.count) = link;
+        if (is_swift && bp_step_closure(profile, step))
+            add_closure(profile, &links, bp_step_closure(profile, step));
+    }
+    for (size_t i = 0; i < links.count; i++) {
+        if (links.items[i].kind == BP_OBJECT_CLOSURE && captures_self(&links.items[i], &links.items[(i + 1) % links.count]))
+            links.items[i].edge = BP_CAPTURES_SELF;
     }
     return links;
 }
@@ -136,7 +178,8 @@ static void draft_cycle(struct bp_profile *profile, struct bp_finding *finding,
                                literal_of(profile, &leak->cycle[first])) < 0)
             first = i;
     }
-    struct bp_links cycle = describe_steps(profile, leak->cycle, leak->cycle_length, first);
+    struct bp_swift_cycle swift = bp_read_swift_cycle(profile, leak);
+    struct bp_links cycle = describe_steps(profile, leak->cycle, leak->cycle_length, swift.closure ? swift.owner : first, swift.closure);
     if (!finding->cycle.count || cycle.count < finding->cycle.count) {
         g_free(finding->cycle.items);
         finding->cycle = cycle;
@@ -176,14 +219,14 @@ static const char *path_text(struct bp_profile *profile, const struct bp_links *
 static void draft_path(struct bp_profile *profile, struct bp_finding *finding,
                        const struct bp_leak *leak)
 {
-    struct bp_links links = describe_steps(profile, leak->path, leak->path_length, 0);
-    const struct bp_site *site = &profile->sites[leak->members->site];
-    const char *end = site->kind == BP_SITE_CELL_MOVE ? "__block variable" : "block";
+    struct bp_links links = describe_steps(profile, leak->path, leak->path_length, 0, finding->is_swift);
+    const struct bp_site *site = bp_leak_site(profile, leak);
+    const char *end = site->kind == BP_SITE_CELL_MOVE ? "__block variable" : finding->is_swift ? "closure" : "block";
     for (size_t i = 0; i < links.count; i++) {
         if (links.items[i].kind == BP_OBJECT_DISPATCH && !links.items[i].field)
             finding->keeper = links.items[i].name;
     }
-    if (leak->fate == BP_FATE_REACHABLE || finding->keeper)
+    if (leak->fate == BP_FATE_REACHABLE || (finding->keeper && !finding->is_swift))
         *BP_APPEND(finding->paths, finding->path_count) = (struct bp_path){
             path_text(profile, &links, end, false), path_text(profile, &links, end, true),
             leak->roots, leak->retained_bytes};

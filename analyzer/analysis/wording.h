@@ -3,6 +3,7 @@
 #include "analyzer/analysis/finding.h"
 
 void bp_word_leak(struct bp_profile *profile, struct bp_finding *finding); /* or cycle, reachable */
+void bp_word_swift_leak(struct bp_profile *profile, struct bp_finding *finding);
 void bp_word_misuse(struct bp_profile *profile, struct bp_finding *finding);
 
 extern const char *const bp_use_participles[BP_USE_COUNT]; /* "invoked", "copied" */

@@ -2,7 +2,9 @@
 
 #include "analyzer/analysis/blame.h"
 #include "analyzer/analysis/leak_kind.h"
+#include "analyzer/analysis/swift_cycle.h"
 #include "analyzer/gate/policy.h"
+#include "analyzer/profile/place.h"
 
 struct sieve {
     struct bp_profile *profile;
@@ -31,6 +33,15 @@ static bool removes_root(const struct sieve *sieve, enum bp_finding_kind kind,
     for (size_t i = 0; i < MIN(blame.suspect_count, BP_MOST_SUSPECTS); i++)
         occurrence.stacks[occurrence.stack_count++] = blame.events[i].stack;
     add_site(&occurrence, sieve->profile, member->site);
+    return sieve->visit(&occurrence, sieve->context);
+}
+
+static bool removes_swift_cycle(const struct sieve *sieve, enum bp_finding_kind kind,
+                                const struct bp_leak *leak, const struct bp_place *closure)
+{
+    struct bp_occurrence occurrence = {kind, BP_NONE, {bp_profile_add_stack(sieve->profile, BP_NONE, closure->frame)}, 1};
+    if (leak->member_count)
+        occurrence.stacks[occurrence.stack_count++] = bp_leak_site(sieve->profile, leak)->stack;
     return sieve->visit(&occurrence, sieve->context);
 }
 
@@ -64,8 +75,11 @@ static bool sift_leak(const struct sieve *sieve, struct bp_leak *leak)
     enum bp_finding_kind kind = bp_kind_of_leak(sieve->profile, leak);
     if (kind == BP_FINDING_REACHABLE)
         return true;
-    bool cycle_removed = false;
-    for (size_t i = before; i--;) {
+    const struct bp_place *closure = bp_read_swift_cycle(sieve->profile, leak).closure;
+    if (closure && !removes_swift_cycle(sieve, kind, leak, closure))
+        return true;
+    bool cycle_removed = closure;
+    for (size_t i = before; !closure && i--;) {
         if (removes_root(sieve, kind, &leak->members[i])) {
             cycle_removed |= leak->members[i].role == BP_ROLE_CYCLE;
             drop_member(leak, i);
@@ -75,9 +89,10 @@ static bool sift_leak(const struct sieve *sieve, struct bp_leak *leak)
         drop_role(leak, BP_ROLE_CYCLE);
         leak->cycle_length = 0;
     }
-    if (leak->member_count == before || has_root(leak))
+    if (!closure && (leak->member_count == before || has_root(leak)))
         return true;
-    drop_role(leak, BP_ROLE_INDIRECT);
+    while (leak->member_count)
+        drop_member(leak, 0);
     g_free(leak->members);
     g_free(leak->cycle);
     g_free(leak->path);

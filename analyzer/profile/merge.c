@@ -357,6 +357,12 @@ static void give_sites_their_times(struct bp_profile *profile)
 static void merge_list(struct merging *merging, const union bp_entry *owner,
                        const struct bp_field *list);
 
+/* A cycle through a closure may have no block in it. */
+static bool is_about_anything(const struct bp_leak *leak)
+{
+    return leak->members || (leak->cycle && leak->fate != BP_FATE_REACHABLE);
+}
+
 static void merge_entry(struct merging *merging, enum bp_entry_type type, union bp_entry *entry)
 {
     if (type == BP_ENTRY_STACK)
@@ -375,7 +381,7 @@ static void merge_entry(struct merging *merging, enum bp_entry_type type, union 
             merge_list(merging, entry, field);
     }
     if ((type == BP_ENTRY_LEAK || type == BP_ENTRY_HOLDING) &&
-        !((struct bp_leak *)merging->at->kept)->members)
+        !is_about_anything(merging->at->kept))
         reject(merging, "members", "is empty");
 }
 

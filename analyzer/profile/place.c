@@ -74,7 +74,8 @@ void bp_frame_add_place(struct bp_profile *profile, int32_t frame, const struct 
     place.name = bp_profile_text(profile, name);
     place.id = identify(profile, &place);
     const struct bp_module *module = bp_place_module(profile, &place);
-    place.system = (module && module->system) || bp_is_system_function(place.function, place.file);
+    place.system = (module && module->system) || bp_is_system_function(place.function, place.file) || bp_is_swifts_own(place.symbol, place.file, place.line);
+    profile->has_swift |= bp_is_swift_symbol(place.symbol);
 
     struct bp_frame *owner = &profile->frames[frame];
     if (owner->place_count)
@@ -188,7 +189,7 @@ char *bp_place_position(const struct bp_profile *profile, const struct bp_place 
 {
     if (!place)
         return g_strdup("an unknown place");
-    if (!place->file)
+    if (!place->file || bp_is_generated_file(place->file))
         return module_and_offset(profile, place);
     if (!place->line)
         return g_strdup(bp_base_name(place->file));
@@ -217,7 +218,10 @@ char *bp_place_label(const struct bp_profile *profile, const struct bp_place *pl
 
 const struct bp_site *bp_leak_site(const struct bp_profile *profile, const struct bp_leak *leak)
 {
+    static const struct bp_site none = {.stack = BP_NONE, .literal = BP_NONE, .parent = BP_NONE};
     const struct bp_leak_member *member = leak->members;
+    if (!leak->member_count)
+        return &none;
     while (member->role == BP_ROLE_INDIRECT && member + 1 < leak->members + leak->member_count)
         member++;
     return &profile->sites[member->site];
@@ -244,4 +248,11 @@ void bp_count_alike_leaks(struct bp_profile *profile)
     }
     for (size_t i = 0; i < profile->leak_count; i++)
         profile->leaks[i].alike_roots = profile->leaks[firsts[i]].alike_roots;
+}
+
+bool bp_place_is_swift(const struct bp_profile *profile, const struct bp_place *place)
+{
+    if (!place || place->system || !place->symbol)
+        return profile->has_swift;
+    return place->file ? g_str_has_suffix(place->file, ".swift") : bp_is_swift_symbol(place->symbol) || (profile->has_swift && !strcmp(place->symbol, "main"));
 }

@@ -56,3 +56,6 @@ const struct bp_site *bp_leak_site(const struct bp_profile *profile, const struc
 
 /* Sets each leak's `alike_roots`. An unrolled loop makes many stacks of the same lines. */
 void bp_count_alike_leaks(struct bp_profile *profile);
+
+/* Whether code at that place, which may be NULL, is to be spoken of as Swift. */
+bool bp_place_is_swift(const struct bp_profile *profile, const struct bp_place *place);

@@ -101,7 +101,7 @@ int32_t bp_profile_add_module(struct bp_profile *profile, const char *disk_path,
             .build_id = bp_profile_text(profile, build_id),
             .size = size,
             .mtime = mtime,
-            .system = bp_is_system_module(bp_base_name(path)),
+            .system = bp_is_system_module(path),
             .disk_paths = g_ptr_array_new_with_free_func(g_free),
             .frame_index = bp_index_map_new(),
         };

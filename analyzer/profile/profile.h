@@ -68,6 +68,7 @@ struct bp_profile {
     struct bp_leak *leaks; /* and after each process's, its holdings */
     size_t module_count, frame_count, stack_count, literal_count, process_count, site_count,
         time_count, misuse_count, leak_count, place_id_count;
+    bool has_swift; /* some place is a Swift function */
     /* Private to analyzer/profile/: */
     bool charges_wrappers;
     GStringChunk *texts;

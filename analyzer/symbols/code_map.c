@@ -236,3 +236,10 @@ bool bp_code_map_function(struct bp_code_map *map, uint64_t address, Dwarf_Die *
     read_position(map, unit, function, DW_AT_decl_file, DW_AT_decl_line, declared);
     return true;
 }
+
+void bp_code_map_declaration(struct bp_code_map *map, uint64_t address, Dwarf_Die *entry, struct bp_place *place)
+{
+    struct unit *unit = find_unit(map, address);
+    if (unit)
+        read_position(map, unit, entry, DW_AT_decl_file, DW_AT_decl_line, place);
+}

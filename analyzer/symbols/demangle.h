@@ -7,7 +7,3 @@
 /* Handles C++, Rust and block functions; any other name is returned as it is.
  * Free the result with g_free(). */
 char *bp_demangle(const char *symbol);
-
-/* Renames every Swift function of the profile with one run of swift-demangle, if that is on PATH.
- */
-void bp_demangle_swift(struct bp_profile *profile);

@@ -3,6 +3,7 @@
 #include "analyzer/base/progress.h"
 #include "analyzer/profile/limits.h"
 #include "analyzer/profile/place.h"
+#include "analyzer/profile/system_code.h"
 #include "analyzer/symbols/captures.h"
 #include "analyzer/symbols/demangle.h"
 #include "analyzer/symbols/step_names.h"
@@ -36,6 +37,11 @@ void bp_look_up_frame(struct bp_lookup *lookup, int32_t frame)
     if (!outermost->symbol ||
         (symbol && g_str_has_prefix(symbol, "_Z") && outermost->symbol[0] != '_'))
         outermost->symbol = symbol;
+    /* A call's address is never a function's first, so this frame stands for a closure. */
+    if (function && function->start == address && bp_is_swift_symbol(symbol)) {
+        bp_find_swift_closure(lookup->closures, address, symbol, places);
+        count = 1;
+    }
     set_places(lookup, frame, places, count);
 }
 
@@ -53,7 +59,7 @@ static void look_up_literal(struct bp_lookup *lookup, struct bp_literal *literal
 {
     Dwarf_Die function, layout;
     struct bp_place declared;
-    if (!find_invoke(lookup, literal, &function, &declared))
+    if (!find_invoke(lookup, literal, &function, &declared) || bp_is_swift_symbol(declared.symbol))
         return;
     if (declared.line && declared.symbol)
         set_places(lookup, literal->invoke, &declared, 1);
@@ -122,6 +128,7 @@ struct bp_lookup *bp_look_up_module(struct bp_profile *profile, int32_t module,
         .functions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     lookup->globals = bp_globals_new(&lookup->binary, lookup->code);
+    lookup->closures = bp_swift_closures_new(lookup->code);
     do_work(lookup, work);
     return lookup;
 }
@@ -130,6 +137,7 @@ void bp_lookup_free(struct bp_lookup *lookup)
 {
     g_hash_table_unref(lookup->functions);
     bp_tail_finder_free(lookup->tail_finder);
+    bp_swift_closures_free(lookup->closures);
     bp_globals_free(lookup->globals);
     bp_code_map_free(lookup->code);
     bp_symbol_table_clear(&lookup->symbols);

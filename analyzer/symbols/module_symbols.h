@@ -2,6 +2,7 @@
 #pragma once
 #include "analyzer/symbols/code_map.h"
 #include "analyzer/symbols/module_work.h"
+#include "analyzer/symbols/swift_closures.h"
 #include "analyzer/symbols/variables.h"
 
 struct bp_lookup {
@@ -11,6 +12,7 @@ struct bp_lookup {
     struct bp_symbol_table symbols;
     struct bp_code_map *code; /* NULL without DWARF */
     struct bp_globals *globals;
+    struct bp_swift_closures *closures;
     struct bp_tail_finder *tail_finder;
     GHashTable *functions; /* demangled names, by the address of the symbol's text */
 };

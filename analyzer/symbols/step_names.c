@@ -1,5 +1,6 @@
 #include "analyzer/symbols/step_names.h"
 
+#include "analyzer/profile/system_code.h"
 #include "analyzer/symbols/captures.h"
 #include "analyzer/symbols/demangle.h"
 #include "analyzer/symbols/members.h"
@@ -35,9 +36,12 @@ static struct pointee name_variable(struct bp_lookup *lookup, struct bp_step *st
         variable.has_type ? g_strdup(variable.name) : bp_demangle(variable.name);
     g_autoptr(GString) path = g_string_new(name);
     struct pointee next = {0};
-    if (variable.has_type)
+    Dwarf_Die unit;
+    bool is_swift = variable.has_type ? dwarf_srclang(dwarf_diecu(&variable.type, &unit, NULL, NULL)) == DW_LANG_Swift
+                                      : bp_is_swift_symbol(variable.name);
+    if (variable.has_type && !is_swift)
         next = follow(&variable.type, variable.offset, path);
-    else if (variable.offset)
+    else if (variable.offset && !is_swift)
         g_string_append_printf(path, "[%" PRId64 "]", variable.offset / (int64_t)sizeof(void *));
     step->field = bp_profile_text(lookup->profile, path->str);
     step->is_text = step->kind == BP_STEP_FRAME && variable.is_text &&

@@ -10,6 +10,7 @@
 #include "analyzer/symbols/macro_lines.h"
 #include "analyzer/symbols/restore_frames.h"
 #include "analyzer/symbols/source_lines.h"
+#include "analyzer/symbols/swift_names.h"
 
 static struct bp_lookup *look_up(struct bp_profile *profile, size_t module,
                                  const struct bp_module_work *work,

@@ -56,6 +56,8 @@ static size_t shown_of(const struct bp_pen *pen, size_t count, size_t limit)
 
 static void put_literal(const struct bp_pen *pen, const struct bp_finding *finding)
 {
+    if (finding->is_swift && !finding->trace_count)
+        bp_put_source(pen, DETAIL, finding->place);
     if (!finding->misuse || finding->literal == BP_NONE)
         return;
     const struct bp_literal *literal = &pen->profile->literals[finding->literal];
@@ -70,7 +72,7 @@ static void put_trace(const struct bp_pen *pen, const struct bp_finding *finding
     bp_put(pen, BP_PLAIN, "%*s%s at ", INDENT, "", trace->label);
     bp_put_place(pen, trace->place);
     const struct bp_place *callee = bp_stack_callee(pen->profile, trace->stack);
-    if (callee && callee->function)
+    if (callee && callee->function && !finding->is_swift)
         bp_put(pen, BP_PLAIN, ", through %s", callee->name);
     if (leads && trace->count > 1)
         bp_put(pen, BP_DIM, " (%s)", bp_counted(trace->count, "time").text);
@@ -207,6 +209,8 @@ void bp_put_finding(const struct bp_pen *pen, const struct bp_finding *finding)
     bp_put_paths(pen, finding, DETAIL);
     put_ledger(pen, finding);
     put_members(pen, finding);
+    if (finding->test)
+        bp_put(pen, BP_PLAIN, "%*sin the test %s\n", INDENT, "", finding->test->name);
     put_processes(pen, finding);
     bp_put(pen, BP_PLAIN, "\n");
     bp_put_paragraph(pen, INDENT, BP_GREEN, "fix: ", finding->fix);

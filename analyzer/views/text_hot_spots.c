@@ -51,12 +51,14 @@ static void put_facts(const struct bp_pen *pen, const struct bp_hot_spot *spot)
     if (counts->copies)
         add_fact(facts, "peak %s%s live", spot->peak_is_exact ? "" : "at least ",
                  bp_number(spot->peak_blocks).text);
-    if (counts->guarded_copies && !counts->invocations)
+    /* Swift may run a closure without going through its block. */
+    bool has_calls = counts->guarded_copies && (counts->invocations || !bp_place_is_swift(pen->profile, spot->place));
+    if (has_calls && !counts->invocations)
         add_fact(facts, "never invoked");
-    else if (counts->guarded_copies && counts->invocations % counts->guarded_copies == 0)
+    else if (has_calls && counts->invocations % counts->guarded_copies == 0)
         add_fact(facts, "%s per copy",
                  bp_counted(counts->invocations / counts->guarded_copies, "call").text);
-    else if (counts->guarded_copies)
+    else if (has_calls)
         add_fact(facts, "%.2f calls per copy",
                  (double)counts->invocations / (double)counts->guarded_copies);
     add_count(facts, counts->stack_invocations, "uncopied call");

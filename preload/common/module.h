@@ -11,7 +11,7 @@ struct bp_loaded_module {
     size_t segment_count;
     char path[4096];
     uint32_t record; /* in the state file, or 0 */
-    bool has_blocks;
+    bool has_blocks, has_swift;
     struct bp_guard *guards;
     struct bp_range stubs; /* of its guards */
     struct bp_loaded_module *next;

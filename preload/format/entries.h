@@ -123,7 +123,7 @@ struct bp_leak_member {
 struct bp_step {
     enum bp_step_kind kind;
     int32_t site; /* BP_NONE unless it is a block or a cell */
-    int32_t frame;
+    int32_t frame; /* of a root; or the function of the closure whose context is the next step */
     int64_t size, offset, entry, repeats;
     const char *type, *field; /* or NULL */
     bool is_text;             /* debug information says that no pointer belongs there */
@@ -142,7 +142,7 @@ struct bp_leak {
                             lines */
     bool is_sole;
     int32_t process;                /* derived */
-    struct bp_leak_member *members; /* at least one */
+    struct bp_leak_member *members; /* at least one, unless it is a cycle through a closure */
     size_t member_count;
     struct bp_step *cycle, *path;
     size_t cycle_length, path_length;

@@ -92,7 +92,11 @@ struct bp_sample {
     X(BP_STEP_KERNEL, "kernel")                \
     X(BP_STEP_DESTROYED, "destroyed")          \
     X(BP_STEP_GAP, "gap")                      \
-    X(BP_STEP_DISPATCH, "dispatch")
+    X(BP_STEP_DISPATCH, "dispatch")            \
+    X(BP_STEP_OBJECT, "object")                \
+    X(BP_STEP_LIBRARY_OBJECT, "library-object") \
+    X(BP_STEP_COLLECTION, "collection")        \
+    X(BP_STEP_CAPTURES, "captures")
 
 #define BP_SYMBOL_LEVELS(X)              \
     X(BP_SYMBOLS_UNREAD, "unread")       \

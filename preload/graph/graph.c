@@ -171,7 +171,15 @@ bool bp_next_edge(struct bp_graph *graph, struct bp_edge *edge)
 {
     const struct bp_language *language = bp_language_of(bp_node(graph, edge->from));
     while (next_pointer(graph, edge))
-        if (!language || !language->owns || language->owns(graph, edge))
+        if (!language || !language->hold || language->hold(graph, edge) != BP_HOLDS_NOT)
             return true;
     return false;
+}
+
+struct bp_edge bp_edge_between(struct bp_graph *graph, uint32_t from, uint32_t to)
+{
+    for (struct bp_edge edge = bp_edges(graph, from); bp_next_edge(graph, &edge);)
+        if (edge.to == to)
+            return edge;
+    return (struct bp_edge){.from = from, .to = BP_NO_NODE};
 }

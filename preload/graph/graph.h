@@ -18,6 +18,8 @@ enum bp_node_trait {
     BP_IS_REGISTRATION = 2, /* a handle's entry in a table, which only that handle owns */
     BP_IS_TABLE = 4,        /* what it points to, the library keeps, and not the program */
     BP_IS_LIBRARYS = 8,     /* of no type of the program's */
+    BP_IS_WEAK = 16, /* it points to an object on behalf of weak references */
+    BP_IS_TICKET = 32, /* see tickets.h */
 };
 
 struct bp_node {
@@ -26,6 +28,7 @@ struct bp_node {
     uint64_t size : 48, kind : 2, reach : 2, traits : 6;
     uint64_t language : 2;  /* its place in bp_languages, plus one; or 0 */
     uint64_t is_shared : 1; /* more than one word of live memory points to it */
+    uint64_t is_explained : 1; /* see counts.h */
     uint64_t is_plain : 1;  /* it holds only pointers and small numbers */
 };
 
@@ -34,6 +37,9 @@ struct bp_graph {
     struct bp_records *records;
     const struct bp_signpost *profiler; /* NULL unless the process has the preload */
     bool has_notes;                     /* and its state could be read */
+
+    bool has_closures; /* some nodes are of a language that has its own */
+    bool has_made_types; /* and of one whose types may lie outside the modules */
 
     struct bp_array nodes;
     struct bp_array areas;    /* runs of nodes in address order, with no page between them */
@@ -137,9 +143,12 @@ struct bp_edge {
 struct bp_edge bp_edges(const struct bp_graph *graph, uint32_t from);
 bool bp_next_edge(struct bp_graph *graph, struct bp_edge *edge);
 
+/* Its `to` is BP_NO_NODE if the pointer is disguised. */
+struct bp_edge bp_edge_between(struct bp_graph *graph, uint32_t from, uint32_t to);
+
 BP_INLINE size_t bp_edge_offset(const struct bp_graph *graph, const struct bp_edge *edge)
 {
-    return edge->rest.range.start - sizeof(uintptr_t) - bp_node(graph, edge->from)->start;
+    return edge->to == BP_NO_NODE ? 0 : edge->rest.range.start - sizeof(uintptr_t) - bp_node(graph, edge->from)->start;
 }
 
 /* Whether the edge is an entry in a library's table, through which the program holds nothing. */

@@ -1,4 +1,5 @@
 #include "preload/graph/groups.h"
+#include "preload/graph/language.h"
 #include "preload/graph/objects.h"
 #include "preload/graph/ownership.h"
 #include "preload/graph/records.h"
@@ -9,7 +10,7 @@ struct entry {
     bp_ref site;
     enum bp_role role;
     uint64_t count, references, retained_bytes;
-    uint32_t example; /* of a leak: the node that gave it its shape */
+    const struct shape *shape; /* of a leak: that of its first root */
     struct entry *first_child, *last_child, *next;
 };
 
@@ -18,6 +19,9 @@ struct shape {
     uint64_t key;
     uint64_t retained_bytes;
     uint32_t example;
+    uint64_t closure_key; /* 0 unless it is a cycle through a closure */
+    struct bp_way_step closure;
+    uint32_t captured;
     bool has_handle, is_counted;
 };
 
@@ -58,6 +62,39 @@ static void hash_site(bp_ref site, uint64_t count, void *sites)
     *(uint64_t *)sites |= UINT64_C(1) << bp_mix(site, 1) % 64 | UINT64_C(1) << bp_mix(site, 2) % 64;
 }
 
+/* The program's own closures come before a library's thunks. */
+static void offer_closures(struct grouping *grouping, uint32_t index, struct shape *shape)
+{
+    struct bp_graph *graph = grouping->graph;
+    for (struct bp_edge edge = bp_edges(graph, index); bp_next_edge(graph, &edge);) {
+        const struct bp_node *captured = bp_node(graph, edge.to);
+        uintptr_t function = grouping->owners[edge.to].component == grouping->owners[index].component &&
+                                     !bp_is_table_entry(bp_node(graph, index), captured)
+                                 ? bp_closure_of(graph, &edge)
+                                 : 0;
+        uint64_t key = bp_mix(function, bp_node_word(graph, captured, 0)) >> 2 | 1 |
+                       (uint64_t)bp_image_is_in(graph->image, BP_MODULE_PROGRAM, function) << 63 |
+                       (uint64_t)bp_node_can_be_lost(captured) << 62;
+        if (function && key > shape->closure_key) {
+            shape->closure_key = key;
+            shape->closure = (struct bp_way_step){index, bp_edge_offset(graph, &edge)};
+            shape->captured = edge.to;
+        }
+    }
+}
+
+/* Leaves it in `steps`, starting just after the closure, or at the block. */
+static bool find_cycle(struct grouping *grouping, const struct shape *shape)
+{
+    struct bp_graph *graph = grouping->graph;
+    if (!shape->closure_key)
+        return bp_find_way(graph, grouping->owners, shape->example, shape->example, &grouping->steps);
+    grouping->steps.count = 0;
+    return (shape->captured == shape->closure.node ||
+            bp_find_way(graph, grouping->owners, shape->captured, shape->closure.node, &grouping->steps)) &&
+           BP_ARRAY_ADD(grouping->steps, graph->failed, shape->closure);
+}
+
 static void add_to_shape(struct grouping *grouping, uint32_t index)
 {
     const struct bp_ownership *owner = &grouping->owners[index];
@@ -65,6 +102,8 @@ static void add_to_shape(struct grouping *grouping, uint32_t index)
     struct shape *shape = &grouping->shapes[owner->root];
     shape->retained_bytes += node->size;
     shape->has_handle |= owner->is_in_cycle && node->traits & BP_IS_HANDLE;
+    if (owner->is_in_cycle && grouping->graph->has_closures)
+        offer_closures(grouping, index, shape);
     if (!bp_node_is_object(node) || owner->is_held ||
         (grouping->owners[owner->root].is_in_cycle && node->kind != BP_NODE_BLOCK))
         return;
@@ -80,10 +119,10 @@ static void add_to_shape(struct grouping *grouping, uint32_t index)
 
 /* A handler that holds only its own handle is how one cancels itself. An owner is an object of the
  * program's that lies between the two. */
-static bool holds_owner(struct grouping *grouping, uint32_t handler)
+static bool holds_owner(struct grouping *grouping, const struct shape *shape)
 {
     bool has_owner = false;
-    if (!bp_find_way(grouping->graph, grouping->owners, handler, handler, &grouping->steps))
+    if (!find_cycle(grouping, shape))
         return false;
     BP_EACH (const struct bp_way_step, step, grouping->steps) {
         const struct bp_node *node = bp_node(grouping->graph, step->node);
@@ -97,8 +136,8 @@ static bool holds_owner(struct grouping *grouping, uint32_t handler)
 static void forget_unless_abandoned(struct grouping *grouping, uint32_t index)
 {
     struct shape *shape = &grouping->shapes[index];
-    if (shape->key && !(shape->has_handle && holds_owner(grouping, shape->example)))
-        shape->key = 0;
+    if ((shape->key || shape->closure_key) && !(shape->has_handle && holds_owner(grouping, shape)))
+        shape->key = shape->closure_key = 0;
 }
 
 static void add_line(bp_ref site, uint64_t count, void *argument)
@@ -114,18 +153,20 @@ static void add_to_leak(struct grouping *grouping, uint32_t index)
     const struct bp_ownership *owner = &grouping->owners[index];
     struct bp_node *node = bp_node(grouping->graph, index);
     struct shape *shape = &grouping->shapes[owner->root];
-    if (!shape->key)
+    if (!shape->key && !shape->closure_key)
         return;
     node->reach = BP_REACHED_BY_NONE;
     bp_ref site = bp_node_is_object(node) ? bp_object_site(grouping->graph, node) : 0;
-    if (!site)
+    if (!site && (shape->is_counted || !shape->closure_key))
         return;
-    struct entry *leak = child_of(grouping, &grouping->leaks, shape->key);
+    struct entry *leak = child_of(grouping, &grouping->leaks, bp_mix(shape->key, shape->closure_key));
     if (!leak->count)
-        leak->example = shape->example;
+        leak->shape = shape;
     leak->count += !shape->is_counted;
     leak->retained_bytes += shape->is_counted ? 0 : shape->retained_bytes;
     shape->is_counted = true;
+    if (!site)
+        return;
     struct entry *member = child_of(grouping, leak, (uint64_t)site << 8 | role_of(owner));
     member->site = site;
     member->role = role_of(owner);
@@ -159,26 +200,29 @@ static void record_leak(struct grouping *grouping, const struct entry *leak,
                         struct bp_leak_record record)
 {
     struct bp_graph *graph = grouping->graph;
-    const struct bp_ownership *owner = &grouping->owners[leak->example];
-    const struct bp_node *root = bp_node(graph, owner->root);
+    const struct shape *shape = leak->shape;
+    uint32_t start = (uint32_t)(shape - grouping->shapes);
+    const struct bp_node *root = bp_node(graph, start);
+    bool is_cycle = grouping->owners[start].is_in_cycle;
+    if (is_cycle ? !find_cycle(grouping, shape)
+                 : start == shape->example || !bp_find_way(graph, grouping->owners, start, shape->example, &grouping->steps))
+        grouping->steps.count = 0;
+    if (!leak->first_child && !grouping->steps.count)
+        return;
     record.roots = leak->count;
-    record.holder_bytes = root->kind == BP_NODE_CHUNK ? root->size : 0;
+    record.holder_bytes = root->kind == BP_NODE_CHUNK && !shape->closure_key ? root->size : 0;
     record.retained_bytes = leak->retained_bytes;
     BP_ADD_RECORD(graph, record.fate ? BP_RECORD_HOLDING : BP_RECORD_LEAK, record);
     for (const struct entry *member = leak->first_child; member; member = member->next)
         record_member(graph, member);
-    uint32_t start = owner->is_in_cycle ? leak->example : owner->root;
-    if ((owner->is_in_cycle || start != leak->example) &&
-        bp_find_way(graph, grouping->owners, start, leak->example, &grouping->steps))
-        bp_add_way(graph, owner->is_in_cycle ? BP_RECORD_STEP : BP_RECORD_PATH_STEP, 0,
-                   &grouping->steps);
+    bp_add_way(graph, is_cycle ? BP_RECORD_STEP : BP_RECORD_PATH_STEP, 0, &grouping->steps);
 }
 
 static bool is_worth_a_search(const struct bp_graph *graph, enum bp_reach reach)
 {
     BP_EACH (const struct bp_node, node, graph->nodes)
         if (node->reach == reach &&
-            (reach == BP_REACHED_BY_NONE ? bp_node_is_object(node) : node->traits & BP_IS_HANDLE))
+            (reach == BP_REACHED_BY_NONE ? bp_node_can_be_lost(node) : node->traits & BP_IS_HANDLE))
             return true;
     return false;
 }

@@ -25,6 +25,10 @@ enum bp_module_role bp_role_of_file(const char *path)
         {"linux-vdso", BP_MODULE_LIBC},
         {"libdispatch.so", BP_MODULE_DISPATCH},
         {"libFoundation", BP_MODULE_FOUNDATION},
+        {"lib_Foundation", BP_MODULE_FOUNDATION},
+        {"libswift", BP_MODULE_FOUNDATION},
+        {"libXCTest", BP_MODULE_FOUNDATION},
+        {"libTesting", BP_MODULE_FOUNDATION},
     };
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     for (size_t i = 0; i < BP_LENGTH(known); i++)
@@ -87,7 +91,7 @@ uintptr_t bp_image_word(struct bp_image *image, uintptr_t address)
 const char *bp_image_constant_text(struct bp_image *image, uintptr_t address)
 {
     const struct bp_region *region = bp_image_region(image, address);
-    if (!region || region->is_writable || !bp_image_module(image, address))
+    if (!region || region->is_anonymous || !bp_image_module(image, address))
         return NULL;
     size_t room = region->range.end - address < BP_PAGE ? region->range.end - address : BP_PAGE;
     const char *text = bp_image_at(image, address, room);

@@ -20,7 +20,7 @@ enum bp_module_role {
     BP_MODULE_PROGRAM,
     BP_MODULE_LIBC, /* with the loader and the vDSO */
     BP_MODULE_DISPATCH,
-    BP_MODULE_FOUNDATION,
+    BP_MODULE_FOUNDATION, /* and the other libraries of Swift's toolchain */
     BP_MODULE_PROFILER,
 };
 
@@ -121,7 +121,7 @@ BP_INLINE bool bp_flag_at(const bool *flag)
 /* 0 if it cannot be read. */
 uintptr_t bp_image_word(struct bp_image *image, uintptr_t address);
 
-/* Text among a module's constants, which is never the program's data. NULL for any other. */
+/* Text that a module's file supplies, such as a type's name. NULL for any other. */
 const char *bp_image_constant_text(struct bp_image *image, uintptr_t address);
 
 struct bp_image_module *bp_image_module(const struct bp_image *image, uintptr_t address);

@@ -1,7 +1,8 @@
 #include "preload/graph/language.h"
 #include "preload/graph/dispatch.h"
+#include "preload/graph/swift.h"
 
-const struct bp_language *const bp_languages[] = {&bp_dispatch_language, NULL};
+const struct bp_language *const bp_languages[] = {&bp_dispatch_language, &bp_swift_language, NULL};
 
 unsigned bp_language_number(const struct bp_language *language)
 {
@@ -31,10 +32,19 @@ static const struct known_type *read_type(struct bp_graph *graph, uintptr_t firs
     return &unknown;
 }
 
+/* Such a type starts with a small number, its kind. Most words that point into the heap do not. */
+static bool may_be_made_type(struct bp_graph *graph, uintptr_t word)
+{
+    enum { KIND_LIMIT = 0x800 };
+    const struct bp_region *region = graph->has_made_types ? bp_image_region(graph->image, word) : NULL;
+    return region && bp_image_word(graph->image, word) < KIND_LIMIT &&
+           bp_image_is_code(graph->image, bp_image_word(graph->image, word - 2 * sizeof word));
+}
+
 static const struct known_type *known_type(struct bp_graph *graph, const struct bp_node *node)
 {
     uintptr_t word = bp_node_word(graph, node, 0);
-    if (word % sizeof word || !bp_image_module(graph->image, word))
+    if (word % sizeof word || !(bp_image_module(graph->image, word) || may_be_made_type(graph, word)))
         return NULL;
     const struct known_type *known = bp_map_pointer(&graph->known, word);
     if (!known)
@@ -49,7 +59,7 @@ const void *bp_type_of(struct bp_graph *graph, const struct bp_node *node)
     return known ? known->type : NULL;
 }
 
-void bp_languages_adopt(struct bp_graph *graph)
+static void offer_chunks(struct bp_graph *graph)
 {
     BP_EACH (struct bp_node, node, graph->nodes) {
         bp_node_prefetch(graph, (size_t)bp_node_index(graph, node) + BP_LOOK_AHEAD, 1);
@@ -59,4 +69,16 @@ void bp_languages_adopt(struct bp_graph *graph)
             bp_languages[known->language - 1]->adopt(graph, node, known->type))
             node->language = known->language;
     }
+}
+
+void bp_languages_adopt(struct bp_graph *graph)
+{
+    offer_chunks(graph);
+    BP_EACH (const struct bp_node, node, graph->nodes) {
+        const struct bp_language *language = bp_language_of(node);
+        graph->has_closures |= language && language->closure_of;
+        graph->has_made_types |= language && language->makes_types;
+    }
+    if (graph->has_made_types)
+        offer_chunks(graph);
 }

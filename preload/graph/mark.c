@@ -38,7 +38,7 @@ static bool reach(struct marking *marking, uint32_t index, struct bp_trail trail
     struct bp_trail *known = &marking->marks.trails[index];
     if (node->reach == BP_REACHED_BY_NONE) {
         node->reach = marking->reach;
-        marking->unreached_objects -= bp_node_is_object(node);
+        marking->unreached_objects -= bp_node_can_be_lost(node);
         *known = trail;
         enqueue(marking, index);
         return true;
@@ -67,7 +67,8 @@ static void reach_from_word(struct marking *marking, uintptr_t address, uintptr_
     static const struct bp_node any_root;
     uint32_t index = bp_graph_find(marking->graph, word), root = marking->marks.root_count;
     const struct bp_node *node = index == BP_NO_NODE ? NULL : bp_node(marking->graph, index);
-    if (!node || (marking->is_idle_worker && bp_dispatch_has_let_go(marking->graph, node)))
+    if (!node || (node->is_explained && (marking->reach == BP_REACHED_BY_LIBRARY || marking->is_thorough)) ||
+        (marking->is_idle_worker && bp_dispatch_has_let_go(marking->graph, node)))
         return;
     if (marking->reach == BP_REACHED_BY_PROGRAM && bp_is_table_entry(&any_root, node))
         marking->has_skipped = true;
@@ -95,7 +96,7 @@ static void reach_disguised_word(struct marking *marking, uintptr_t at, uintptr_
 {
     uint32_t index = bp_graph_search(marking->graph, word);
     const struct bp_node *node = index == BP_NO_NODE ? NULL : bp_node(marking->graph, index);
-    if (!node || node->reach != BP_REACHED_BY_NONE || !(word >> HIGH_BITS || word == node->start))
+    if (!node || node->reach != BP_REACHED_BY_NONE || node->is_explained || !(word >> HIGH_BITS || word == node->start))
         return;
     if (from == BP_NO_NODE)
         reach_from_word(marking, at, word);
@@ -156,7 +157,9 @@ static void follow(struct marking *marking, uint32_t index)
         trail.keeper = bp_object_site(graph, node);
     struct bp_edge edge = bp_edges(graph, index);
     while (bp_next_edge(graph, &edge))
-        if (marking->reach == BP_REACHED_BY_LIBRARY ||
+        if (bp_node(graph, edge.to)->is_explained && !node->is_explained)
+            continue;
+        else if (marking->reach == BP_REACHED_BY_LIBRARY ||
             !bp_is_table_entry(node, bp_node(graph, edge.to)))
             reach(marking, edge.to, trail);
         else
@@ -375,7 +378,7 @@ static struct bp_marks mark(struct bp_graph *graph, bool is_globals_only)
                               .objects.items = bp_graph_table(graph, 2 * sizeof(uint32_t)),
                               .reach = BP_REACHED_BY_PROGRAM};
     BP_EACH (const struct bp_node, node, graph->nodes)
-        marking.unreached_objects += bp_node_is_object(node);
+        marking.unreached_objects += bp_node_can_be_lost(node);
     BP_EACH (const struct bp_image_thread, thread, graph->image->threads)
         exclude_dead_stack(graph, thread);
     if (!graph->failed && is_globals_only) {

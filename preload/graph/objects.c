@@ -1,4 +1,5 @@
 #include "preload/graph/objects.h"
+#include "preload/format/swift_closure.h"
 #include "preload/graph/records.h"
 #include "preload/graph/signpost.h"
 #include "preload/guards/guards.h"
@@ -159,6 +160,14 @@ static uintptr_t function_of(struct bp_graph *graph, uintptr_t invoke)
                  : invoke;
 }
 
+static uintptr_t identity_of(struct bp_graph *graph, const struct bp_node *object, const struct Block_layout *block)
+{
+    uintptr_t closure = bp_has_swift_shape(block->flags, object->size)
+                            ? bp_node_word(graph, object, offsetof(struct bp_swift_block, function))
+                            : 0;
+    return bp_image_is_code(graph->image, closure) ? closure : (uintptr_t)block->invoke;
+}
+
 static bp_ref add_literal(struct bp_graph *graph, const struct Block_layout *block, bp_ref invoke,
                           size_t size)
 {
@@ -184,12 +193,13 @@ static bp_ref unnoted_site(struct bp_graph *graph, const struct bp_node *object,
     const struct Block_layout *block =
         object->kind == BP_NODE_BLOCK ? header_of(graph, object->start, object->size, sizeof *block)
                                       : NULL;
+    uintptr_t function = block ? identity_of(graph, object, block) : 0;
     uint64_t key =
-        bp_mix(bp_mix(block ? (uintptr_t)block->invoke : 0, object->size), BP_RECORD_SITE);
+        bp_mix(bp_mix(function, object->size), BP_RECORD_SITE);
     uint64_t refs = bp_map_get(&graph->known, key);
     if (!refs) {
         struct bp_stack_record stack = {
-            .frame = block ? bp_add_frame(graph, function_of(graph, (uintptr_t)block->invoke)) : 0};
+            .frame = block ? bp_add_frame(graph, function_of(graph, function)) : 0};
         struct bp_site_record site = {
             .stack = stack.frame ? BP_ADD_RECORD(graph, BP_RECORD_STACK, stack) : 0,
             .kind = block ? BP_SITE_COPY : BP_SITE_CELL_MOVE,

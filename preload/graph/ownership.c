@@ -1,4 +1,5 @@
 #include "preload/graph/ownership.h"
+#include "preload/graph/language.h"
 #include "preload/graph/records.h"
 
 /* Tarjan's search for strongly connected components, with its recursion in an array. */
@@ -71,6 +72,16 @@ static void explore(struct search *search, uint32_t start)
     }
 }
 
+static bool has_closure_within(const struct search *search, uint32_t member)
+{
+    for (struct bp_edge edge = bp_edges(search->graph, member);
+         search->graph->has_closures && next_edge(search, &edge);)
+        if (search->owners[edge.to].component == search->owners[member].component &&
+            bp_closure_of(search->graph, &edge))
+            return true;
+    return false;
+}
+
 /* A pointer that a block has into itself, such as a short string's, holds nothing. */
 static struct bp_ownership settle(const struct search *search, const uint32_t *members,
                                   size_t count)
@@ -78,7 +89,7 @@ static struct bp_ownership settle(const struct search *search, const uint32_t *m
     const struct bp_ownership *owners = search->owners;
     struct bp_ownership shared = {.component = owners[*members].component, .root = BP_NO_NODE};
     for (const uint32_t *member = members; member < members + count; member++) {
-        if (count > 1 && bp_node(search->graph, *member)->kind == BP_NODE_BLOCK)
+        if ((count > 1 && bp_node(search->graph, *member)->kind == BP_NODE_BLOCK) || has_closure_within(search, *member))
             return (struct bp_ownership){shared.component, *member, false, true};
         if (owners[*member].root != BP_NO_NODE && !shared.is_held)
             shared = owners[*member];
@@ -147,7 +158,7 @@ struct arrival {
 
 static bool may_pass(const struct bp_ownership *owners, uint32_t node, uint32_t from, uint32_t to)
 {
-    return from == to ? owners[node].component == owners[to].component
+    return owners[from].component == owners[to].component ? owners[node].component == owners[to].component
                       : owners[node].component && owners[node].root == owners[to].root;
 }
 

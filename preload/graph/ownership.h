@@ -1,5 +1,5 @@
 /* preload/graph/ownership.h: finds the cycles among the nodes that the program does not reach, and
- * the root that keeps each of them alive. A root is a cycle with a block in it, or what no other
+ * the root that keeps each of them alive. A root is a cycle with a block or a closure in it, or what no other
  * such node points at. */
 #pragma once
 #include "preload/graph/graph.h"
@@ -16,6 +16,6 @@ struct bp_ownership *bp_find_owners(struct bp_graph *graph, enum bp_reach reach)
 
 /* Fills `steps` with the struct bp_way_step of a shortest way from `from` to `to`, first step
  * first, and without `to`. It stays among the nodes of their root, or of their cycle if the two are
- * one node. False if there is none. */
+ * in one. False if there is none. */
 bool bp_find_way(struct bp_graph *graph, const struct bp_ownership *owners, uint32_t from,
                  uint32_t to, struct bp_array *steps);

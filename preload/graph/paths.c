@@ -133,15 +133,6 @@ static void add_root_step(struct bp_graph *graph, const struct bp_root *root)
     BP_ADD_RECORD(graph, BP_RECORD_PATH_STEP, step);
 }
 
-/* 0 if the pointer is disguised. */
-static size_t offset_of_edge(struct bp_graph *graph, uint32_t from, uint32_t to)
-{
-    for (struct bp_edge edge = bp_edges(graph, from); bp_next_edge(graph, &edge);)
-        if (edge.to == to)
-            return bp_edge_offset(graph, &edge);
-    return 0;
-}
-
 /* Of a very long way, only the end is kept. */
 static void add_way(struct survey *survey, uint32_t node)
 {
@@ -150,9 +141,10 @@ static void add_way(struct survey *survey, uint32_t node)
     survey->steps.count = 0;
     for (uint32_t from; (from = survey->marks->trails[node].from) != BP_NO_NODE &&
                         survey->steps.count < LONGEST_WAY;
-         node = from)
-        BP_ARRAY_ADD(survey->steps, graph->failed,
-                     (struct bp_way_step){from, offset_of_edge(graph, from, node)});
+         node = from) {
+        struct bp_edge edge = bp_edge_between(graph, from, node);
+        BP_ARRAY_ADD(survey->steps, graph->failed, (struct bp_way_step){from, bp_edge_offset(graph, &edge)});
+    }
     bp_way_turn_round(&survey->steps);
     add_root_step(graph, root);
     if (node != root->node)

@@ -52,6 +52,10 @@ static void add_step(struct bp_graph *graph, enum bp_record_type list, struct bp
     struct bp_step_description description = {.kind = BP_STEP_HEAP};
     if (bp_language_of(node))
         bp_language_of(node)->describe(graph, node, step.offset, &description);
+    size_t after = step.offset + sizeof word;
+    struct bp_edge edge = {.from = step.node, .to = bp_graph_find(graph, bp_node_word(graph, node, step.offset)),
+                           .rest.range.start = node->start + after};
+    uintptr_t closure = edge.to == BP_NO_NODE ? 0 : bp_closure_of(graph, &edge);
     size_t entry = bp_untagged(word) - node->start;
     struct {
         struct bp_step_record step;
@@ -60,7 +64,7 @@ static void add_step(struct bp_graph *graph, enum bp_record_type list, struct bp
                  .size = node->size,
                  .offset = step.offset,
                  .kind = (uint8_t)description.kind,
-                 .frame = bp_add_frame(graph, description.code),
+                 .frame = bp_add_frame(graph, closure),
                  .entry = entry < node->size ? entry : 0,
                  .repeats = repeats},
                 ""};
@@ -72,9 +76,8 @@ static bool are_alike(struct bp_graph *graph, const struct bp_way_step *a,
                       const struct bp_way_step *b)
 {
     const struct bp_node *first = bp_node(graph, a->node), *second = bp_node(graph, b->node);
-    return a->offset == b->offset && first->kind == BP_NODE_CHUNK &&
-           second->kind == BP_NODE_CHUNK && first->size == second->size &&
-           bp_type_of(graph, first) == bp_type_of(graph, second);
+    return !first->language && a->offset == b->offset && first->kind == BP_NODE_CHUNK &&
+           second->kind == BP_NODE_CHUNK && first->size == second->size && !second->language;
 }
 
 void bp_add_way(struct bp_graph *graph, enum bp_record_type list, uintptr_t word,

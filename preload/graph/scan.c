@@ -1,3 +1,4 @@
+#include "preload/graph/counts.h"
 #include "preload/graph/dispatch.h"
 #include "preload/graph/groups.h"
 #include "preload/graph/heaps.h"
@@ -6,6 +7,7 @@
 #include "preload/graph/records.h"
 #include "preload/graph/roots.h"
 #include "preload/graph/signpost.h"
+#include "preload/graph/tickets.h"
 #include "preload/host/threads.h"
 
 enum { MOST_LIST_ENTRIES = 1 << 20 };
@@ -91,9 +93,11 @@ static enum bp_heap_state build(struct bp_graph *graph)
 static void judge(struct bp_graph *graph, uint32_t number)
 {
     bp_count_unnoted_objects(graph);
+    bp_explain_counts(graph);
     struct bp_marks marks = bp_mark_reachable(graph);
     bp_record_groups(graph, BP_REACHED_BY_NONE, number);
     bp_record_groups(graph, BP_REACHED_BY_LIBRARY, number);
+    bp_record_tickets(graph, &marks, number);
     bp_record_paths(graph, &marks, number);
     bp_marks_free(&marks);
     graph->records->header(graph->records)->hidden_pointers = graph->image->hidden_pointers;

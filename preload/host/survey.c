@@ -52,6 +52,8 @@ static void note_file_symbol(const char *name, struct bp_range extent, void *arg
         for (size_t i = 0; i < BP_LENGTH(class_names); i++)
             if (strcmp(name, class_names[i]) == 0)
                 survey->classes[i] = extent.start;
+    } else if (name[0] == 's') {
+        survey->has_swift |= strcmp(name, BP_SWIFT_MARK) == 0;
     } else if (name[0] == 'o') {
         for (size_t i = 0; i < BP_LENGTH(message_senders); i++)
             survey->is_objective_c |= strcmp(name, message_senders[i]) == 0;

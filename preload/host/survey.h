@@ -19,6 +19,8 @@
 #define BP_ENTRY_INDEX(name) BP_ENTRY##name,
 enum bp_runtime_entry { BP_RUNTIME_ENTRIES(BP_ENTRY_INDEX) BP_ENTRY_COUNT, BP_BASIC_ENTRIES = 4 };
 
+#define BP_SWIFT_MARK "swift_allocObject"
+
 struct bp_survey {
     const struct link_map *link_map;
     struct bp_range entries[BP_ENTRY_COUNT]; /* of the runtime in it */
@@ -26,6 +28,7 @@ struct bp_survey {
     bool has_runtime;
     bool is_interposed;  /* it is a runtime and no more, and the loader prefers our symbols */
     bool is_objective_c; /* its blocks are objects, which only it can make */
+    bool has_swift;      /* Swift's own runtime is in it */
     bool hides_runtime;  /* it has one whose symbols were stripped */
 };
 

@@ -1,6 +1,9 @@
 #include "preload/leaks/verdict.h"
 #include "preload/base/liberty.h"
 #include "preload/host/files.h"
+#include "preload/format/swift_tools.h"
+#include "preload/host/modules.h"
+#include "preload/host/survey.h"
 #include "preload/host/symbols.h"
 #include "preload/leaks/own_image.h"
 #include "preload/leaks/world.h"
@@ -66,9 +69,19 @@ static bool has_live_objects(void)
     return balance != 0;
 }
 
+/* Its closures can be lost with no block alive. The toolchain's programs are not under test. */
+static bool has_swift_of_its_own(void)
+{
+    bool has_swift = bp_definer_of(BP_SWIFT_MARK, _r_debug.r_map);
+    for (const struct bp_loaded_module *module = bp_modules(); module; module = module->next)
+        has_swift |= module->has_swift;
+    const struct bp_loaded_module *program = bp_module_of(_r_debug.r_map);
+    return has_swift && program && !bp_is_swift_tool(program->path);
+}
+
 static bool is_worth_a_scan(void)
 {
-    return has_live_objects() || bp_host_makes_objects;
+    return has_live_objects() || bp_host_makes_objects || has_swift_of_its_own();
 }
 
 /* A sanitizer maps terabytes, and keeps the program's variables where we cannot tell them. */

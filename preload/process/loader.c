@@ -50,8 +50,10 @@ static void admit_runtime(void *argument)
 {
     const struct bp_survey *survey = argument;
     struct bp_loaded_module *module = bp_module_of(survey->link_map);
-    if (module)
+    if (module) {
         module->has_blocks = true;
+        module->has_swift = survey->has_swift;
+    }
     for (enum bp_class kind = 0; kind < BP_CLASS_NONE; kind++)
         bp_class_add(survey->classes[kind], kind);
     bp_process_ensure_recording();

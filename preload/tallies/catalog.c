@@ -1,11 +1,15 @@
 #include "preload/tallies/catalog.h"
 #include "preload/arch/readable.h"
 #include "preload/base/liberty.h"
+#include "preload/format/swift_closure.h"
 #include "preload/guards/guards.h"
 #include "preload/host/symbols.h"
+#include "preload/tallies/events.h"
 #include "runtime/abi.h"
 #include <string.h>
 #include <sys/stat.h>
+
+struct bp_map bp_swift_thunks = {.shared = true};
 
 /* Records are keyed by what they hold, so a plugin that is loaded again adds none. */
 static struct bp_map records, frames_by_address;
@@ -111,6 +115,17 @@ static const char *signature_of(const struct Block_layout *header)
                : "";
 }
 
+static uintptr_t function_of(const struct Block_layout *header)
+{
+    const struct bp_swift_block *block = (const void *)header;
+    if (!bp_has_swift_shape(header->flags, header->descriptor->size) ||
+        !bp_is_readable((uintptr_t)block, sizeof *block) ||
+        !bp_module_holds(bp_module_at(block->function), block->function, PF_X))
+        return bp_function_behind((uintptr_t)header->invoke);
+    bp_map_put(&bp_swift_thunks, (uintptr_t)header->invoke, true);
+    return block->function;
+}
+
 bp_ref bp_catalog_literal(const void *block)
 {
     static const uint32_t runtime_flags = 0xffff | BLOCK_NEEDS_FREE;
@@ -118,7 +133,7 @@ bp_ref bp_catalog_literal(const void *block)
     if (!bp_header_is_plausible(block))
         return 0;
     struct bp_literal_record literal = {
-        .invoke = bp_catalog_frame(bp_function_behind((uintptr_t)header->invoke)),
+        .invoke = bp_catalog_frame(function_of(header)),
         .flags = (uint32_t)header->flags & ~runtime_flags,
         .size = header->descriptor->size};
     uint64_t key = bp_mix(literal.invoke, literal.size);
@@ -161,6 +176,7 @@ bp_ref bp_catalog_site(const struct bp_site_key *key)
 void bp_catalog_forget_addresses(struct bp_range unloaded)
 {
     bp_map_forget(&frames_by_address, unloaded);
+    bp_map_forget(&bp_swift_thunks, unloaded);
 }
 
 void bp_catalog_forget_all(void)

@@ -2,6 +2,7 @@
  * event with no record goes to the context's `unrecorded`. No libc and no vector registers, except
  * exclusively. */
 #pragma once
+#include "preload/format/swift_closure.h"
 #include "preload/tallies/context.h"
 #include "runtime/abi.h"
 
@@ -28,11 +29,17 @@ BP_INLINE struct bp_runtime_event bp_event_for_cell(uint32_t size)
     return (struct bp_runtime_event){NULL, size, BP_SITE_CELL_MOVE};
 }
 
+/* The values of `invoke` that have been seen to lead to a Swift closure. */
+extern BP_HIDDEN struct bp_map bp_swift_thunks;
+
 BP_INLINE uint64_t bp_event_key(struct bp_runtime_event event)
 {
     if (!event.block)
         return (uint64_t)event.subject << 8 | event.kind;
     uint64_t descriptor = (uintptr_t)event.block->descriptor;
+    if (bp_unlikely(bp_peek(bp_swift_thunks.count)) &&
+        bp_map_get(&bp_swift_thunks, (uintptr_t)event.block->invoke))
+        descriptor = ((const struct bp_swift_block *)event.block)->function;
     return ((uintptr_t)event.block->invoke | (uint64_t)event.kind << 56) +
            (descriptor << 32 | descriptor >> 32);
 }
