@@ -3,7 +3,8 @@
 const char *const bp_finding_kind_names[] = {BP_FINDING_KINDS(BP_NAME) NULL};
 const char *const bp_severity_names[] = {"error", "warning", "note", NULL};
 const char *const bp_trace_role_names[] = {"use", "unbalanced", "copy", "release", NULL};
-const char *const bp_object_kind_names[] = {"block", "cell", "malloc", "dispatch", "root", "object", "library-object", "closure", NULL};
+const char *const bp_object_kind_names[] = {
+    "block", "cell", "malloc", "dispatch", "root", "object", "library-object", "closure", NULL};
 
 void bp_finding_clear(struct bp_finding *finding)
 {

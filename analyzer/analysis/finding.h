@@ -38,7 +38,9 @@ enum bp_object_kind {
     BP_OBJECT_MALLOC,
     BP_OBJECT_DISPATCH,
     BP_OBJECT_ROOT,
- BP_OBJECT_INSTANCE, BP_OBJECT_LIBRARYS, BP_OBJECT_CLOSURE
+    BP_OBJECT_INSTANCE,
+    BP_OBJECT_LIBRARYS,
+    BP_OBJECT_CLOSURE
 };
 
 extern const char *const bp_finding_kind_names[],
@@ -137,7 +139,7 @@ struct bp_finding {
     size_t path_count;
     const char *keeper; /* the type of the lost dispatch object that holds the block */
     const struct bp_place
-        *owner;         /* of a possible leak: the running function; NULL for the kernel */
+        *owner;          /* of a possible leak: the running function; NULL for the kernel */
     const char *subject; /* of a Swift cycle: the class that `count` counts, or NULL for closures */
     const struct bp_place *test; /* the test that made it, if a stack shows that */
     bool is_swift;

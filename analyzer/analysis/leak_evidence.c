@@ -67,7 +67,8 @@ static const struct bp_place *test_on(const struct bp_profile *profile, int32_t 
     struct bp_walk walk = bp_walk_stack(profile, stack);
     for (const struct bp_place *place; (place = bp_walk_next(&walk));) {
         const struct bp_module *module = bp_place_module(profile, place);
-        if (module && (!strcmp(module->name, "libXCTest.so") || !strcmp(module->name, "libTesting.so")))
+        if (module &&
+            (!strcmp(module->name, "libXCTest.so") || !strcmp(module->name, "libTesting.so")))
             return test;
         if (!place->system && place->function && !strpbrk(place->name, " $") &&
             !(place->file && strstr(place->file, ".derived/")))
@@ -81,7 +82,8 @@ static void draft_swift_cycle(struct bp_drafts *drafts, enum bp_finding_kind kin
                               const struct bp_leak *leak, struct bp_swift_cycle cycle)
 {
     struct bp_profile *profile = drafts->profile;
-    struct bp_finding *finding = bp_draft(drafts, (struct bp_cause){kind, .where = bp_cause_of_place(cycle.closure)}, leak->process);
+    struct bp_finding *finding = bp_draft(
+        drafts, (struct bp_cause){kind, .where = bp_cause_of_place(cycle.closure)}, leak->process);
     const struct bp_step *owner = &leak->cycle[cycle.owner];
     finding->place = cycle.closure;
     finding->is_swift = true;
@@ -89,7 +91,9 @@ static void draft_swift_cycle(struct bp_drafts *drafts, enum bp_finding_kind kin
     finding->count += leak->roots;
     for (size_t i = 0; i < leak->member_count; i++)
         finding->bytes += leak->members[i].count * profile->sites[leak->members[i].site].size;
-    int32_t stack = bp_process_has(&profile->processes[leak->process], BP_CAVEAT_UNPROFILED) ? BP_NONE : bp_leak_site(profile, leak)->stack;
+    int32_t stack = bp_process_has(&profile->processes[leak->process], BP_CAVEAT_UNPROFILED)
+                        ? BP_NONE
+                        : bp_leak_site(profile, leak)->stack;
     bp_draft_trace(profile, finding, BP_TRACE_COPY, "made", stack, leak->roots);
     bp_draft_stack(finding, stack);
     finding->test = finding->test ? finding->test : test_on(profile, stack);
@@ -129,7 +133,8 @@ static void draft_leak(struct bp_drafts *drafts, const struct bp_leak *leak)
     finding->is_unprofiled =
         bp_process_has(&profile->processes[leak->process], BP_CAVEAT_UNPROFILED);
     finding->is_swift = bp_place_is_swift(profile, place);
-    finding->test = finding->test ? finding->test : test_on(profile, bp_leak_site(profile, leak)->stack);
+    finding->test =
+        finding->test ? finding->test : test_on(profile, bp_leak_site(profile, leak)->stack);
     if (kind == BP_FINDING_POSSIBLE_LEAK)
         finding->owner = bp_possible_owner(profile, leak);
     if (bp_place_compare(client, finding->client) < 0)

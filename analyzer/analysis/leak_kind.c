@@ -18,7 +18,8 @@ static GPtrArray *places_of(const struct bp_profile *profile, int32_t stack)
  * loop. */
 static bool may_drop_variables(const struct bp_place *place)
 {
-    return !place->system && !(place->traits & BP_KEEPS_VARIABLES) && !bp_is_swift_symbol(place->symbol);
+    return !place->system && !(place->traits & BP_KEEPS_VARIABLES) &&
+           !bp_is_swift_symbol(place->symbol);
 }
 
 /* Where two stacks part, they are in one call of one function. That may own the block if each

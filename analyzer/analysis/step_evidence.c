@@ -63,9 +63,12 @@ static void describe_memory(struct bp_profile *profile, const struct bp_step *st
                             struct bp_link *link)
 {
     static const enum bp_object_kind kinds[BP_STEP_KIND_COUNT] = {
-        [BP_STEP_HEAP] = BP_OBJECT_MALLOC, [BP_STEP_DISPATCH] = BP_OBJECT_DISPATCH,
-        [BP_STEP_OBJECT] = BP_OBJECT_INSTANCE, [BP_STEP_COLLECTION] = BP_OBJECT_INSTANCE,
-        [BP_STEP_LIBRARY_OBJECT] = BP_OBJECT_LIBRARYS, [BP_STEP_CAPTURES] = BP_OBJECT_MALLOC};
+        [BP_STEP_HEAP] = BP_OBJECT_MALLOC,
+        [BP_STEP_DISPATCH] = BP_OBJECT_DISPATCH,
+        [BP_STEP_OBJECT] = BP_OBJECT_INSTANCE,
+        [BP_STEP_COLLECTION] = BP_OBJECT_INSTANCE,
+        [BP_STEP_LIBRARY_OBJECT] = BP_OBJECT_LIBRARYS,
+        [BP_STEP_CAPTURES] = BP_OBJECT_MALLOC};
     link->kind = kinds[step->kind];
     link->name = step->type
                      ? step->type
@@ -113,8 +116,10 @@ static bool is_inside(const struct bp_step *step, const struct bp_link *holder)
  * inside it, and a closure for its block and its context. */
 static bool is_unseen_in_swift(const struct bp_step *step, const struct bp_link *holder)
 {
-    bool is_in_library = holder && (holder->kind == BP_OBJECT_LIBRARYS || holder->kind == BP_OBJECT_DISPATCH);
-    if (step->kind == BP_STEP_OBJECT || bp_step_is_root(step) || (step->kind == BP_STEP_HEAP && step->type))
+    bool is_in_library =
+        holder && (holder->kind == BP_OBJECT_LIBRARYS || holder->kind == BP_OBJECT_DISPATCH);
+    if (step->kind == BP_STEP_OBJECT || bp_step_is_root(step) ||
+        (step->kind == BP_STEP_HEAP && step->type))
         return false;
     return is_in_library || !step->type;
 }
@@ -127,13 +132,15 @@ static bool captures_self(const struct bp_link *closure, const struct bp_link *n
     return next->kind != BP_OBJECT_CLOSURE && strstr(closure->name, within);
 }
 
-static void add_closure(struct bp_profile *profile, struct bp_links *links, const struct bp_place *closure)
+static void add_closure(struct bp_profile *profile, struct bp_links *links,
+                        const struct bp_place *closure)
 {
     if (links->count && links->items[links->count - 1].kind == BP_OBJECT_LIBRARYS)
         links->items[links->count - 1].edge = "runs";
     *BP_APPEND(links->items, links->count) = (struct bp_link){
         .kind = BP_OBJECT_CLOSURE,
-        .name = closure->function ? closure->function : bp_profile_format(profile, "closure at %s", closure->name),
+        .name = closure->function ? closure->function
+                                  : bp_profile_format(profile, "closure at %s", closure->name),
         .edge = "captures",
         .literal = BP_NONE,
         .place = closure};
@@ -146,8 +153,9 @@ static struct bp_links describe_steps(struct bp_profile *profile, const struct b
     for (size_t i = 0; i < count; i++) {
         const struct bp_step *step = &steps[(first + i) % count];
         const struct bp_link *holder = links.count ? &links.items[links.count - 1] : NULL;
-        bool is_unseen = is_swift ? is_unseen_in_swift(step, holder)
-                                  : holder && holder->kind == BP_OBJECT_DISPATCH && is_inside(step, holder);
+        bool is_unseen =
+            is_swift ? is_unseen_in_swift(step, holder)
+                     : holder && holder->kind == BP_OBJECT_DISPATCH && is_inside(step, holder);
         struct bp_link link = describe_step(profile, step, holder);
         if (step->kind == BP_STEP_DISPATCH && !step->type)
             link.name = "dispatch_source_t";
@@ -157,7 +165,8 @@ static struct bp_links describe_steps(struct bp_profile *profile, const struct b
             add_closure(profile, &links, bp_step_closure(profile, step));
     }
     for (size_t i = 0; i < links.count; i++) {
-        if (links.items[i].kind == BP_OBJECT_CLOSURE && captures_self(&links.items[i], &links.items[(i + 1) % links.count]))
+        if (links.items[i].kind == BP_OBJECT_CLOSURE &&
+            captures_self(&links.items[i], &links.items[(i + 1) % links.count]))
             links.items[i].edge = BP_CAPTURES_SELF;
     }
     return links;
@@ -179,7 +188,8 @@ static void draft_cycle(struct bp_profile *profile, struct bp_finding *finding,
             first = i;
     }
     struct bp_swift_cycle swift = bp_read_swift_cycle(profile, leak);
-    struct bp_links cycle = describe_steps(profile, leak->cycle, leak->cycle_length, swift.closure ? swift.owner : first, swift.closure);
+    struct bp_links cycle = describe_steps(profile, leak->cycle, leak->cycle_length,
+                                           swift.closure ? swift.owner : first, swift.closure);
     if (!finding->cycle.count || cycle.count < finding->cycle.count) {
         g_free(finding->cycle.items);
         finding->cycle = cycle;
@@ -219,9 +229,12 @@ static const char *path_text(struct bp_profile *profile, const struct bp_links *
 static void draft_path(struct bp_profile *profile, struct bp_finding *finding,
                        const struct bp_leak *leak)
 {
-    struct bp_links links = describe_steps(profile, leak->path, leak->path_length, 0, finding->is_swift);
+    struct bp_links links =
+        describe_steps(profile, leak->path, leak->path_length, 0, finding->is_swift);
     const struct bp_site *site = bp_leak_site(profile, leak);
-    const char *end = site->kind == BP_SITE_CELL_MOVE ? "__block variable" : finding->is_swift ? "closure" : "block";
+    const char *end = site->kind == BP_SITE_CELL_MOVE ? "__block variable"
+                      : finding->is_swift             ? "closure"
+                                                      : "block";
     for (size_t i = 0; i < links.count; i++) {
         if (links.items[i].kind == BP_OBJECT_DISPATCH && !links.items[i].field)
             finding->keeper = links.items[i].name;

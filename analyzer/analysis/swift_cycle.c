@@ -2,14 +2,16 @@
 
 const struct bp_place *bp_step_closure(const struct bp_profile *profile, const struct bp_step *step)
 {
-    const struct bp_place *place =
-        step->frame == BP_NONE || bp_step_is_root(step) ? NULL : profile->frames[step->frame].places;
+    const struct bp_place *place = step->frame == BP_NONE || bp_step_is_root(step)
+                                       ? NULL
+                                       : profile->frames[step->frame].places;
     return place && !place->system ? place : NULL;
 }
 
 /* A closure that captures only another closure cannot hold it weakly, so the best is the last one
  * before an object of the user's. */
-struct bp_swift_cycle bp_read_swift_cycle(const struct bp_profile *profile, const struct bp_leak *leak)
+struct bp_swift_cycle bp_read_swift_cycle(const struct bp_profile *profile,
+                                          const struct bp_leak *leak)
 {
     struct bp_swift_cycle cycle = {0};
     const struct bp_place *last = NULL;

@@ -8,7 +8,9 @@ struct bp_swift_cycle {
     bool has_closure;               /* it goes through one, if only a library's */
 };
 
-struct bp_swift_cycle bp_read_swift_cycle(const struct bp_profile *profile, const struct bp_leak *leak);
+struct bp_swift_cycle bp_read_swift_cycle(const struct bp_profile *profile,
+                                          const struct bp_leak *leak);
 
 /* The closure whose context the step points to, if it is the user's; or NULL. */
-const struct bp_place *bp_step_closure(const struct bp_profile *profile, const struct bp_step *step);
+const struct bp_place *bp_step_closure(const struct bp_profile *profile,
+                                       const struct bp_step *step);

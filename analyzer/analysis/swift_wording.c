@@ -5,19 +5,28 @@
 
 static const char *amount(struct bp_profile *profile, const struct bp_finding *finding)
 {
-    const char *noun = finding->subject ? bp_profile_format(profile, "%s object", finding->subject) : "closure";
+    const char *noun =
+        finding->subject ? bp_profile_format(profile, "%s object", finding->subject) : "closure";
     return bp_profile_format(profile, "%s %s%s (%s)", bp_number(finding->count).text, noun,
-                             finding->count == 1 ? "" : "s", bp_bytes(finding->retained_bytes).text);
+                             finding->count == 1 ? "" : "s",
+                             bp_bytes(finding->retained_bytes).text);
 }
 
-static const char *weak_capture(struct bp_profile *profile, const struct bp_finding *finding, const char *here)
+static const char *weak_capture(struct bp_profile *profile, const struct bp_finding *finding,
+                                const char *here)
 {
-    const struct bp_link *closure = finding->cycle.count ? &finding->cycle.items[finding->cycle.count - 1] : NULL;
+    const struct bp_link *closure =
+        finding->cycle.count ? &finding->cycle.items[finding->cycle.count - 1] : NULL;
     if (closure && strcmp(closure->edge, BP_CAPTURES_SELF) == 0)
         return bp_profile_format(profile, "Capture [weak self] in the closure at %s", here);
     if (!finding->subject)
-        return bp_profile_format(profile, "Set the variable that holds the closure at %s to nil when its work is done, or capture it weakly", here);
-    return bp_profile_format(profile, "Capture the %s weakly, as in [weak self], in the closure at %s", finding->subject, here);
+        return bp_profile_format(profile,
+                                 "Set the variable that holds the closure at %s to nil when its "
+                                 "work is done, or capture it weakly",
+                                 here);
+    return bp_profile_format(profile,
+                             "Capture the %s weakly, as in [weak self], in the closure at %s",
+                             finding->subject, here);
 }
 
 /* What ends the handle that the cycle goes through. */
@@ -35,23 +44,30 @@ static const char *how_to_stop(const struct bp_finding *finding)
     return "cancel()";
 }
 
-static void word_lost_closure(struct bp_profile *profile, struct bp_finding *finding, const char *here)
+static void word_lost_closure(struct bp_profile *profile, struct bp_finding *finding,
+                              const char *here)
 {
     static const char *const mends[][3] = {
-        {"dispatch_group_t", "DispatchGroup", "Balance every enter() with a leave(), on each path, for the group"},
+        {"dispatch_group_t", "DispatchGroup",
+         "Balance every enter() with a leave(), on each path, for the group"},
         {"dispatch_queue_t", "DispatchQueue", "Call resume() or activate() on the queue"},
         {"dispatch_io_t", "DispatchIO", "Call close() on the channel"},
         {"dispatch_source_t", "DispatchSource", "Call activate() and later cancel() on the source"},
     };
     finding->explanation = "Nothing points to the closure any more, yet it was never freed.";
-    finding->fix = bp_profile_format(
-        profile, "Look for an Unmanaged reference, or C code, that keeps the closure from %s and never lets go.", here);
+    finding->fix = bp_profile_format(profile,
+                                     "Look for an Unmanaged reference, or C code, that keeps the "
+                                     "closure from %s and never lets go.",
+                                     here);
     for (size_t i = 0; i < G_N_ELEMENTS(mends); i++) {
         if (g_strcmp0(finding->keeper, mends[i][0]) != 0)
             continue;
-        finding->explanation = bp_profile_format(
-            profile, "The closure waits in a %s that the program has let go of, so it never runs and is never freed.", mends[i][1]);
-        finding->fix = bp_profile_format(profile, "%s that is given the closure at %s.", mends[i][2], here);
+        finding->explanation = bp_profile_format(profile,
+                                                 "The closure waits in a %s that the program has "
+                                                 "let go of, so it never runs and is never freed.",
+                                                 mends[i][1]);
+        finding->fix =
+            bp_profile_format(profile, "%s that is given the closure at %s.", mends[i][2], here);
     }
 }
 
@@ -62,24 +78,30 @@ void bp_word_swift_leak(struct bp_profile *profile, struct bp_finding *finding)
     switch (finding->kind) {
     case BP_FINDING_RETAIN_CYCLE:
         finding->title = bp_profile_format(profile, "%s kept alive by a cycle", objects);
-        finding->explanation = "Nothing refers to these objects but one another, so they are never freed and no deinit runs.";
+        finding->explanation = "Nothing refers to these objects but one another, so they are never "
+                               "freed and no deinit runs.";
         finding->fix = bp_profile_format(profile, "%s.", weak_capture(profile, finding, here));
         break;
     case BP_FINDING_ABANDONED:
         finding->title = bp_profile_format(profile, "%s kept alive only by a handler", objects);
-        finding->explanation = "The program has let go of the owner, but its handler is still registered and captures it. "
-                               "So deinit never runs, and unless the handler ends it, it goes on for ever.";
-        finding->fix = bp_profile_format(profile, "%s, or call %s before the owner is dropped.",
-                                         weak_capture(profile, finding, here), how_to_stop(finding));
+        finding->explanation =
+            "The program has let go of the owner, but its handler is still registered and captures "
+            "it. "
+            "So deinit never runs, and unless the handler ends it, it goes on for ever.";
+        finding->fix =
+            bp_profile_format(profile, "%s, or call %s before the owner is dropped.",
+                              weak_capture(profile, finding, here), how_to_stop(finding));
         break;
     case BP_FINDING_REACHABLE:
         finding->title = bp_profile_format(profile, "%s still reachable", objects);
         finding->explanation = "The program could still use these, so they are not leaks.";
-        finding->fix = bp_profile_format(profile, "To end with none alive, drop what holds the closure from %s.", here);
+        finding->fix = bp_profile_format(
+            profile, "To end with none alive, drop what holds the closure from %s.", here);
         break;
     default:
-        finding->title = bp_profile_format(profile, "%s %s", objects,
-                                           finding->kind == BP_FINDING_LEAK ? "never freed" : "possibly lost");
+        finding->title =
+            bp_profile_format(profile, "%s %s", objects,
+                              finding->kind == BP_FINDING_LEAK ? "never freed" : "possibly lost");
         word_lost_closure(profile, finding, here);
     }
 }

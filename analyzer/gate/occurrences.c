@@ -39,7 +39,8 @@ static bool removes_root(const struct sieve *sieve, enum bp_finding_kind kind,
 static bool removes_swift_cycle(const struct sieve *sieve, enum bp_finding_kind kind,
                                 const struct bp_leak *leak, const struct bp_place *closure)
 {
-    struct bp_occurrence occurrence = {kind, BP_NONE, {bp_profile_add_stack(sieve->profile, BP_NONE, closure->frame)}, 1};
+    struct bp_occurrence occurrence = {
+        kind, BP_NONE, {bp_profile_add_stack(sieve->profile, BP_NONE, closure->frame)}, 1};
     if (leak->member_count)
         occurrence.stacks[occurrence.stack_count++] = bp_leak_site(sieve->profile, leak)->stack;
     return sieve->visit(&occurrence, sieve->context);

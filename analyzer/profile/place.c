@@ -74,7 +74,9 @@ void bp_frame_add_place(struct bp_profile *profile, int32_t frame, const struct 
     place.name = bp_profile_text(profile, name);
     place.id = identify(profile, &place);
     const struct bp_module *module = bp_place_module(profile, &place);
-    place.system = (module && module->system) || bp_is_system_function(place.function, place.file) || bp_is_swifts_own(place.symbol, place.file, place.line);
+    place.system = (module && module->system) ||
+                   bp_is_system_function(place.function, place.file) ||
+                   bp_is_swifts_own(place.symbol, place.file, place.line);
     profile->has_swift |= bp_is_swift_symbol(place.symbol);
 
     struct bp_frame *owner = &profile->frames[frame];
@@ -254,5 +256,7 @@ bool bp_place_is_swift(const struct bp_profile *profile, const struct bp_place *
 {
     if (!place || place->system || !place->symbol)
         return profile->has_swift;
-    return place->file ? g_str_has_suffix(place->file, ".swift") : bp_is_swift_symbol(place->symbol) || (profile->has_swift && !strcmp(place->symbol, "main"));
+    return place->file ? g_str_has_suffix(place->file, ".swift")
+                       : bp_is_swift_symbol(place->symbol) ||
+                             (profile->has_swift && !strcmp(place->symbol, "main"));
 }

@@ -17,26 +17,13 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 
 bool bp_is_system_module(const char *path)
 {
-    static const char *const names[] = {"libc.so",
-                                        "libc-2.",
-                                        "ld-linux",
-                                        "linux-vdso",
-                                        "libpthread",
-                                        "libgcc_s.so",
-                                        "libstdc++.so",
-                                        "libc++.so",
-                                        "libc++abi.so",
-                                        "libdispatch.so",
-                                        "libBlocksRuntime",
-                                        "libblockprof.so",
-                                        "libobjc.so",
-                                        "libgnustep-",
-                                        "libswift",
-"lib_Foundation", "libXCTest.so", "libTesting.so", "lib_Testing", "libPackageDescription.so",
-                                        "libFoundation",
-                                        "libasan.so",
-                                        "libclang_rt.",
-                                        NULL};
+    static const char *const names[] = {
+        "libc.so",       "libc-2.",        "ld-linux",         "linux-vdso",
+        "libpthread",    "libgcc_s.so",    "libstdc++.so",     "libc++.so",
+        "libc++abi.so",  "libdispatch.so", "libBlocksRuntime", "libblockprof.so",
+        "libobjc.so",    "libgnustep-",    "libswift",         "lib_Foundation",
+        "libXCTest.so",  "libTesting.so",  "lib_Testing",      "libPackageDescription.so",
+        "libFoundation", "libasan.so",     "libclang_rt.",     NULL};
     return starts_with_any(bp_base_name(path), names) || bp_is_swift_tool(path);
 }
 
@@ -46,7 +33,10 @@ bool bp_is_system_function(const char *function, const char *source_path)
                                             "__destroy_helper_block_",
                                             "__Block_byref_object_",
                                             "_Block_",
-                                            "_dispatch_", "swift_", "_swift_", "swift::",
+                                            "_dispatch_",
+                                            "swift_",
+                                            "_swift_",
+                                            "swift::",
                                             "__libc_",
                                             "std::",
                                             "__gnu_cxx::",
@@ -77,12 +67,22 @@ bool bp_is_swift_thunk(const char *symbol)
 /* Linked into the program, the libraries are known by the module that starts each name. */
 bool bp_is_swifts_own(const char *symbol, const char *source_path, int line)
 {
-    static const char *const modules[] = {"$ss", "$sS", "$s8Dispatch", "$s10Foundation", "$s20FoundationEssentials",
-                                          "$s20FoundationNetworking", "$s6XCTest", "$s7Testing", NULL};
+    static const char *const modules[] = {"$ss",
+                                          "$sS",
+                                          "$s8Dispatch",
+                                          "$s10Foundation",
+                                          "$s20FoundationEssentials",
+                                          "$s20FoundationNetworking",
+                                          "$s6XCTest",
+                                          "$s7Testing",
+                                          NULL};
     bool is_in_users_file = source_path && line && g_str_has_suffix(source_path, ".swift");
     return bp_is_swift_thunk(symbol) || (starts_with_any(symbol, modules) && !is_in_users_file) ||
-           bp_is_generated_file(source_path) || (source_path && (strstr(source_path, "/swift-corelibs-") || strstr(source_path, "/stdlib/public/") ||
-                                                                strstr(source_path, "/swift-foundation/") || g_str_has_suffix(source_path, ".swiftinterface")));
+           bp_is_generated_file(source_path) ||
+           (source_path &&
+            (strstr(source_path, "/swift-corelibs-") || strstr(source_path, "/stdlib/public/") ||
+             strstr(source_path, "/swift-foundation/") ||
+             g_str_has_suffix(source_path, ".swiftinterface")));
 }
 
 bool bp_is_generated_file(const char *source_path)

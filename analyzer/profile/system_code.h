@@ -11,5 +11,6 @@ bool bp_is_system_function(const char *function, const char *source_path);
 /* Any argument of these may be NULL. */
 bool bp_is_swift_symbol(const char *symbol);
 bool bp_is_swift_thunk(const char *symbol);
-bool bp_is_swifts_own(const char *symbol, const char *source_path, int line); /* its compiler's or libraries' */
+bool bp_is_swifts_own(const char *symbol, const char *source_path,
+                      int line); /* its compiler's or libraries' */
 bool bp_is_generated_file(const char *source_path);

@@ -237,7 +237,8 @@ bool bp_code_map_function(struct bp_code_map *map, uint64_t address, Dwarf_Die *
     return true;
 }
 
-void bp_code_map_declaration(struct bp_code_map *map, uint64_t address, Dwarf_Die *entry, struct bp_place *place)
+void bp_code_map_declaration(struct bp_code_map *map, uint64_t address, Dwarf_Die *entry,
+                             struct bp_place *place)
 {
     struct unit *unit = find_unit(map, address);
     if (unit)

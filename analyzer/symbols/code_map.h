@@ -25,4 +25,5 @@ bool bp_code_map_function(struct bp_code_map *map, uint64_t address, Dwarf_Die *
 bool bp_code_map_unit(struct bp_code_map *map, size_t index, Dwarf_Die *body);
 
 /* Sets `file` and `line` to where an entry is declared, in the unit around the address. */
-void bp_code_map_declaration(struct bp_code_map *map, uint64_t address, Dwarf_Die *entry, struct bp_place *place);
+void bp_code_map_declaration(struct bp_code_map *map, uint64_t address, Dwarf_Die *entry,
+                             struct bp_place *place);

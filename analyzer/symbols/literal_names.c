@@ -14,12 +14,14 @@ static const char *find_owner(struct bp_profile *profile, const struct bp_litera
     return builder && builder->function ? builder->name : NULL;
 }
 
-static const char *name_closure(struct bp_profile *profile, const struct bp_place *place, const char *position)
+static const char *name_closure(struct bp_profile *profile, const struct bp_place *place,
+                                const char *position)
 {
     if (!place->system)
         return bp_profile_format(profile, "%s at %s", place->function, position);
-    return bp_is_swift_thunk(place->symbol) ? "closure, through a thunk"
-                                            : bp_profile_format(profile, "%s, in a library", place->function);
+    return bp_is_swift_thunk(place->symbol)
+               ? "closure, through a thunk"
+               : bp_profile_format(profile, "%s, in a library", place->function);
 }
 
 void bp_name_literal(struct bp_profile *profile, struct bp_literal *literal)

@@ -71,9 +71,12 @@ void bp_attach_source_lines(struct bp_profile *profile)
     }
     for (size_t i = 0; i < profile->misuse_count; i++)
         want(&wanted, bp_stack_place(profile, profile->misuses[i].stack));
-    for (const struct bp_leak *leak = profile->leaks; leak < profile->leaks + profile->leak_count; leak++) {
+    for (const struct bp_leak *leak = profile->leaks; leak < profile->leaks + profile->leak_count;
+         leak++) {
         for (size_t i = 0; i < leak->cycle_length; i++)
-            want(&wanted, leak->cycle[i].frame == BP_NONE ? NULL : profile->frames[leak->cycle[i].frame].places);
+            want(&wanted, leak->cycle[i].frame == BP_NONE
+                              ? NULL
+                              : profile->frames[leak->cycle[i].frame].places);
     }
     g_ptr_array_sort(list, in_file_order);
     struct bp_place **places = (struct bp_place **)list->pdata;

@@ -37,8 +37,10 @@ static struct pointee name_variable(struct bp_lookup *lookup, struct bp_step *st
     g_autoptr(GString) path = g_string_new(name);
     struct pointee next = {0};
     Dwarf_Die unit;
-    bool is_swift = variable.has_type ? dwarf_srclang(dwarf_diecu(&variable.type, &unit, NULL, NULL)) == DW_LANG_Swift
-                                      : bp_is_swift_symbol(variable.name);
+    bool is_swift =
+        variable.has_type
+            ? dwarf_srclang(dwarf_diecu(&variable.type, &unit, NULL, NULL)) == DW_LANG_Swift
+            : bp_is_swift_symbol(variable.name);
     if (variable.has_type && !is_swift)
         next = follow(&variable.type, variable.offset, path);
     else if (variable.offset && !is_swift)

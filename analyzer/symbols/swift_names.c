@@ -28,7 +28,8 @@ static char *find_beside_compiler(void)
 static char *find_installed(void)
 {
     glob_t found = {0};
-    glob("{/usr/libexec/swift/*,/opt/swift*/usr,/usr/local/swift*/usr,~/.local/share/swiftly/toolchains/*/usr}/bin/" TOOL,
+    glob("{/usr/libexec/swift/*,/opt/swift*/usr,/usr/local/swift*/usr,~/.local/share/swiftly/"
+         "toolchains/*/usr}/bin/" TOOL,
          GLOB_BRACE | GLOB_TILDE, NULL, &found);
     char *path = found.gl_pathc ? g_strdup(found.gl_pathv[found.gl_pathc - 1]) : NULL;
     globfree(&found);
@@ -106,7 +107,8 @@ void bp_demangle_swift(struct bp_profile *profile)
                 g_hash_table_insert(names, (char *)profile->frames[i].places[place].symbol, NULL);
         }
     }
-    for (struct bp_leak *leak = profile->leaks; leak < profile->leaks + profile->leak_count; leak++) {
+    for (struct bp_leak *leak = profile->leaks; leak < profile->leaks + profile->leak_count;
+         leak++) {
         if (leak->path_length && bp_is_swift_symbol(leak->path->field))
             g_hash_table_insert(names, (char *)leak->path->field, NULL);
     }
@@ -118,7 +120,8 @@ void bp_demangle_swift(struct bp_profile *profile)
     ask_swift_demangle(tool, symbols, count, names);
     for (size_t i = 0; i < profile->frame_count; i++)
         rename_places(profile, (int32_t)i, names);
-    for (struct bp_leak *leak = profile->leaks; leak < profile->leaks + profile->leak_count; leak++) {
+    for (struct bp_leak *leak = profile->leaks; leak < profile->leaks + profile->leak_count;
+         leak++) {
         const char *name = leak->path_length ? g_hash_table_lookup(names, leak->path->field) : NULL;
         if (name)
             leak->path->field = bp_profile_text(profile, name);

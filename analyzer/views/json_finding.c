@@ -52,11 +52,14 @@ static json_t *cycle_json(const struct bp_profile *profile, const struct bp_find
     for (size_t i = 0; i < finding->cycle.count; i++) {
         const struct bp_link *step = &finding->cycle.items[i];
         json_array_append_new(
-            list, json_pack("{ss ss ss ss* sI so}", "kind", bp_object_kind_names[step->kind],
-                            "name", step->name, "edge", step->edge, "capture",
-                            step->capture ? step->capture->name : NULL, "size", BP_INT(step->size),
-                            "location",
-                            bp_place_json(profile, step->kind == BP_OBJECT_CLOSURE ? step->place : bp_literal_place(profile, step->literal))));
+            list,
+            json_pack("{ss ss ss ss* sI so}", "kind", bp_object_kind_names[step->kind], "name",
+                      step->name, "edge", step->edge, "capture",
+                      step->capture ? step->capture->name : NULL, "size", BP_INT(step->size),
+                      "location",
+                      bp_place_json(profile, step->kind == BP_OBJECT_CLOSURE
+                                                 ? step->place
+                                                 : bp_literal_place(profile, step->literal))));
     }
     return list;
 }
@@ -74,7 +77,8 @@ static json_t *paths_json(const struct bp_finding *finding)
 
 static json_t *leak_details(const struct bp_profile *profile, const struct bp_finding *finding)
 {
-    return json_pack("{so sI so sI sI sI so so sI so}", "test", bp_place_json(profile, finding->test), "retained_bytes",
+    return json_pack("{so sI so sI sI sI so so sI so}", "test",
+                     bp_place_json(profile, finding->test), "retained_bytes",
                      BP_INT(finding->retained_bytes), "paths", paths_json(finding), "cells",
                      BP_INT(finding->cells), "bytes", BP_INT(finding->bytes), "holder_bytes",
                      BP_INT(finding->holder_bytes), "members", members_json(profile, finding),

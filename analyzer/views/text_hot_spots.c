@@ -52,7 +52,8 @@ static void put_facts(const struct bp_pen *pen, const struct bp_hot_spot *spot)
         add_fact(facts, "peak %s%s live", spot->peak_is_exact ? "" : "at least ",
                  bp_number(spot->peak_blocks).text);
     /* Swift may run a closure without going through its block. */
-    bool has_calls = counts->guarded_copies && (counts->invocations || !bp_place_is_swift(pen->profile, spot->place));
+    bool has_calls = counts->guarded_copies &&
+                     (counts->invocations || !bp_place_is_swift(pen->profile, spot->place));
     if (has_calls && !counts->invocations)
         add_fact(facts, "never invoked");
     else if (has_calls && counts->invocations % counts->guarded_copies == 0)

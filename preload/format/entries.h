@@ -122,7 +122,7 @@ struct bp_leak_member {
 /* Of a cycle or of a path. */
 struct bp_step {
     enum bp_step_kind kind;
-    int32_t site; /* BP_NONE unless it is a block or a cell */
+    int32_t site;  /* BP_NONE unless it is a block or a cell */
     int32_t frame; /* of a root; or the function of the closure whose context is the next step */
     int64_t size, offset, entry, repeats;
     const char *type, *field; /* or NULL */

@@ -9,7 +9,8 @@ struct account {
 
 static bool is_counted(const struct bp_node *node)
 {
-    return node->kind == BP_NODE_BLOCK || (bp_language_of(node) && bp_language_of(node)->references);
+    return node->kind == BP_NODE_BLOCK ||
+           (bp_language_of(node) && bp_language_of(node)->references);
 }
 
 static size_t references_of(struct bp_graph *graph, const struct bp_node *node)
@@ -25,7 +26,8 @@ static void count_pointers(struct bp_graph *graph, struct account *accounts, uin
     for (struct bp_edge edge = bp_edges(graph, from); bp_next_edge(graph, &edge);) {
         struct account *account = &accounts[edge.to];
         uintptr_t word = bp_node_word(graph, bp_node(graph, from), bp_edge_offset(graph, &edge));
-        if (account->last_holder != from + 1 && bp_untagged(word) == bp_node(graph, edge.to)->start &&
+        if (account->last_holder != from + 1 &&
+            bp_untagged(word) == bp_node(graph, edge.to)->start &&
             (!language || language->hold(graph, &edge) == BP_HOLDS))
             *account = (struct account){account->pointers + 1, from + 1};
     }
@@ -48,7 +50,8 @@ void bp_explain_counts(struct bp_graph *graph)
             held[held_count++] = index;
     }
     while (held_count) {
-        for (struct bp_edge edge = bp_edges(graph, held[--held_count]); bp_next_edge(graph, &edge);) {
+        for (struct bp_edge edge = bp_edges(graph, held[--held_count]);
+             bp_next_edge(graph, &edge);) {
             if (bp_node(graph, edge.to)->is_explained)
                 held[held_count++] = edge.to;
             bp_node(graph, edge.to)->is_explained = false;

@@ -18,18 +18,18 @@ enum bp_node_trait {
     BP_IS_REGISTRATION = 2, /* a handle's entry in a table, which only that handle owns */
     BP_IS_TABLE = 4,        /* what it points to, the library keeps, and not the program */
     BP_IS_LIBRARYS = 8,     /* of no type of the program's */
-    BP_IS_WEAK = 16, /* it points to an object on behalf of weak references */
-    BP_IS_TICKET = 32, /* see tickets.h */
+    BP_IS_WEAK = 16,        /* it points to an object on behalf of weak references */
+    BP_IS_TICKET = 32,      /* see tickets.h */
 };
 
 struct bp_node {
     uint64_t start : 48;
     uint64_t note_place : 16; /* in words past its last whole one, plus one; or 0 */
     uint64_t size : 48, kind : 2, reach : 2, traits : 6;
-    uint64_t language : 2;  /* its place in bp_languages, plus one; or 0 */
-    uint64_t is_shared : 1; /* more than one word of live memory points to it */
+    uint64_t language : 2;     /* its place in bp_languages, plus one; or 0 */
+    uint64_t is_shared : 1;    /* more than one word of live memory points to it */
     uint64_t is_explained : 1; /* see counts.h */
-    uint64_t is_plain : 1;  /* it holds only pointers and small numbers */
+    uint64_t is_plain : 1;     /* it holds only pointers and small numbers */
 };
 
 struct bp_graph {
@@ -38,7 +38,7 @@ struct bp_graph {
     const struct bp_signpost *profiler; /* NULL unless the process has the preload */
     bool has_notes;                     /* and its state could be read */
 
-    bool has_closures; /* some nodes are of a language that has its own */
+    bool has_closures;   /* some nodes are of a language that has its own */
     bool has_made_types; /* and of one whose types may lie outside the modules */
 
     struct bp_array nodes;
@@ -148,7 +148,9 @@ struct bp_edge bp_edge_between(struct bp_graph *graph, uint32_t from, uint32_t t
 
 BP_INLINE size_t bp_edge_offset(const struct bp_graph *graph, const struct bp_edge *edge)
 {
-    return edge->to == BP_NO_NODE ? 0 : edge->rest.range.start - sizeof(uintptr_t) - bp_node(graph, edge->from)->start;
+    return edge->to == BP_NO_NODE
+               ? 0
+               : edge->rest.range.start - sizeof(uintptr_t) - bp_node(graph, edge->from)->start;
 }
 
 /* Whether the edge is an entry in a library's table, through which the program holds nothing. */

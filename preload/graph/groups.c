@@ -68,10 +68,11 @@ static void offer_closures(struct grouping *grouping, uint32_t index, struct sha
     struct bp_graph *graph = grouping->graph;
     for (struct bp_edge edge = bp_edges(graph, index); bp_next_edge(graph, &edge);) {
         const struct bp_node *captured = bp_node(graph, edge.to);
-        uintptr_t function = grouping->owners[edge.to].component == grouping->owners[index].component &&
-                                     !bp_is_table_entry(bp_node(graph, index), captured)
-                                 ? bp_closure_of(graph, &edge)
-                                 : 0;
+        uintptr_t function =
+            grouping->owners[edge.to].component == grouping->owners[index].component &&
+                    !bp_is_table_entry(bp_node(graph, index), captured)
+                ? bp_closure_of(graph, &edge)
+                : 0;
         uint64_t key = bp_mix(function, bp_node_word(graph, captured, 0)) >> 2 | 1 |
                        (uint64_t)bp_image_is_in(graph->image, BP_MODULE_PROGRAM, function) << 63 |
                        (uint64_t)bp_node_can_be_lost(captured) << 62;
@@ -88,10 +89,12 @@ static bool find_cycle(struct grouping *grouping, const struct shape *shape)
 {
     struct bp_graph *graph = grouping->graph;
     if (!shape->closure_key)
-        return bp_find_way(graph, grouping->owners, shape->example, shape->example, &grouping->steps);
+        return bp_find_way(graph, grouping->owners, shape->example, shape->example,
+                           &grouping->steps);
     grouping->steps.count = 0;
     return (shape->captured == shape->closure.node ||
-            bp_find_way(graph, grouping->owners, shape->captured, shape->closure.node, &grouping->steps)) &&
+            bp_find_way(graph, grouping->owners, shape->captured, shape->closure.node,
+                        &grouping->steps)) &&
            BP_ARRAY_ADD(grouping->steps, graph->failed, shape->closure);
 }
 
@@ -159,7 +162,8 @@ static void add_to_leak(struct grouping *grouping, uint32_t index)
     bp_ref site = bp_node_is_object(node) ? bp_object_site(grouping->graph, node) : 0;
     if (!site && (shape->is_counted || !shape->closure_key))
         return;
-    struct entry *leak = child_of(grouping, &grouping->leaks, bp_mix(shape->key, shape->closure_key));
+    struct entry *leak =
+        child_of(grouping, &grouping->leaks, bp_mix(shape->key, shape->closure_key));
     if (!leak->count)
         leak->shape = shape;
     leak->count += !shape->is_counted;
@@ -205,7 +209,8 @@ static void record_leak(struct grouping *grouping, const struct entry *leak,
     const struct bp_node *root = bp_node(graph, start);
     bool is_cycle = grouping->owners[start].is_in_cycle;
     if (is_cycle ? !find_cycle(grouping, shape)
-                 : start == shape->example || !bp_find_way(graph, grouping->owners, start, shape->example, &grouping->steps))
+                 : start == shape->example || !bp_find_way(graph, grouping->owners, start,
+                                                           shape->example, &grouping->steps))
         grouping->steps.count = 0;
     if (!leak->first_child && !grouping->steps.count)
         return;

@@ -36,7 +36,8 @@ static const struct known_type *read_type(struct bp_graph *graph, uintptr_t firs
 static bool may_be_made_type(struct bp_graph *graph, uintptr_t word)
 {
     enum { KIND_LIMIT = 0x800 };
-    const struct bp_region *region = graph->has_made_types ? bp_image_region(graph->image, word) : NULL;
+    const struct bp_region *region =
+        graph->has_made_types ? bp_image_region(graph->image, word) : NULL;
     return region && bp_image_word(graph->image, word) < KIND_LIMIT &&
            bp_image_is_code(graph->image, bp_image_word(graph->image, word - 2 * sizeof word));
 }
@@ -44,7 +45,8 @@ static bool may_be_made_type(struct bp_graph *graph, uintptr_t word)
 static const struct known_type *known_type(struct bp_graph *graph, const struct bp_node *node)
 {
     uintptr_t word = bp_node_word(graph, node, 0);
-    if (word % sizeof word || !(bp_image_module(graph->image, word) || may_be_made_type(graph, word)))
+    if (word % sizeof word ||
+        !(bp_image_module(graph->image, word) || may_be_made_type(graph, word)))
         return NULL;
     const struct known_type *known = bp_map_pointer(&graph->known, word);
     if (!known)

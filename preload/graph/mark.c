@@ -67,7 +67,8 @@ static void reach_from_word(struct marking *marking, uintptr_t address, uintptr_
     static const struct bp_node any_root;
     uint32_t index = bp_graph_find(marking->graph, word), root = marking->marks.root_count;
     const struct bp_node *node = index == BP_NO_NODE ? NULL : bp_node(marking->graph, index);
-    if (!node || (node->is_explained && (marking->reach == BP_REACHED_BY_LIBRARY || marking->is_thorough)) ||
+    if (!node ||
+        (node->is_explained && (marking->reach == BP_REACHED_BY_LIBRARY || marking->is_thorough)) ||
         (marking->is_idle_worker && bp_dispatch_has_let_go(marking->graph, node)))
         return;
     if (marking->reach == BP_REACHED_BY_PROGRAM && bp_is_table_entry(&any_root, node))
@@ -96,7 +97,8 @@ static void reach_disguised_word(struct marking *marking, uintptr_t at, uintptr_
 {
     uint32_t index = bp_graph_search(marking->graph, word);
     const struct bp_node *node = index == BP_NO_NODE ? NULL : bp_node(marking->graph, index);
-    if (!node || node->reach != BP_REACHED_BY_NONE || node->is_explained || !(word >> HIGH_BITS || word == node->start))
+    if (!node || node->reach != BP_REACHED_BY_NONE || node->is_explained ||
+        !(word >> HIGH_BITS || word == node->start))
         return;
     if (from == BP_NO_NODE)
         reach_from_word(marking, at, word);
@@ -160,7 +162,7 @@ static void follow(struct marking *marking, uint32_t index)
         if (bp_node(graph, edge.to)->is_explained && !node->is_explained)
             continue;
         else if (marking->reach == BP_REACHED_BY_LIBRARY ||
-            !bp_is_table_entry(node, bp_node(graph, edge.to)))
+                 !bp_is_table_entry(node, bp_node(graph, edge.to)))
             reach(marking, edge.to, trail);
         else
             marking->has_skipped = true;

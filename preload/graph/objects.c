@@ -160,7 +160,8 @@ static uintptr_t function_of(struct bp_graph *graph, uintptr_t invoke)
                  : invoke;
 }
 
-static uintptr_t identity_of(struct bp_graph *graph, const struct bp_node *object, const struct Block_layout *block)
+static uintptr_t identity_of(struct bp_graph *graph, const struct bp_node *object,
+                             const struct Block_layout *block)
 {
     uintptr_t closure = bp_has_swift_shape(block->flags, object->size)
                             ? bp_node_word(graph, object, offsetof(struct bp_swift_block, function))
@@ -194,8 +195,7 @@ static bp_ref unnoted_site(struct bp_graph *graph, const struct bp_node *object,
         object->kind == BP_NODE_BLOCK ? header_of(graph, object->start, object->size, sizeof *block)
                                       : NULL;
     uintptr_t function = block ? identity_of(graph, object, block) : 0;
-    uint64_t key =
-        bp_mix(bp_mix(function, object->size), BP_RECORD_SITE);
+    uint64_t key = bp_mix(bp_mix(function, object->size), BP_RECORD_SITE);
     uint64_t refs = bp_map_get(&graph->known, key);
     if (!refs) {
         struct bp_stack_record stack = {

@@ -89,7 +89,8 @@ static struct bp_ownership settle(const struct search *search, const uint32_t *m
     const struct bp_ownership *owners = search->owners;
     struct bp_ownership shared = {.component = owners[*members].component, .root = BP_NO_NODE};
     for (const uint32_t *member = members; member < members + count; member++) {
-        if ((count > 1 && bp_node(search->graph, *member)->kind == BP_NODE_BLOCK) || has_closure_within(search, *member))
+        if ((count > 1 && bp_node(search->graph, *member)->kind == BP_NODE_BLOCK) ||
+            has_closure_within(search, *member))
             return (struct bp_ownership){shared.component, *member, false, true};
         if (owners[*member].root != BP_NO_NODE && !shared.is_held)
             shared = owners[*member];
@@ -158,8 +159,9 @@ struct arrival {
 
 static bool may_pass(const struct bp_ownership *owners, uint32_t node, uint32_t from, uint32_t to)
 {
-    return owners[from].component == owners[to].component ? owners[node].component == owners[to].component
-                      : owners[node].component && owners[node].root == owners[to].root;
+    return owners[from].component == owners[to].component
+               ? owners[node].component == owners[to].component
+               : owners[node].component && owners[node].root == owners[to].root;
 }
 
 static bool search_for(struct bp_graph *graph, const struct bp_ownership *owners, uint32_t to,

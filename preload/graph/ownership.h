@@ -1,6 +1,6 @@
 /* preload/graph/ownership.h: finds the cycles among the nodes that the program does not reach, and
- * the root that keeps each of them alive. A root is a cycle with a block or a closure in it, or what no other
- * such node points at. */
+ * the root that keeps each of them alive. A root is a cycle with a block or a closure in it, or
+ * what no other such node points at. */
 #pragma once
 #include "preload/graph/graph.h"
 

@@ -143,7 +143,8 @@ static void add_way(struct survey *survey, uint32_t node)
                         survey->steps.count < LONGEST_WAY;
          node = from) {
         struct bp_edge edge = bp_edge_between(graph, from, node);
-        BP_ARRAY_ADD(survey->steps, graph->failed, (struct bp_way_step){from, bp_edge_offset(graph, &edge)});
+        BP_ARRAY_ADD(survey->steps, graph->failed,
+                     (struct bp_way_step){from, bp_edge_offset(graph, &edge)});
     }
     bp_way_turn_round(&survey->steps);
     add_root_step(graph, root);

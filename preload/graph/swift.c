@@ -50,14 +50,16 @@ static bool is_among(const char *name, const char *const *names)
 static unsigned traits_of(const struct bp_swift_type *type)
 {
     static const char *const libraries[] = {
-        "Swift", "Dispatch", "_Concurrency", "Synchronization", "Observation", "XCTest", "Testing",
-        "CoreFoundation", "_FoundationCollections", "_StringProcessing", "__C", NULL};
+        "Swift",  "Dispatch", "_Concurrency",   "Synchronization",        "Observation",
+        "XCTest", "Testing",  "CoreFoundation", "_FoundationCollections", "_StringProcessing",
+        "__C",    NULL};
     static const char *const handles[] = {"Timer", "NSNotificationReceiver", NULL};
     static const char *const tables[] = {"RunLoop", "NotificationCenter", "__NSCFType", NULL};
     if (strncmp(type->module, "Foundation", strlen("Foundation")) != 0)
         return is_among(type->module, libraries) ? BP_IS_LIBRARYS : 0;
     return BP_IS_LIBRARYS | (is_among(type->name, handles) ? BP_IS_HANDLE : 0) |
-           (is_among(type->name, tables) ? BP_IS_TABLE : 0) | (strcmp(type->name, "_NSNotificationObserverToken") ? 0 : BP_IS_TICKET);
+           (is_among(type->name, tables) ? BP_IS_TABLE : 0) |
+           (strcmp(type->name, "_NSNotificationObserverToken") ? 0 : BP_IS_TICKET);
 }
 
 static bool adopt(struct bp_graph *graph, struct bp_node *node, const void *known)
@@ -88,7 +90,8 @@ static size_t references(struct bp_graph *graph, const struct bp_node *node)
 static enum bp_hold hold_in_hash_table(struct bp_graph *graph, const struct bp_node *node,
                                        const struct bp_swift_type *type, size_t offset)
 {
-    size_t parts = type->layout == BP_SWIFT_DICTIONARY ? 2 : 1, scale = bp_node_word(graph, node, SCALE) & UINT8_MAX;
+    size_t parts = type->layout == BP_SWIFT_DICTIONARY ? 2 : 1,
+           scale = bp_node_word(graph, node, SCALE) & UINT8_MAX;
     size_t bitmap = FIRST_ARRAY + parts * sizeof(uintptr_t);
     for (size_t part = 0; part < parts && type->strides[part] && scale < BP_ADDRESS_BITS; part++) {
         uintptr_t first = bp_node_word(graph, node, FIRST_ARRAY + part * sizeof first);
@@ -107,7 +110,7 @@ static enum bp_hold hold_in_array(struct bp_graph *graph, const struct bp_node *
     if (!type->strides[0])
         return BP_MAY_HOLD;
     return (offset - ELEMENTS) / type->strides[0] < bp_node_word(graph, node, COUNT) ? BP_HOLDS
-                                                                                    : BP_HOLDS_NOT;
+                                                                                     : BP_HOLDS_NOT;
 }
 
 static enum bp_hold hold(struct bp_graph *graph, const struct bp_edge *edge)
@@ -120,7 +123,8 @@ static enum bp_hold hold(struct bp_graph *graph, const struct bp_edge *edge)
     if (type->layout == BP_SWIFT_CONTEXT)
         return type->has_weak_captures ? BP_MAY_HOLD : BP_HOLDS;
     if (type->layout != BP_SWIFT_CLASS)
-        return (type->layout == BP_SWIFT_ARRAY ? hold_in_array : hold_in_hash_table)(graph, node, type, offset);
+        return (type->layout == BP_SWIFT_ARRAY ? hold_in_array : hold_in_hash_table)(graph, node,
+                                                                                     type, offset);
     const struct bp_swift_field *field = bp_swift_field_at(type, offset);
     if (field && field->is_unowned)
         return BP_HOLDS_NOT;
@@ -135,7 +139,9 @@ static uintptr_t closure_of(struct bp_graph *graph, const struct bp_edge *edge)
     uintptr_t function = offset > HEADER && (from->language || from->kind == BP_NODE_BLOCK)
                              ? bp_node_word(graph, from, offset - sizeof function)
                              : 0;
-    return bp_image_is_code(graph->image, function) && bp_image_module(graph->image, function) ? function : 0;
+    return bp_image_is_code(graph->image, function) && bp_image_module(graph->image, function)
+               ? function
+               : 0;
 }
 
 static void describe(struct bp_graph *graph, const struct bp_node *node, size_t offset,
@@ -148,12 +154,14 @@ static void describe(struct bp_graph *graph, const struct bp_node *node, size_t 
                  : traits_of(type) & BP_IS_LIBRARYS        ? BP_STEP_LIBRARY_OBJECT
                                                            : BP_STEP_OBJECT;
     (void)snprintf(step->type, sizeof step->type, "%s", type ? type->name : "");
-    const struct bp_swift_field *field = type && type->layout == BP_SWIFT_CLASS ? bp_swift_field_at(type, offset) : NULL;
+    const struct bp_swift_field *field =
+        type && type->layout == BP_SWIFT_CLASS ? bp_swift_field_at(type, offset) : NULL;
     if (field && field->name)
         (void)snprintf(step->field, sizeof step->field, ".%s",
                        field->name + (strncmp(field->name, lazy, strlen(lazy)) ? 0 : strlen(lazy)));
     else if (type && type->layout == BP_SWIFT_ARRAY && type->strides[0])
-        (void)snprintf(step->field, sizeof step->field, "[%zu]", (offset - ELEMENTS) / type->strides[0]);
+        (void)snprintf(step->field, sizeof step->field, "[%zu]",
+                       (offset - ELEMENTS) / type->strides[0]);
 }
 
 const struct bp_language bp_swift_language = {.read_type = read_type,

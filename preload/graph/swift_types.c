@@ -65,7 +65,8 @@ static uintptr_t target_of(struct bp_image *image, uintptr_t place, bool may_be_
     return may_be_indirect && *distance & 1 ? bp_image_word(image, target - 1) : target;
 }
 
-#define TARGET(image, address, type, member) target_of(image, (address) + offsetof(type, member), false)
+#define TARGET(image, address, type, member)                                                       \
+    target_of(image, (address) + offsetof(type, member), false)
 
 static uintptr_t parent_of(struct bp_image *image, uintptr_t descriptor)
 {
@@ -130,8 +131,9 @@ static uintptr_t own_part(struct bp_image *image, uintptr_t metadata)
     uintptr_t address;
     const struct class_descriptor *class = class_of(image, metadata, &address);
     if (class->type.flags & HAS_RESILIENT_SUPERCLASS)
-        return metadata + bp_image_word(image, TARGET(image, address, struct class_descriptor, bounds));
-    return metadata + ((size_t)class->positive_words - class->own_words) * sizeof(uintptr_t);
+        return metadata +
+               bp_image_word(image, TARGET(image, address, struct class_descriptor, bounds));
+    return metadata + ((size_t) class->positive_words - class->own_words) * sizeof(uintptr_t);
 }
 
 static uintptr_t generic_argument(struct bp_image *image, uintptr_t metadata, size_t index)
@@ -145,9 +147,11 @@ static void name_class(struct bp_image *image, char *name, uintptr_t metadata, i
     uintptr_t address, kind = bp_image_word(image, metadata);
     const struct class_descriptor *class = class_of(image, metadata, &address);
     if (!class)
-        address = kind >= STRUCT && kind <= OPTIONAL ? bp_image_word(image, metadata + sizeof kind) : 0;
+        address =
+            kind >= STRUCT && kind <= OPTIONAL ? bp_image_word(image, metadata + sizeof kind) : 0;
     append_name(image, name, address, 0);
-    size_t count = class && class->type.flags & IS_GENERIC && depth < 2 ? class->parameter_count : 0;
+    size_t count =
+        class && class->type.flags & IS_GENERIC && depth < 2 ? class->parameter_count : 0;
     for (size_t i = 0; i < count && count <= MOST_ARGUMENTS; i++) {
         append(name, i ? ", " : "<");
         name_class(image, name, generic_argument(image, metadata, i), depth + 1);
@@ -183,8 +187,9 @@ static size_t read_fields(struct bp_image *image, uintptr_t metadata, struct bp_
     const struct class_descriptor *class;
     for (int depth = 0; depth < DEEPEST && (class = class_of(image, metadata, &address)); depth++) {
         uintptr_t list = TARGET(image, address, struct descriptor, fields);
-        uintptr_t offsets = (class->type.flags & HAS_RESILIENT_SUPERCLASS ? own_part(image, metadata) : metadata) +
-                            class->field_offsets * sizeof(uintptr_t);
+        uintptr_t offsets =
+            (class->type.flags & HAS_RESILIENT_SUPERCLASS ? own_part(image, metadata) : metadata) +
+            class->field_offsets * sizeof(uintptr_t);
         const struct field_list *records = BP_IMAGE_AT(image, list, struct field_list);
         for (size_t i = 0; i < class->field_count && count < MOST_FIELDS; i++, count++) {
             uintptr_t record = list + sizeof *records + i * sizeof(struct field_record);
@@ -192,7 +197,8 @@ static size_t read_fields(struct bp_image *image, uintptr_t metadata, struct bp_
                 fields[count].offset = bp_image_word(image, offsets + i * sizeof(uintptr_t));
             if (!fields || !records || records->count != class->field_count)
                 continue;
-            fields[count].name = bp_image_constant_text(image, TARGET(image, record, struct field_record, name));
+            fields[count].name =
+                bp_image_constant_text(image, TARGET(image, record, struct field_record, name));
             read_ownership(image, TARGET(image, record, struct field_record, type), &fields[count]);
         }
         metadata = bp_image_word(image, metadata + offsetof(struct class_metadata, superclass));
@@ -231,7 +237,8 @@ static bool has_weak_captures(struct bp_image *image, uintptr_t metadata)
     const uint32_t *count = BP_IMAGE_AT(image, list, uint32_t);
     struct bp_swift_field capture = {.is_unmanaged = !count};
     for (size_t i = 0; count && i < *count && i < MOST_FIELDS; i++)
-        read_ownership(image, target_of(image, list + (COUNTS + i) * sizeof *count, false), &capture);
+        read_ownership(image, target_of(image, list + (COUNTS + i) * sizeof *count, false),
+                       &capture);
     return capture.is_unmanaged;
 }
 
@@ -240,12 +247,15 @@ const struct bp_swift_type *bp_swift_read_type(struct bp_graph *graph, uintptr_t
     struct bp_image *image = graph->image;
     uintptr_t address, kind = bp_image_word(image, metadata);
     bool is_box = kind == CONTEXT || kind == GENERIC_BOX || kind == ERROR_BOX;
-    const char *module = is_box ? "Swift" : class_of(image, metadata, &address) ? module_of(image, address) : NULL;
+    const char *module = is_box                                ? "Swift"
+                         : class_of(image, metadata, &address) ? module_of(image, address)
+                                                               : NULL;
     /* Its destructor lies two words before it. */
     if (!module || !bp_image_is_code(image, bp_image_word(image, metadata - 2 * sizeof metadata)))
         return NULL;
     size_t count = is_box ? 0 : read_fields(image, metadata, NULL);
-    struct bp_swift_type *type = bp_arena_take(&graph->memory, sizeof *type + count * sizeof *type->fields);
+    struct bp_swift_type *type =
+        bp_arena_take(&graph->memory, sizeof *type + count * sizeof *type->fields);
     graph->failed |= !type;
     if (!type)
         return NULL;

@@ -12,7 +12,9 @@ static uintptr_t find_handler(struct bp_graph *graph, const struct bp_marks *mar
     bool has_owner = false;
     steps->count = 0;
     BP_ARRAY_ADD(*steps, graph->failed, (struct bp_way_step){.node = ticket});
-    for (uint32_t node = ticket, from; (from = marks->trails[node].from) != BP_NO_NODE && steps->count < LONGEST_WAY; node = from) {
+    for (uint32_t node = ticket, from;
+         (from = marks->trails[node].from) != BP_NO_NODE && steps->count < LONGEST_WAY;
+         node = from) {
         struct bp_edge edge = bp_edge_between(graph, from, node);
         struct bp_way_step step = {from, bp_edge_offset(graph, &edge)};
         uintptr_t closure = has_owner && edge.to == node ? bp_closure_of(graph, &edge) : 0;
@@ -28,9 +30,11 @@ static uintptr_t find_handler(struct bp_graph *graph, const struct bp_marks *mar
 }
 
 /* Work that merely waits in a queue is no handler. */
-static bool lies_in_a_table(const struct bp_graph *graph, const struct bp_marks *marks, uint32_t node)
+static bool lies_in_a_table(const struct bp_graph *graph, const struct bp_marks *marks,
+                            uint32_t node)
 {
-    for (int depth = 0; node != BP_NO_NODE && depth < 4 * LONGEST_WAY; depth++, node = marks->trails[node].from)
+    for (int depth = 0; node != BP_NO_NODE && depth < 4 * LONGEST_WAY;
+         depth++, node = marks->trails[node].from)
         if (bp_node(graph, node)->traits & BP_IS_TABLE)
             return true;
     return false;
@@ -60,19 +64,25 @@ void bp_record_tickets(struct bp_graph *graph, const struct bp_marks *marks, uin
 {
     struct bp_array steps = {0}, pending = {0};
     struct bp_map by_closure = {0};
-    for (uint32_t index = 0; graph->has_closures && index < graph->nodes.count && !graph->failed; index++) {
+    for (uint32_t index = 0; graph->has_closures && index < graph->nodes.count && !graph->failed;
+         index++) {
         const struct bp_node *node = bp_node(graph, index);
-        uintptr_t closure = node->traits & BP_IS_TICKET && node->reach == BP_REACHED_BY_LIBRARY && lies_in_a_table(graph, marks, index)
-                                ? find_handler(graph, marks, index, &steps) : 0;
+        uintptr_t closure = node->traits & BP_IS_TICKET && node->reach == BP_REACHED_BY_LIBRARY &&
+                                    lies_in_a_table(graph, marks, index)
+                                ? find_handler(graph, marks, index, &steps)
+                                : 0;
         if (!closure)
             continue;
         bp_ref ref = (bp_ref)bp_map_get(&by_closure, closure);
         if (!ref) {
-            ref = BP_ADD_RECORD(graph, BP_RECORD_HOLDING, ((struct bp_leak_record){.verdict = verdict, .fate = BP_FATE_ABANDONED}));
+            ref = BP_ADD_RECORD(
+                graph, BP_RECORD_HOLDING,
+                ((struct bp_leak_record){.verdict = verdict, .fate = BP_FATE_ABANDONED}));
             bp_add_way(graph, BP_RECORD_STEP, 0, &steps);
             bp_map_put(&by_closure, closure, ref);
         }
-        uint64_t bytes = take_with_all_it_leads_to(graph, marks, ((const struct bp_way_step *)steps.items)->node, &pending);
+        uint64_t bytes = take_with_all_it_leads_to(
+            graph, marks, ((const struct bp_way_step *)steps.items)->node, &pending);
         struct bp_leak_record *record = bp_find_record(graph, ref, BP_RECORD_HOLDING);
         if (record) {
             record->roots++;

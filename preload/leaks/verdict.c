@@ -1,7 +1,7 @@
 #include "preload/leaks/verdict.h"
 #include "preload/base/liberty.h"
-#include "preload/host/files.h"
 #include "preload/format/swift_tools.h"
+#include "preload/host/files.h"
 #include "preload/host/modules.h"
 #include "preload/host/survey.h"
 #include "preload/host/symbols.h"

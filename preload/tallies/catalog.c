@@ -132,10 +132,9 @@ bp_ref bp_catalog_literal(const void *block)
     const struct Block_layout *header = block;
     if (!bp_header_is_plausible(block))
         return 0;
-    struct bp_literal_record literal = {
-        .invoke = bp_catalog_frame(function_of(header)),
-        .flags = (uint32_t)header->flags & ~runtime_flags,
-        .size = header->descriptor->size};
+    struct bp_literal_record literal = {.invoke = bp_catalog_frame(function_of(header)),
+                                        .flags = (uint32_t)header->flags & ~runtime_flags,
+                                        .size = header->descriptor->size};
     uint64_t key = bp_mix(literal.invoke, literal.size);
     if (!literal.invoke || find(BP_RECORD_LITERAL, key))
         return find(BP_RECORD_LITERAL, key);
