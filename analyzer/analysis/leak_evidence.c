@@ -127,6 +127,12 @@ static void draft_leak(struct bp_drafts *drafts, const struct bp_leak *leak)
             client = blamed->client;
         }
     }
+    /* In Swift, the line that hands a closure over is often the compiler's. */
+    const struct bp_place *written =
+        bp_literal_place(profile, bp_leak_site(profile, leak)->literal);
+    if (written && !written->system && bp_place_is_swift(profile, written) &&
+        (!place || !place->line))
+        place = written;
     struct bp_cause cause = {kind, .where = bp_cause_of_place(place)};
     struct bp_finding *finding = bp_draft(drafts, cause, leak->process);
     finding->place = place;

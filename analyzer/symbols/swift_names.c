@@ -77,11 +77,14 @@ static void ask_swift_demangle(const char *tool, const char **symbols, size_t co
         if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
                           &output, NULL, NULL, NULL))
             return;
-        g_auto(GStrv) lines = g_strsplit(g_strchomp(output), "\n", -1);
-        if (g_strv_length(lines) != size)
+        g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+        if (g_strv_length(lines) != size + 1)
             return;
         for (size_t i = 0; i < size; i++)
-            g_hash_table_insert(names, (char *)symbols[first + i], g_strdup(lines[i]));
+            g_hash_table_insert(
+                names, (char *)symbols[first + i],
+                g_strconcat(lines[i], g_str_has_suffix(lines[i], " in ") ? "top-level code" : "",
+                            NULL));
     }
 }
 

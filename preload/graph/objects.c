@@ -151,8 +151,7 @@ void bp_recognise_objects(struct bp_graph *graph)
     }
 }
 
-/* Under the preload, `invoke` is a stub's. */
-static uintptr_t function_of(struct bp_graph *graph, uintptr_t invoke)
+uintptr_t bp_function_through_stub(struct bp_graph *graph, uintptr_t invoke)
 {
     uintptr_t guard =
         graph->profiler ? bp_image_map_get(graph->image, graph->profiler->guards, invoke) : 0;
@@ -199,7 +198,7 @@ static bp_ref unnoted_site(struct bp_graph *graph, const struct bp_node *object,
     uint64_t refs = bp_map_get(&graph->known, key);
     if (!refs) {
         struct bp_stack_record stack = {
-            .frame = block ? bp_add_frame(graph, function_of(graph, function)) : 0};
+            .frame = block ? bp_add_frame(graph, bp_function_through_stub(graph, function)) : 0};
         struct bp_site_record site = {
             .stack = stack.frame ? BP_ADD_RECORD(graph, BP_RECORD_STACK, stack) : 0,
             .kind = block ? BP_SITE_COPY : BP_SITE_CELL_MOVE,

@@ -23,3 +23,6 @@ size_t bp_object_references(const struct bp_graph *graph, const struct bp_node *
  * false if the object has no ledger. */
 bool bp_object_ledger(struct bp_graph *graph, const struct bp_node *object,
                       void (*visit)(bp_ref site, uint64_t count, void *), void *argument);
+
+/* Under the preload, a block's `invoke` is a stub's, and so may a closure's function be. */
+uintptr_t bp_function_through_stub(struct bp_graph *graph, uintptr_t invoke);

@@ -1,4 +1,5 @@
 #include "preload/graph/swift.h"
+#include "preload/graph/objects.h"
 #include "preload/graph/swift_types.h"
 #include <stdio.h>
 #include <string.h>
@@ -139,9 +140,9 @@ static uintptr_t closure_of(struct bp_graph *graph, const struct bp_edge *edge)
     uintptr_t function = offset > HEADER && (from->language || from->kind == BP_NODE_BLOCK)
                              ? bp_node_word(graph, from, offset - sizeof function)
                              : 0;
-    return bp_image_is_code(graph->image, function) && bp_image_module(graph->image, function)
-               ? function
-               : 0;
+    function =
+        bp_image_is_code(graph->image, function) ? bp_function_through_stub(graph, function) : 0;
+    return bp_image_module(graph->image, function) ? function : 0;
 }
 
 static void describe(struct bp_graph *graph, const struct bp_node *node, size_t offset,

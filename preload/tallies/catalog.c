@@ -120,10 +120,11 @@ static uintptr_t function_of(const struct Block_layout *header)
     const struct bp_swift_block *block = (const void *)header;
     if (!bp_has_swift_shape(header->flags, header->descriptor->size) ||
         !bp_is_readable((uintptr_t)block, sizeof *block) ||
-        !bp_module_holds(bp_module_at(block->function), block->function, PF_X))
+        !(bp_guard_for(block->function) ||
+          bp_module_holds(bp_module_at(block->function), block->function, PF_X)))
         return bp_function_behind((uintptr_t)header->invoke);
     bp_map_put(&bp_swift_thunks, (uintptr_t)header->invoke, true);
-    return block->function;
+    return bp_function_behind(block->function);
 }
 
 bp_ref bp_catalog_literal(const void *block)
