@@ -197,13 +197,32 @@ static struct scope *function_around(const struct unit *unit, struct scope *scop
     return scope;
 }
 
+/* Swift gives no line to the code that prepares an argument, such as a closure. The next line in
+ * the function is that of the call. */
+static Dwarf_Line *row_for(struct unit *unit, uint64_t address)
+{
+    enum { REACH = 256 };
+    int32_t scope = bp_range_index_find(&unit->index, address);
+    bool may_look_on = scope != BP_NONE && dwarf_srclang(&unit->body) == DW_LANG_Swift &&
+                       dwarf_hasattr_integrate(&unit->scopes[scope].die, DW_AT_decl_line);
+    for (uint64_t at = address; may_look_on && at < address + REACH; at++) {
+        Dwarf_Line *row = bp_range_index_find(&unit->index, at) == scope
+                              ? dwarf_getsrc_die(&unit->skeleton, at)
+                              : NULL;
+        int line = 0;
+        if (dwarf_lineno(row, &line) == 0 && line)
+            return row;
+    }
+    return dwarf_getsrc_die(&unit->skeleton, address);
+}
+
 size_t bp_code_map_places(struct bp_code_map *map, uint64_t address, struct bp_place *places,
                           size_t room)
 {
     struct unit *unit = find_unit(map, address);
     if (!unit)
         return 0;
-    Dwarf_Line *row = dwarf_getsrc_die(&unit->skeleton, address);
+    Dwarf_Line *row = row_for(unit, address);
     struct bp_place place = {.file = full_path(map, unit, dwarf_linesrc(row, NULL, NULL))};
     dwarf_lineno(row, &place.line);
     size_t count = 0;
@@ -243,4 +262,12 @@ void bp_code_map_declaration(struct bp_code_map *map, uint64_t address, Dwarf_Di
     struct unit *unit = find_unit(map, address);
     if (unit)
         read_position(map, unit, entry, DW_AT_decl_file, DW_AT_decl_line, place);
+}
+
+bool bp_code_map_unit_at(struct bp_code_map *map, uint64_t address, Dwarf_Die *body)
+{
+    const struct unit *unit = find_unit(map, address);
+    if (unit)
+        *body = unit->body;
+    return unit;
 }

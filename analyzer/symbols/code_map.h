@@ -27,3 +27,4 @@ bool bp_code_map_unit(struct bp_code_map *map, size_t index, Dwarf_Die *body);
 /* Sets `file` and `line` to where an entry is declared, in the unit around the address. */
 void bp_code_map_declaration(struct bp_code_map *map, uint64_t address, Dwarf_Die *entry,
                              struct bp_place *place);
+bool bp_code_map_unit_at(struct bp_code_map *map, uint64_t address, Dwarf_Die *body);

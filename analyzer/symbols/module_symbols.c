@@ -128,7 +128,7 @@ struct bp_lookup *bp_look_up_module(struct bp_profile *profile, int32_t module,
         .functions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     lookup->globals = bp_globals_new(&lookup->binary, lookup->code);
-    lookup->closures = bp_swift_closures_new(lookup->code);
+    lookup->closures = bp_swift_closures_new(lookup->code, binary.program);
     do_work(lookup, work);
     return lookup;
 }

@@ -1,21 +1,28 @@
 #include "analyzer/symbols/swift_closures.h"
 
+#include "analyzer/profile/limits.h"
 #include "analyzer/profile/system_code.h"
+#include "analyzer/symbols/arch/branches.h"
 #include "analyzer/symbols/die.h"
 
 enum { MAX_NESTING = 64 };
 
 struct bp_swift_closures {
     struct bp_code_map *code;
+    struct bp_machine_code *machine_code;
+    Elf *program;
     GHashTable *units;   /* those that have been read */
     GHashTable *by_stem; /* Dwarf_Die */
     GStringChunk *texts;
 };
 
-struct bp_swift_closures *bp_swift_closures_new(struct bp_code_map *code)
+struct bp_swift_closures *bp_swift_closures_new(struct bp_code_map *code, Elf *program)
 {
     struct bp_swift_closures *closures = g_new(struct bp_swift_closures, 1);
-    *closures = (struct bp_swift_closures){code, g_hash_table_new(NULL, NULL),
+    *closures = (struct bp_swift_closures){code,
+                                           NULL,
+                                           program,
+                                           g_hash_table_new(NULL, NULL),
                                            g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                            g_string_chunk_new(1 << 12)};
     return closures;
@@ -26,6 +33,8 @@ void bp_swift_closures_free(struct bp_swift_closures *closures)
     g_hash_table_unref(closures->units);
     g_hash_table_unref(closures->by_stem);
     g_string_chunk_free(closures->texts);
+    if (closures->machine_code)
+        bp_machine_code_free(closures->machine_code);
     g_free(closures);
 }
 
@@ -64,18 +73,42 @@ static void read_functions(struct bp_swift_closures *closures, Dwarf_Die *scope,
     }
 }
 
-void bp_find_swift_closure(struct bp_swift_closures *closures, uint64_t address, const char *symbol,
-                           struct bp_place *place)
+static bool find_declaration(struct bp_swift_closures *closures, uint64_t address,
+                             struct bp_place *place)
 {
-    Dwarf_Die function, unit;
-    struct bp_place forwarder;
-    *place = (struct bp_place){.symbol = stem_of(closures, symbol)};
-    if (!closures->code || !bp_code_map_function(closures->code, address, &function, &forwarder) ||
-        !dwarf_diecu(&function, &unit, NULL, NULL))
-        return;
+    Dwarf_Die unit;
+    if (!bp_code_map_unit_at(closures->code, address, &unit))
+        return false;
     if (g_hash_table_add(closures->units, unit.cu))
         read_functions(closures, &unit, 0);
     Dwarf_Die *written = g_hash_table_lookup(closures->by_stem, place->symbol);
     if (written)
         bp_code_map_declaration(closures->code, address, written, place);
+    return written;
+}
+
+/* A closure that only calls one function leaves no entry of its own. It is written where its
+ * address is taken. */
+static void find_mention(struct bp_swift_closures *closures, uint64_t address,
+                         struct bp_place *place)
+{
+    if (!closures->machine_code)
+        closures->machine_code = bp_machine_code_new(closures->program);
+    uint64_t mention = bp_find_mention(closures->machine_code, address);
+    struct bp_place places[BP_MAX_PLACES_PER_FRAME];
+    size_t count =
+        mention ? bp_code_map_places(closures->code, mention, places, G_N_ELEMENTS(places)) : 0;
+    for (size_t i = 0; i < count && !place->line; i++) {
+        place->file = places[i].line ? places[i].file : NULL;
+        place->line = places[i].line;
+    }
+}
+
+void bp_find_swift_closure(struct bp_swift_closures *closures, uint64_t address, const char *symbol,
+                           struct bp_place *place)
+{
+    *place = (struct bp_place){.symbol = stem_of(closures, symbol)};
+    if (closures->code && !bp_is_swift_thunk(place->symbol) &&
+        !find_declaration(closures, address, place))
+        find_mention(closures, address, place);
 }

@@ -5,8 +5,8 @@
 
 struct bp_swift_closures;
 
-/* Borrows `code`, which may be NULL. */
-struct bp_swift_closures *bp_swift_closures_new(struct bp_code_map *code);
+/* Borrows both, and either may be NULL. */
+struct bp_swift_closures *bp_swift_closures_new(struct bp_code_map *code, Elf *program);
 void bp_swift_closures_free(struct bp_swift_closures *closures);
 
 /* Sets the place's `symbol`, and its `file` and `line` if they are known. They last as long as

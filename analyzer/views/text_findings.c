@@ -56,7 +56,8 @@ static size_t shown_of(const struct bp_pen *pen, size_t count, size_t limit)
 
 static void put_literal(const struct bp_pen *pen, const struct bp_finding *finding)
 {
-    if (finding->is_swift && (!finding->trace_count || finding->traces->place != finding->place))
+    if (finding->is_swift && finding->place &&
+        (!finding->trace_count || finding->traces->place->source != finding->place->source))
         bp_put_source(pen, DETAIL, finding->place);
     if (!finding->misuse || finding->literal == BP_NONE)
         return;

@@ -31,6 +31,8 @@ c_dispatch() {
     c "$@" -I"$LIBDISPATCH_PREFIX/include" -L"$libraries" -Wl,-rpath,"$libraries" -ldispatch
 }
 
+swift_build() { swiftc -suppress-warnings -O -g -module-name App "$@" || exit 1; }
+
 # exits STATUS_PATTERN LABEL COMMAND...: the output goes to the file `out`, for the next two.
 exits() {
     local wanted=$1 label=$2 status=0

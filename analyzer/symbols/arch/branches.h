@@ -37,3 +37,6 @@ const char *bp_stub_import(const struct bp_machine_code *code, uint64_t address)
  * Code that cannot be decoded counts as an unknown one. */
 struct bp_branch *bp_function_exits(const struct bp_machine_code *code, uint64_t start,
                                     uint64_t end, size_t *count);
+
+/* An instruction near the function that puts its address in a register; 0 if there is none. */
+uint64_t bp_find_mention(const struct bp_machine_code *code, uint64_t function);

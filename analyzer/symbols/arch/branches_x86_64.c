@@ -163,3 +163,29 @@ struct bp_branch *bp_function_exits(const struct bp_machine_code *code, uint64_t
     }
     return exits;
 }
+
+uint64_t bp_find_mention(const struct bp_machine_code *code, uint64_t function)
+{
+    enum {
+        REACH = 1 << 20,
+        LEA_OPCODE = 0x8d,
+        LEA_BYTES = 6,
+        OPERAND_MASK = 0xc7,
+        FROM_HERE = 0x05
+    };
+    for (size_t i = 0; i < code->segment_count; i++) {
+        const GElf_Phdr *segment = &code->segments[i];
+        uint64_t place = function - segment->p_vaddr;
+        for (uint64_t at = place - MIN(place, REACH);
+             place < segment->p_filesz && at + LEA_BYTES <= MIN(segment->p_filesz, place + REACH);
+             at++) {
+            const uint8_t *bytes = code->file + segment->p_offset + at;
+            int32_t distance;
+            memcpy(&distance, bytes + LEA_BYTES - sizeof distance, sizeof distance);
+            if (bytes[0] == LEA_OPCODE && (bytes[1] & OPERAND_MASK) == FROM_HERE &&
+                at + LEA_BYTES + (uint64_t)distance == place)
+                return segment->p_vaddr + at;
+        }
+    }
+    return 0;
+}

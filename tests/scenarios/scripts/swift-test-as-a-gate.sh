@@ -103,6 +103,8 @@ never '^(error|warning)\['
 for suite in xctest testing; do
     CYCLE_IN=$suite exits 1 "a cycle in $suite" "$BLOCKPROF" check -- swift test --skip-build
     both_suites_passed
-    says '^error\[retain-cycle\]'
+    says '^error\[retain-cycle\]: [0-9]+ Debouncer objects'
+    says 'closure at Debouncer\.swift:13\b'
+    says 'in the test With(XCTest\.testDebouncersSave|SwiftTesting\.debouncerSaves)'
 done
 finish
