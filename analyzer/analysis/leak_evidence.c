@@ -82,18 +82,21 @@ static void draft_swift_cycle(struct bp_drafts *drafts, enum bp_finding_kind kin
                               const struct bp_leak *leak, struct bp_swift_cycle cycle)
 {
     struct bp_profile *profile = drafts->profile;
-    struct bp_finding *finding = bp_draft(
-        drafts, (struct bp_cause){kind, .where = bp_cause_of_place(cycle.closure)}, leak->process);
+    int32_t stack = bp_process_has(&profile->processes[leak->process], BP_CAVEAT_UNPROFILED)
+                        ? BP_NONE
+                        : bp_leak_site(profile, leak)->stack;
     const struct bp_step *owner = &leak->cycle[cycle.owner];
-    finding->place = cycle.closure;
+    const struct bp_place *place = cycle.closure ? cycle.closure : bp_stack_place(profile, stack);
+    /* A library's closure is one for all its users, so it takes the class to tell them apart. */
+    struct bp_cause cause = {kind, cycle.closure ? 0 : (int64_t)(uintptr_t)owner->type,
+                             bp_cause_of_place(place)};
+    struct bp_finding *finding = bp_draft(drafts, cause, leak->process);
+    finding->place = place;
     finding->is_swift = true;
     finding->subject = owner->kind == BP_STEP_OBJECT ? owner->type : NULL;
     finding->count += leak->roots;
     for (size_t i = 0; i < leak->member_count; i++)
         finding->bytes += leak->members[i].count * profile->sites[leak->members[i].site].size;
-    int32_t stack = bp_process_has(&profile->processes[leak->process], BP_CAVEAT_UNPROFILED)
-                        ? BP_NONE
-                        : bp_leak_site(profile, leak)->stack;
     bp_draft_trace(profile, finding, BP_TRACE_COPY, "made", stack, leak->roots);
     bp_draft_stack(finding, stack);
     finding->test = finding->test ? finding->test : test_on(profile, stack);
@@ -107,7 +110,7 @@ static void draft_leak(struct bp_drafts *drafts, const struct bp_leak *leak)
     if (kind == BP_FINDING_REACHABLE)
         return;
     struct bp_swift_cycle cycle = bp_read_swift_cycle(profile, leak);
-    if (cycle.closure) {
+    if (cycle.is_users) {
         draft_swift_cycle(drafts, kind, leak, cycle);
         return;
     }

@@ -110,11 +110,12 @@ static bool is_held_by_a_stale_word(const struct bp_profile *profile, const stru
 enum bp_finding_kind bp_kind_of_leak(const struct bp_profile *profile, const struct bp_leak *leak)
 {
     struct bp_swift_cycle cycle = bp_read_swift_cycle(profile, leak);
-    if ((cycle.has_closure || !leak->member_count) && !cycle.closure)
+    if ((cycle.has_closure || !leak->member_count) &&
+        !(leak->fate == BP_FATE_LOST ? cycle.is_users : cycle.closure != NULL))
         return BP_FINDING_REACHABLE; /* a library's own, which the user cannot fix */
     if (leak->fate == BP_FATE_ABANDONED)
         return BP_FINDING_ABANDONED;
-    if (cycle.closure)
+    if (cycle.is_users)
         return BP_FINDING_RETAIN_CYCLE;
     if (leak->fate == BP_FATE_REACHABLE && !is_held_by_a_stale_word(profile, leak))
         return BP_FINDING_REACHABLE;

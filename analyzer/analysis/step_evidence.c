@@ -189,7 +189,7 @@ static void draft_cycle(struct bp_profile *profile, struct bp_finding *finding,
     }
     struct bp_swift_cycle swift = bp_read_swift_cycle(profile, leak);
     struct bp_links cycle = describe_steps(profile, leak->cycle, leak->cycle_length,
-                                           swift.closure ? swift.owner : first, swift.closure);
+                                           swift.is_users ? swift.owner : first, swift.is_users);
     if (!finding->cycle.count || cycle.count < finding->cycle.count) {
         g_free(finding->cycle.items);
         finding->cycle = cycle;

@@ -19,12 +19,17 @@ struct bp_swift_cycle bp_read_swift_cycle(const struct bp_profile *profile,
         size_t at = i % leak->cycle_length;
         const struct bp_step *step = &leak->cycle[at];
         if (last && step->kind == BP_STEP_OBJECT)
-            return (struct bp_swift_cycle){last, at, true};
+            return (struct bp_swift_cycle){last, at, true, true};
         const struct bp_place *closure = bp_step_closure(profile, step);
         last = closure ? closure : last;
         cycle.has_closure |= step->frame != BP_NONE;
         if (closure && !cycle.closure)
-            cycle = (struct bp_swift_cycle){closure, (at + 1) % leak->cycle_length, true};
+            cycle = (struct bp_swift_cycle){closure, (at + 1) % leak->cycle_length, true, true};
+        if (step->kind == BP_STEP_OBJECT && !cycle.is_users) {
+            cycle.owner = at;
+            cycle.is_users = true;
+        }
     }
+    cycle.is_users &= cycle.has_closure;
     return cycle;
 }

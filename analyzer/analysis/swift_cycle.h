@@ -5,6 +5,7 @@
 struct bp_swift_cycle {
     const struct bp_place *closure; /* the user's; NULL if the cycle has none */
     size_t owner;                   /* the step that the closure keeps alive */
+    bool is_users;                  /* it has a closure or an object of the user's */
     bool has_closure;               /* it goes through one, if only a library's */
 };
 

@@ -17,6 +17,14 @@ static const char *weak_capture(struct bp_profile *profile, const struct bp_find
 {
     const struct bp_link *closure =
         finding->cycle.count ? &finding->cycle.items[finding->cycle.count - 1] : NULL;
+    bool has_users_closure = false;
+    for (size_t i = 0; i < finding->cycle.count; i++)
+        has_users_closure |= finding->cycle.items[i].kind == BP_OBJECT_CLOSURE;
+    if (!has_users_closure)
+        return bp_profile_format(profile,
+                                 "Finish or cancel each %s that is handed over at %s: a library's "
+                                 "closure keeps it until then",
+                                 finding->subject, here);
     if (closure && strcmp(closure->edge, BP_CAPTURES_SELF) == 0)
         return bp_profile_format(profile, "Capture [weak self] in the closure at %s", here);
     if (!finding->subject)

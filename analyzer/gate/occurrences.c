@@ -39,10 +39,11 @@ static bool removes_root(const struct sieve *sieve, enum bp_finding_kind kind,
 static bool removes_swift_cycle(const struct sieve *sieve, enum bp_finding_kind kind,
                                 const struct bp_leak *leak, const struct bp_place *closure)
 {
-    struct bp_occurrence occurrence = {
-        kind, BP_NONE, {bp_profile_add_stack(sieve->profile, BP_NONE, closure->frame)}, 1};
-    if (leak->member_count)
-        occurrence.stacks[occurrence.stack_count++] = bp_leak_site(sieve->profile, leak)->stack;
+    struct bp_occurrence occurrence = {.kind = kind, .literal = BP_NONE};
+    if (closure)
+        occurrence.stacks[occurrence.stack_count++] =
+            bp_profile_add_stack(sieve->profile, BP_NONE, closure->frame);
+    occurrence.stacks[occurrence.stack_count++] = bp_leak_site(sieve->profile, leak)->stack;
     return sieve->visit(&occurrence, sieve->context);
 }
 
@@ -76,11 +77,11 @@ static bool sift_leak(const struct sieve *sieve, struct bp_leak *leak)
     enum bp_finding_kind kind = bp_kind_of_leak(sieve->profile, leak);
     if (kind == BP_FINDING_REACHABLE)
         return true;
-    const struct bp_place *closure = bp_read_swift_cycle(sieve->profile, leak).closure;
-    if (closure && !removes_swift_cycle(sieve, kind, leak, closure))
+    struct bp_swift_cycle swift = bp_read_swift_cycle(sieve->profile, leak);
+    if (swift.is_users && !removes_swift_cycle(sieve, kind, leak, swift.closure))
         return true;
-    bool cycle_removed = closure;
-    for (size_t i = before; !closure && i--;) {
+    bool cycle_removed = swift.is_users;
+    for (size_t i = before; !swift.is_users && i--;) {
         if (removes_root(sieve, kind, &leak->members[i])) {
             cycle_removed |= leak->members[i].role == BP_ROLE_CYCLE;
             drop_member(leak, i);
@@ -90,7 +91,7 @@ static bool sift_leak(const struct sieve *sieve, struct bp_leak *leak)
         drop_role(leak, BP_ROLE_CYCLE);
         leak->cycle_length = 0;
     }
-    if (!closure && (leak->member_count == before || has_root(leak)))
+    if (!swift.is_users && (leak->member_count == before || has_root(leak)))
         return true;
     while (leak->member_count)
         drop_member(leak, 0);

@@ -65,6 +65,14 @@ static struct bp_node *source_of(struct bp_graph *graph, const struct bp_node *e
                   : bp_graph_node_at(graph, ~bp_node_word(graph, entry, LINKS + sizeof(uintptr_t)));
 }
 
+/* dispatch_after makes a source too. An entry starts with its type, and that with its name. */
+static bool fires_once(struct bp_graph *graph, const struct bp_node *entry)
+{
+    const char *kind = bp_image_constant_text(
+        graph->image, bp_image_word(graph->image, bp_node_word(graph, entry, 0)));
+    return kind && strcmp(kind, "timer (after)") == 0;
+}
+
 static bool adopt(struct bp_graph *graph, struct bp_node *node, const void *type)
 {
     node->traits |= BP_IS_LIBRARYS | ((const struct object_type *)type)->traits;
@@ -74,6 +82,7 @@ static bool adopt(struct bp_graph *graph, struct bp_node *node, const void *type
         if (entry->kind == BP_NODE_CHUNK && source_of(graph, entry) == node) {
             entry->traits |= BP_IS_LIBRARYS | BP_IS_REGISTRATION;
             entry->language = bp_language_number(&bp_dispatch_language);
+            node->traits |= fires_once(graph, entry) ? BP_IS_PASSING : 0;
         }
     }
     return true;

@@ -183,3 +183,11 @@ struct bp_edge bp_edge_between(struct bp_graph *graph, uint32_t from, uint32_t t
             return edge;
     return (struct bp_edge){.from = from, .to = BP_NO_NODE};
 }
+
+struct bp_edge bp_edge_at(const struct bp_graph *graph, uint32_t from, size_t offset)
+{
+    const struct bp_node *node = bp_node(graph, from);
+    return (struct bp_edge){.from = from,
+                            .to = bp_graph_find(graph, bp_node_word(graph, node, offset)),
+                            .rest.range.start = node->start + offset + sizeof(uintptr_t)};
+}

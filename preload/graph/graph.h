@@ -20,12 +20,13 @@ enum bp_node_trait {
     BP_IS_LIBRARYS = 8,     /* of no type of the program's */
     BP_IS_WEAK = 16,        /* it points to an object on behalf of weak references */
     BP_IS_TICKET = 32,      /* see tickets.h */
+    BP_IS_PASSING = 64,     /* a handle that ends by itself */
 };
 
 struct bp_node {
     uint64_t start : 48;
     uint64_t note_place : 16; /* in words past its last whole one, plus one; or 0 */
-    uint64_t size : 48, kind : 2, reach : 2, traits : 6;
+    uint64_t size : 48, kind : 2, reach : 2, traits : 7;
     uint64_t language : 2;     /* its place in bp_languages, plus one; or 0 */
     uint64_t is_shared : 1;    /* more than one word of live memory points to it */
     uint64_t is_explained : 1; /* see counts.h */
@@ -142,6 +143,9 @@ struct bp_edge {
 
 struct bp_edge bp_edges(const struct bp_graph *graph, uint32_t from);
 bool bp_next_edge(struct bp_graph *graph, struct bp_edge *edge);
+
+/* Its `to` is BP_NO_NODE if there is no pointer there. It cannot be gone on from. */
+struct bp_edge bp_edge_at(const struct bp_graph *graph, uint32_t from, size_t offset);
 
 /* Its `to` is BP_NO_NODE if the pointer is disguised. */
 struct bp_edge bp_edge_between(struct bp_graph *graph, uint32_t from, uint32_t to);

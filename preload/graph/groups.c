@@ -130,8 +130,14 @@ static bool holds_owner(struct grouping *grouping, const struct shape *shape)
     BP_EACH (const struct bp_way_step, step, grouping->steps) {
         const struct bp_node *node = bp_node(grouping->graph, step->node);
         if (node->traits & BP_IS_HANDLE)
-            return has_owner;
+            return has_owner && !(node->traits & BP_IS_PASSING);
         has_owner |= node->kind == BP_NODE_CHUNK && !(node->traits & BP_IS_LIBRARYS);
+        struct bp_edge edge = bp_edge_at(grouping->graph, step->node, step->offset);
+        const struct bp_language *language = bp_language_of(node);
+        /* An owner says that it holds the handle; a word in its padding may be an old one. */
+        if (has_owner && language && language->hold &&
+            language->hold(grouping->graph, &edge) != BP_HOLDS)
+            return false;
     }
     return false;
 }

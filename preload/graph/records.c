@@ -52,10 +52,7 @@ static void add_step(struct bp_graph *graph, enum bp_record_type list, struct bp
     struct bp_step_description description = {.kind = BP_STEP_HEAP};
     if (bp_language_of(node))
         bp_language_of(node)->describe(graph, node, step.offset, &description);
-    size_t after = step.offset + sizeof word;
-    struct bp_edge edge = {.from = step.node,
-                           .to = bp_graph_find(graph, bp_node_word(graph, node, step.offset)),
-                           .rest.range.start = node->start + after};
+    struct bp_edge edge = bp_edge_at(graph, step.node, step.offset);
     uintptr_t closure = edge.to == BP_NO_NODE ? 0 : bp_closure_of(graph, &edge);
     size_t entry = bp_untagged(word) - node->start;
     struct {
