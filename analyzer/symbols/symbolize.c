@@ -4,7 +4,6 @@
 #include "analyzer/profile/load.h"
 #include "analyzer/profile/place.h"
 #include "analyzer/symbols/debuginfod.h"
-#include "analyzer/symbols/demangle.h"
 #include "analyzer/symbols/libraries.h"
 #include "analyzer/symbols/literal_names.h"
 #include "analyzer/symbols/macro_lines.h"
