@@ -69,7 +69,7 @@ static void add_holdings(const struct bp_profile *profile, const struct bp_hot_s
     }
     for (size_t i = 0; i < profile->leak_count; i++) {
         const struct bp_leak *holding = &profile->leaks[i];
-        struct backlog *backlog = by_site[holding->members->site];
+        struct backlog *backlog = holding->member_count ? by_site[holding->members->site] : NULL;
         if (!backlog || holding->fate != BP_FATE_REACHABLE)
             continue;
         backlog->retained_bytes += holding->retained_bytes;

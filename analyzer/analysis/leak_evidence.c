@@ -60,21 +60,27 @@ static int standing(const struct bp_profile *profile, const struct bp_leak_membe
 }
 
 /* The outermost function of the user's that a test framework called. XCTest calls its tests through
- * generated code, which is in the user's module. */
+ * generated code, which is in the user's module. An async test is resumed by a worker, with no
+ * framework on its stack, and is known by SwiftPM's layout. */
 static const struct bp_place *test_on(const struct bp_profile *profile, int32_t stack)
 {
-    const struct bp_place *test = NULL;
+    const struct bp_place *test = NULL, *outermost = NULL;
     struct bp_walk walk = bp_walk_stack(profile, stack);
     for (const struct bp_place *place; (place = bp_walk_next(&walk));) {
         const struct bp_module *module = bp_place_module(profile, place);
         if (module &&
             (!strcmp(module->name, "libXCTest.so") || !strcmp(module->name, "libTesting.so")))
             return test;
-        if (!place->system && place->function && !strpbrk(place->name, " $") &&
-            !(place->file && strstr(place->file, ".derived/")))
-            test = place;
+        if (place->system || !place->function || strchr(place->name, '$') ||
+            (place->file && strstr(place->file, ".derived/")))
+            continue;
+        outermost = place;
+        test = strchr(place->name, ' ') ? test : place; /* not a closure */
     }
-    return NULL;
+    const struct bp_module *bundle = outermost ? bp_place_module(profile, outermost) : NULL;
+    bool is_test_code = bundle && g_str_has_suffix(bundle->name, ".xctest") && outermost->file &&
+                        strstr(outermost->file, "/Tests/");
+    return is_test_code ? outermost : NULL;
 }
 
 /* It counts the objects that own the cycles, and not the blocks inside them. */

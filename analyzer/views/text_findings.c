@@ -210,8 +210,11 @@ void bp_put_finding(const struct bp_pen *pen, const struct bp_finding *finding)
     bp_put_paths(pen, finding, DETAIL);
     put_ledger(pen, finding);
     put_members(pen, finding);
-    if (finding->test)
-        bp_put(pen, BP_PLAIN, "%*sin the test %s\n", INDENT, "", finding->test->name);
+    if (finding->test) {
+        const char *closure_end = g_strrstr(finding->test->name, " in ");
+        bp_put(pen, BP_PLAIN, "%*sin the test %s\n", INDENT, "",
+               closure_end ? closure_end + strlen(" in ") : finding->test->name);
+    }
     put_processes(pen, finding);
     bp_put(pen, BP_PLAIN, "\n");
     bp_put_paragraph(pen, INDENT, BP_GREEN, "fix: ", finding->fix);
