@@ -13,8 +13,8 @@
 static void count_by_site(const struct bp_profile *profile, bool is_reachable, unsigned kinds,
                           int64_t *counts)
 {
-    for (const struct bp_leak *leak = profile->leaks; leak < profile->leaks + profile->leak_count;
-         leak++) {
+    for (size_t at = 0; at < profile->leak_count; at++) {
+        const struct bp_leak *leak = &profile->leaks[at];
         bool is_counted = (leak->fate == BP_FATE_REACHABLE) == is_reachable &&
                           kinds >> bp_kind_of_leak(profile, leak) & 1;
         for (size_t i = 0; is_counted && i < leak->member_count; i++)

@@ -166,8 +166,10 @@ static void join_paths(struct bp_finding *finding)
 {
     BP_JOIN(finding->paths, finding->path_count, path_by_pattern, NULL, absorb_path);
     BP_SORT(finding->paths, finding->path_count, path_by_weight, NULL);
-    for (struct bp_path *path = finding->paths; path < finding->paths + finding->path_count; path++)
+    for (size_t i = 0; i < finding->path_count; i++) {
+        struct bp_path *path = &finding->paths[i];
         path->text = path->count > 1 ? path->pattern : path->text;
+    }
     finding->retained_bytes = MAX(finding->retained_bytes, finding->bytes);
 }
 

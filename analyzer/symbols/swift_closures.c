@@ -65,7 +65,8 @@ static void read_functions(struct bp_swift_closures *closures, Dwarf_Die *scope,
         Dwarf_Word line;
         const char *symbol =
             dwarf_tag(&child) == DW_TAG_subprogram ? bp_die_text(&child, DW_AT_linkage_name) : NULL;
-        if (bp_is_swift_symbol(symbol) && bp_die_number(&child, DW_AT_decl_line, &line) && line)
+        if (symbol && bp_is_swift_symbol(symbol) && bp_die_number(&child, DW_AT_decl_line, &line) &&
+            line)
             g_hash_table_insert(closures->by_stem, (char *)stem_of(closures, symbol),
                                 g_memdup2(&child, sizeof child));
         if (depth < MAX_NESTING)

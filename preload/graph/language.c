@@ -7,7 +7,7 @@ const struct bp_language *const bp_languages[] = {&bp_dispatch_language, &bp_swi
 unsigned bp_language_number(const struct bp_language *language)
 {
     unsigned number = 1;
-    while (bp_languages[number - 1] != language)
+    while (bp_languages[number - 1] && bp_languages[number - 1] != language)
         number++;
     return number;
 }
