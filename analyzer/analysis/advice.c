@@ -199,8 +199,9 @@ void bp_advise(struct bp_analysis *analysis)
     size_t count;
     g_autofree struct bp_fate *fates = bp_find_fates(analysis, &count);
     for (size_t i = 0; i < count; i++) {
-        /* Swift's copies and references are its compiler's doing. */
-        if (!bp_place_is_swift(analysis->profile, fates[i].place)) {
+        /* In Swift and under ARC, copies and references are the compiler's doing. */
+        if (!bp_place_is_swift(analysis->profile, fates[i].place) &&
+            !bp_place_is_objc(fates[i].place)) {
             advise_on_copies(analysis, &fates[i]);
             advise_on_retains(analysis, &fates[i], copies_of[fates[i].literal]);
         }

@@ -7,6 +7,7 @@
 #include "analyzer/analysis/trails.h"
 #include "analyzer/analysis/wording.h"
 #include "analyzer/base/array.h"
+#include "analyzer/profile/place.h"
 
 /* Of the objects that the scan did or did not reach, those that are in one of these kinds of
  * finding. */
@@ -70,6 +71,8 @@ static struct bp_findings finish(struct bp_drafts *drafts)
             bp_word_swift_leak(drafts->profile, &findings.items[i]);
         else
             bp_word_leak(drafts->profile, &findings.items[i]);
+        if (bp_place_is_objc(findings.items[i].place))
+            bp_reword_for_objc(drafts->profile, &findings.items[i]);
     }
     bp_identify_findings(drafts->profile, &findings);
     BP_SORT(findings.items, findings.count, gravest_first, NULL);

@@ -138,6 +138,7 @@ struct bp_finding {
     struct bp_path *paths; /* those that retain most come first */
     size_t path_count;
     const char *keeper; /* the type of the lost dispatch object that holds the block */
+    const char *holder; /* the class of the lost object that holds it */
     const struct bp_place
         *owner;          /* of a possible leak: the running function; NULL for the kernel */
     const char *subject; /* of a Swift cycle: the class that `count` counts, or NULL for closures */

@@ -109,6 +109,22 @@ static void draft_swift_cycle(struct bp_drafts *drafts, enum bp_finding_kind kin
     bp_draft_steps(profile, finding, leak);
 }
 
+/* In Objective-C, an object's copy is made by its setter, whichever block it is given. So the line
+ * to fix is the literal's. NULL for any other leak. */
+static const struct bp_place *held_objc_block(const struct bp_profile *profile,
+                                              const struct bp_leak *leak)
+{
+    int32_t first = BP_NONE;
+    for (size_t i = 0; (leak->cycle_length || leak->path_length) && i < leak->member_count; i++) {
+        int32_t literal = profile->sites[leak->members[i].site].literal;
+        if (leak->members[i].role != BP_ROLE_INDIRECT &&
+            bp_literal_compare(profile, literal, first) < 0)
+            first = literal;
+    }
+    const struct bp_place *written = bp_literal_place(profile, first);
+    return bp_place_is_objc(written) && !written->system ? written : NULL;
+}
+
 static void draft_leak(struct bp_drafts *drafts, const struct bp_leak *leak)
 {
     struct bp_profile *profile = drafts->profile;
@@ -142,6 +158,8 @@ static void draft_leak(struct bp_drafts *drafts, const struct bp_leak *leak)
     if (written && !written->system && bp_place_is_swift(profile, written) &&
         (!place || !place->line))
         place = written;
+    if (held_objc_block(profile, leak))
+        place = held_objc_block(profile, leak);
     struct bp_cause cause = {kind, .where = bp_cause_of_place(place)};
     struct bp_finding *finding = bp_draft(drafts, cause, leak->process);
     finding->place = place;

@@ -29,6 +29,11 @@ static const char *crash_remark(const struct bp_finding *finding)
     return finding->crashed ? " This use crashed the program." : "";
 }
 
+bool bp_is_noescape(const struct bp_profile *profile, int32_t literal)
+{
+    return literal != BP_NONE && profile->literals[literal].flags & BLOCK_IS_NOESCAPE;
+}
+
 static void word_escape(struct bp_profile *profile, struct bp_finding *finding)
 {
     static const char *const evidence[] = {
@@ -40,8 +45,7 @@ static void word_escape(struct bp_profile *profile, struct bp_finding *finding)
     };
     const struct bp_misuse *misuse = finding->misuse;
     const char *function = ended_function(profile, finding);
-    bool noescape = finding->literal != BP_NONE &&
-                    profile->literals[finding->literal].flags & BLOCK_IS_NOESCAPE;
+    bool noescape = bp_is_noescape(profile, finding->literal);
     const char *object = misuse->cell ? "__block variable"
                          : noescape   ? "noescape block"
                                       : "stack block";

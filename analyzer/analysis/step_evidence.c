@@ -104,12 +104,15 @@ static struct bp_link describe_step(struct bp_profile *profile, const struct bp_
     return link;
 }
 
-/* What a dispatch object keeps for itself, on the way to a block, is part of it. */
+/* What a library's object keeps for itself, on the way to a block, is part of it. */
 static bool is_inside(const struct bp_step *step, const struct bp_link *holder)
 {
-    return !step->type && step->site == BP_NONE &&
-           (step->kind == BP_STEP_DISPATCH ||
-            (holder && holder->kind == BP_OBJECT_DISPATCH && !holder->field));
+    if (!holder || step->site != BP_NONE)
+        return false;
+    if (holder->kind == BP_OBJECT_LIBRARYS)
+        return step->kind != BP_STEP_OBJECT;
+    return holder->kind == BP_OBJECT_DISPATCH && !step->type &&
+           (step->kind == BP_STEP_DISPATCH || !holder->field);
 }
 
 /* Swift's user sees objects, collections and closures. A library's object stands for all that is
@@ -153,9 +156,7 @@ static struct bp_links describe_steps(struct bp_profile *profile, const struct b
     for (size_t i = 0; i < count; i++) {
         const struct bp_step *step = &steps[(first + i) % count];
         const struct bp_link *holder = links.count ? &links.items[links.count - 1] : NULL;
-        bool is_unseen =
-            is_swift ? is_unseen_in_swift(step, holder)
-                     : holder && holder->kind == BP_OBJECT_DISPATCH && is_inside(step, holder);
+        bool is_unseen = is_swift ? is_unseen_in_swift(step, holder) : is_inside(step, holder);
         struct bp_link link = describe_step(profile, step, holder);
         if (step->kind == BP_STEP_DISPATCH && !step->type)
             link.name = "dispatch_source_t";
@@ -239,7 +240,11 @@ static void draft_path(struct bp_profile *profile, struct bp_finding *finding,
         if (links.items[i].kind == BP_OBJECT_DISPATCH && !links.items[i].field)
             finding->keeper = links.items[i].name;
     }
-    if (leak->fate == BP_FATE_REACHABLE || (finding->keeper && !finding->is_swift))
+    if (leak->fate != BP_FATE_REACHABLE && links.count &&
+        (links.items->kind == BP_OBJECT_INSTANCE || links.items->kind == BP_OBJECT_LIBRARYS))
+        finding->holder = links.items->name;
+    if (leak->fate == BP_FATE_REACHABLE ||
+        ((finding->keeper || finding->holder) && !finding->is_swift))
         *BP_APPEND(finding->paths, finding->path_count) = (struct bp_path){
             path_text(profile, &links, end, false), path_text(profile, &links, end, true),
             leak->roots, leak->retained_bytes};

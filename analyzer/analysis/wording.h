@@ -5,6 +5,10 @@
 void bp_word_leak(struct bp_profile *profile, struct bp_finding *finding); /* or cycle, reachable */
 void bp_word_swift_leak(struct bp_profile *profile, struct bp_finding *finding);
 void bp_word_misuse(struct bp_profile *profile, struct bp_finding *finding);
+/* After those: replaces what would be wrong in Objective-C. */
+void bp_reword_for_objc(struct bp_profile *profile, struct bp_finding *finding);
+
+bool bp_is_noescape(const struct bp_profile *profile, int32_t literal);
 
 extern const char *const bp_use_participles[BP_USE_COUNT]; /* "invoked", "copied" */
 

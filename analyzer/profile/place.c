@@ -57,6 +57,12 @@ static const char *keep_name(struct bp_profile *profile, const char *name)
     return bp_profile_format(profile, "%.*s...", end ? (int)(end - name) : 0, name);
 }
 
+/* "-[Download start]", or a block in it. */
+static bool names_a_method(const char *function)
+{
+    return function && (strstr(function, "-[") || strstr(function, "+["));
+}
+
 void bp_frame_add_place(struct bp_profile *profile, int32_t frame, const struct bp_place *known)
 {
     struct bp_place place = {
@@ -69,7 +75,9 @@ void bp_frame_add_place(struct bp_profile *profile, int32_t frame, const struct 
         .frame = frame,
     };
     g_autofree char *name =
-        place.function ? g_strndup(place.function, length_before_parameters(place.function))
+        place.function ? g_strndup(place.function, names_a_method(place.function)
+                                                       ? strlen(place.function)
+                                                       : length_before_parameters(place.function))
                        : module_and_offset(profile, &place);
     place.name = bp_profile_text(profile, name);
     place.id = identify(profile, &place);
@@ -259,4 +267,12 @@ bool bp_place_is_swift(const struct bp_profile *profile, const struct bp_place *
     return place->file ? g_str_has_suffix(place->file, ".swift")
                        : bp_is_swift_symbol(place->symbol) ||
                              (profile->has_swift && !strcmp(place->symbol, "main"));
+}
+
+bool bp_place_is_objc(const struct bp_place *place)
+{
+    if (place && place->file &&
+        (g_str_has_suffix(place->file, ".m") || g_str_has_suffix(place->file, ".mm")))
+        return true;
+    return place && names_a_method(place->function);
 }

@@ -59,3 +59,5 @@ void bp_count_alike_leaks(struct bp_profile *profile);
 
 /* Whether code at that place, which may be NULL, is to be spoken of as Swift. */
 bool bp_place_is_swift(const struct bp_profile *profile, const struct bp_place *place);
+/* By its file, or by being in a method. */
+bool bp_place_is_objc(const struct bp_place *place);

@@ -17,14 +17,40 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 
 bool bp_is_system_module(const char *path)
 {
-    static const char *const names[] = {
-        "libc.so",       "libc-2.",        "ld-linux",         "linux-vdso",
-        "libpthread",    "libgcc_s.so",    "libstdc++.so",     "libc++.so",
-        "libc++abi.so",  "libdispatch.so", "libBlocksRuntime", "libblockprof.so",
-        "libobjc.so",    "libgnustep-",    "libswift",         "lib_Foundation",
-        "libXCTest.so",  "libTesting.so",  "lib_Testing",      "libPackageDescription.so",
-        "libFoundation", "libasan.so",     "libclang_rt.",     NULL};
+    static const char *const names[] = {"libc.so",
+                                        "libc-2.",
+                                        "ld-linux",
+                                        "linux-vdso",
+                                        "libpthread",
+                                        "libgcc_s.so",
+                                        "libstdc++.so",
+                                        "libc++.so",
+                                        "libc++abi.so",
+                                        "libdispatch.so",
+                                        "libBlocksRuntime",
+                                        "libblockprof.so",
+                                        "libobjc.so",
+                                        "libgnustep-",
+                                        "libswift",
+                                        "lib_Foundation",
+                                        "libXCTest.so",
+                                        "libTesting.so",
+                                        "lib_Testing",
+                                        "libPackageDescription.so",
+                                        "libFoundation",
+                                        "libasan.so",
+                                        "libclang_rt.",
+                                        "libobjfw",
+                                        NULL};
     return starts_with_any(bp_base_name(path), names) || bp_is_swift_tool(path);
+}
+
+/* A root class's, wherever it is defined. They only pass their caller's wish on. */
+static bool is_counting_method(const char *function)
+{
+    const char *selector =
+        function && g_str_has_prefix(function, "-[") ? strchr(function, ' ') : NULL;
+    return selector && (!strcmp(selector, " retain]") || !strcmp(selector, " release]"));
 }
 
 bool bp_is_system_function(const char *function, const char *source_path)
@@ -41,7 +67,8 @@ bool bp_is_system_function(const char *function, const char *source_path)
                                             "std::",
                                             "__gnu_cxx::",
                                             NULL};
-    if (starts_with_any(function, functions) || g_strcmp0(function, "_start") == 0)
+    if (starts_with_any(function, functions) || g_strcmp0(function, "_start") == 0 ||
+        is_counting_method(function))
         return true;
     return source_path &&
            (g_str_has_prefix(source_path, "/usr/include/") ||

@@ -1,10 +1,15 @@
 #include "analyzer/symbols/demangle.h"
 
+#include "analyzer/symbols/objc_names.h"
+
 #include <libiberty/demangle.h>
 
 static char *demangle_function(const char *symbol)
 {
     g_autofree char *unversioned = g_strndup(symbol, strcspn(symbol + 1, "@") + 1);
+    char *method = bp_objc_demangle(unversioned);
+    if (method)
+        return method;
     char *demangled =
         cplus_demangle(unversioned, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
     return demangled ? demangled : g_steal_pointer(&unversioned);

@@ -217,7 +217,8 @@ bool bp_dispatch_is_worker_alone(const struct bp_image *image, const struct bp_i
     for (size_t i = 0; i < thread->frame_count; i++) {
         const struct bp_image_module *module =
             bp_image_module(image, bp_image_frames(image, thread)[i].value[BP_REGISTER_PC]);
-        if (!module || module->role == BP_MODULE_PROGRAM || module->role == BP_MODULE_FOUNDATION)
+        if (!module || module->role == BP_MODULE_PROGRAM || module->role == BP_MODULE_FOUNDATION ||
+            module->role == BP_MODULE_OBJC)
             return false;
         is_worker |= module->role == BP_MODULE_DISPATCH;
     }

@@ -81,6 +81,7 @@ void bp_graph_free(struct bp_graph *graph)
     bp_array_free(&graph->granules);
     bp_array_free(&graph->excluded);
     bp_map_free(&graph->known);
+    bp_map_free(&graph->unowning_words);
     bp_arena_free(&graph->memory);
 }
 
@@ -171,7 +172,8 @@ bool bp_next_edge(struct bp_graph *graph, struct bp_edge *edge)
 {
     const struct bp_language *language = bp_language_of(bp_node(graph, edge->from));
     while (next_pointer(graph, edge))
-        if (!language || !language->hold || language->hold(graph, edge) != BP_HOLDS_NOT)
+        if (!bp_map_get(&graph->unowning_words, edge->rest.range.start - sizeof(uintptr_t)) &&
+            (!language || !language->hold || language->hold(graph, edge) != BP_HOLDS_NOT))
             return true;
     return false;
 }

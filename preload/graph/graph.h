@@ -41,13 +41,15 @@ struct bp_graph {
 
     bool has_closures;   /* some nodes are of a language that has its own */
     bool has_made_types; /* and of one whose types may lie outside the modules */
+    bool has_objc;       /* an Objective-C runtime is loaded */
 
     struct bp_array nodes;
     struct bp_array areas;    /* runs of nodes in address order, with no page between them */
     struct bp_array granules; /* for each stretch of an area, its first node */
     struct bp_range span;
-    struct bp_array excluded; /* ranges that are no roots */
-    struct bp_map known;      /* answers that are slow to work out, by a hash of the question */
+    struct bp_array excluded;     /* ranges that are no roots */
+    struct bp_map known;          /* answers that are slow to work out, by a hash of the question */
+    struct bp_map unowning_words; /* the addresses of pointers that keep nothing alive */
     struct bp_arena memory;
     bool failed; /* for lack of memory */
 };

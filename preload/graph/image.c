@@ -29,6 +29,10 @@ enum bp_module_role bp_role_of_file(const char *path)
         {"libswift", BP_MODULE_FOUNDATION},
         {"libXCTest", BP_MODULE_FOUNDATION},
         {"libTesting", BP_MODULE_FOUNDATION},
+        {"libgnustep-", BP_MODULE_FOUNDATION},
+        {"libobjfw.so", BP_MODULE_FOUNDATION},
+        {"libobjfwrt.so", BP_MODULE_OBJC},
+        {"libobjc.so", BP_MODULE_OBJC},
     };
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     for (size_t i = 0; i < BP_LENGTH(known); i++)

@@ -20,7 +20,8 @@ enum bp_module_role {
     BP_MODULE_PROGRAM,
     BP_MODULE_LIBC, /* with the loader and the vDSO */
     BP_MODULE_DISPATCH,
-    BP_MODULE_FOUNDATION, /* and the other libraries of Swift's toolchain */
+    BP_MODULE_FOUNDATION, /* with the rest of Swift's toolchain, gnustep-base and ObjFW */
+    BP_MODULE_OBJC,       /* the language's runtime */
     BP_MODULE_PROFILER,
 };
 

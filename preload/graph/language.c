@@ -1,8 +1,10 @@
 #include "preload/graph/language.h"
 #include "preload/graph/dispatch.h"
+#include "preload/graph/objc.h"
 #include "preload/graph/swift.h"
 
-const struct bp_language *const bp_languages[] = {&bp_dispatch_language, &bp_swift_language, NULL};
+const struct bp_language *const bp_languages[] = {&bp_dispatch_language, &bp_swift_language,
+                                                  &bp_objc_language, NULL};
 
 unsigned bp_language_number(const struct bp_language *language)
 {
@@ -42,9 +44,8 @@ static bool may_be_made_type(struct bp_graph *graph, uintptr_t word)
            bp_image_is_code(graph->image, bp_image_word(graph->image, word - 2 * sizeof word));
 }
 
-static const struct known_type *known_type(struct bp_graph *graph, const struct bp_node *node)
+static const struct known_type *known_type(struct bp_graph *graph, uintptr_t word)
 {
-    uintptr_t word = bp_node_word(graph, node, 0);
     if (word % sizeof word ||
         !(bp_image_module(graph->image, word) || may_be_made_type(graph, word)))
         return NULL;
@@ -55,9 +56,15 @@ static const struct known_type *known_type(struct bp_graph *graph, const struct 
     return known;
 }
 
+const void *bp_type_at(struct bp_graph *graph, const struct bp_language *language, uintptr_t word)
+{
+    const struct known_type *known = known_type(graph, word);
+    return known && known->language == bp_language_number(language) ? known->type : NULL;
+}
+
 const void *bp_type_of(struct bp_graph *graph, const struct bp_node *node)
 {
-    const struct known_type *known = known_type(graph, node);
+    const struct known_type *known = known_type(graph, bp_node_word(graph, node, 0));
     return known ? known->type : NULL;
 }
 
@@ -65,9 +72,10 @@ static void offer_chunks(struct bp_graph *graph)
 {
     BP_EACH (struct bp_node, node, graph->nodes) {
         bp_node_prefetch(graph, (size_t)bp_node_index(graph, node) + BP_LOOK_AHEAD, 1);
-        const struct known_type *known =
-            node->kind == BP_NODE_CHUNK && !node->language ? known_type(graph, node) : NULL;
-        if (known && known->type &&
+        const struct known_type *known = node->kind == BP_NODE_CHUNK && !node->language
+                                             ? known_type(graph, bp_node_word(graph, node, 0))
+                                             : NULL;
+        if (known && known->type && bp_languages[known->language - 1]->adopt &&
             bp_languages[known->language - 1]->adopt(graph, node, known->type))
             node->language = known->language;
     }
@@ -75,6 +83,9 @@ static void offer_chunks(struct bp_graph *graph)
 
 void bp_languages_adopt(struct bp_graph *graph)
 {
+    for (unsigned i = 0; bp_languages[i]; i++)
+        if (bp_languages[i]->find_objects)
+            bp_languages[i]->find_objects(graph);
     offer_chunks(graph);
     BP_EACH (const struct bp_node, node, graph->nodes) {
         const struct bp_language *language = bp_language_of(node);

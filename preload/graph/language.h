@@ -21,6 +21,8 @@ struct bp_language {
     /* Takes such a chunk, and may set traits, on other nodes too. False if it is no object after
      * all. */
     bool (*adopt)(struct bp_graph *graph, struct bp_node *node, const void *type);
+    /* In place of `adopt`, for objects that do not start with their type: takes them all. */
+    void (*find_objects)(struct bp_graph *graph);
     /* Whether a pointer in one of its nodes is a reference. May be NULL. */
     enum bp_hold (*hold)(struct bp_graph *graph, const struct bp_edge *edge);
     /* 0 if that is unknown. May be NULL, and needs `hold`. */
@@ -58,6 +60,9 @@ unsigned bp_language_number(const struct bp_language *language); /* for a node *
 
 /* Offers each chunk of an indexed graph to the languages. */
 void bp_languages_adopt(struct bp_graph *graph);
+
+/* What that language's read_type gives for the word, or NULL. */
+const void *bp_type_at(struct bp_graph *graph, const struct bp_language *language, uintptr_t word);
 
 /* What read_type gave for the node's first word, or NULL. */
 const void *bp_type_of(struct bp_graph *graph, const struct bp_node *node);

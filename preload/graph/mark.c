@@ -85,7 +85,8 @@ static void reach_from_part(struct marking *marking, struct bp_part part)
     for (uintptr_t at = bp_round_up(part.range.start, sizeof at); at + sizeof at <= part.range.end;
          at += sizeof at) {
         uintptr_t word = bp_word_at(at + part.shift);
-        if (bp_within(&marking->graph->span, bp_untagged(word)))
+        if (bp_within(&marking->graph->span, bp_untagged(word)) &&
+            !bp_map_get(&marking->graph->unowning_words, at))
             reach_from_word(marking, at, word);
     }
 }

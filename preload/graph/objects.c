@@ -39,10 +39,12 @@ static size_t block_size(const struct bp_graph *graph, uintptr_t start, size_t r
                : 0;
 }
 
+/* Objective-C runtimes do not mark a cell as the heap's either. Its `isa` is then 0 or 1. */
 static size_t cell_size(const struct bp_graph *graph, uintptr_t start, size_t room)
 {
     const struct Block_byref *cell = header_of(graph, start, room, sizeof *cell);
-    return cell && (uintptr_t)cell->forwarding == start && cell->flags & BLOCK_NEEDS_FREE &&
+    return cell && (uintptr_t)cell->forwarding == start &&
+                   (cell->flags & BLOCK_NEEDS_FREE || (uintptr_t)cell->isa <= 1) &&
                    cell->flags & ANY_RUNTIMES_COUNT && cell->size > sizeof *cell &&
                    fills(cell->size, room)
                ? cell->size

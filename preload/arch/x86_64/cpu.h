@@ -14,6 +14,7 @@ enum {
     BP_PAGE = 4096,
     BP_RED_ZONE = 128,
     BP_ADDRESS_BITS = 47,
+    BP_TLS_VECTOR = 8, /* from the thread pointer, to the list of each module's variables */
     /* In DWARF's numbering, which libunwind shares. */
     BP_REGISTER_FP = 6,
     BP_REGISTER_SP = 7,
