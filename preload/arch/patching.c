@@ -42,15 +42,21 @@ static bool protect(const struct bp_loaded_module *module, int added)
     return succeeded;
 }
 
+bool bp_patching_unprotect(const struct bp_loaded_module *module)
+{
+    if (protect(module, PROT_WRITE))
+        return true;
+    bp_patching_end(module);
+    return false;
+}
+
 bool bp_patching_begin(const struct bp_loaded_module *module, struct bp_range stubs)
 {
     if (!stubs.start)
         return false;
-    if (mprotect((void *)stubs.start, stubs.end - stubs.start, PROT_READ | PROT_EXEC) == 0) {
-        if (protect(module, PROT_WRITE))
-            return true;
-        bp_patching_end(module);
-    }
+    if (mprotect((void *)stubs.start, stubs.end - stubs.start, PROT_READ | PROT_EXEC) == 0 &&
+        bp_patching_unprotect(module))
+        return true;
     munmap((void *)stubs.start, stubs.end - stubs.start);
     return false;
 }

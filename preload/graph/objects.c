@@ -73,9 +73,16 @@ static const struct bp_object_note *note_at(const struct bp_graph *graph, uintpt
 
 static const struct bp_object_note *host_note(const struct bp_graph *graph, uintptr_t object)
 {
+    return note_at(graph, bp_image_map_get(graph->image, graph->profiler->host_notes, object));
+}
+
+static bool is_quarantined(const struct bp_graph *graph, const struct bp_node *chunk)
+{
     const struct bp_object_note *note =
-        note_at(graph, bp_image_map_get(graph->image, graph->profiler->host_notes, object));
-    return is_live(note) ? note : NULL;
+        graph->profiler && bp_image_module(graph->image, bp_node_word(graph, chunk, 0))
+            ? host_note(graph, chunk->start)
+            : NULL;
+    return note && bp_flag_at(&note->is_quarantined);
 }
 
 static const struct bp_object_note *note_of(const struct bp_graph *graph,
@@ -83,8 +90,10 @@ static const struct bp_object_note *note_of(const struct bp_graph *graph,
 {
     if (!graph->has_notes)
         return NULL;
-    if (!object->note_place)
-        return host_note(graph, object->start);
+    if (!object->note_place) {
+        const struct bp_object_note *note = host_note(graph, object->start);
+        return is_live(note) ? note : NULL;
+    }
     size_t words = object->size / sizeof(uintptr_t) + object->note_place - 1;
     return note_at(graph, object->start + words * sizeof(uintptr_t));
 }
@@ -150,6 +159,8 @@ void bp_recognise_objects(struct bp_graph *graph)
                                   : (struct bp_node){0};
         if (seen.size)
             *node = seen;
+        else if (node->kind == BP_NODE_CHUNK && is_quarantined(graph, node))
+            node->kind = BP_NODE_FREED;
     }
 }
 

@@ -1,6 +1,7 @@
 #include "preload/hooks/host_runtime.h"
 #include "preload/base/liberty.h"
 #include "preload/base/memory.h"
+#include "preload/hooks/host_quarantine.h"
 #include "preload/hooks/runtimes.h"
 #include "preload/host/settings.h"
 #include "preload/host/symbols.h"
@@ -44,7 +45,7 @@ void bp_host_runtime_choose(void)
     bp_poke(bp_host_makes_objects, (is_wanted || is_needed) && host.copy);
     if (bp_runtimes_any_unseen())
         bp_state_caveat(BP_CAVEAT_OWN_RUNTIME);
-    if (bp_host_makes_objects)
+    if (bp_host_makes_objects && !runtime->has_quarantine)
         bp_state_caveat(BP_CAVEAT_HOST_RUNTIME);
     if (was_hosted != bp_host_makes_objects && bp_fork_page.epoch)
         bp_contexts_forget_addresses();
@@ -99,16 +100,18 @@ static void count_made(const void *object, struct bp_tally *tally, enum bp_note_
     bp_context_leave(context);
 }
 
-static void count_reference(const void *object, int32_t step)
+/* Returns whether that was its last. */
+static bool count_reference(const void *object, int32_t step)
 {
     struct bp_object_note *note = note_for(object);
     if (!is_live(note) || bp_add(note->host_references, (uint32_t)step))
-        return;
+        return false;
     struct bp_context *context = bp_context_enter();
     if (context) {
         bp_object_ended(context, note, bp_note_tally(context, note), bp_release_under_way());
         bp_context_leave(context);
     }
+    return true;
 }
 
 void *bp_host_copy(const struct Block_layout *block)
@@ -124,10 +127,9 @@ void *bp_host_copy(const struct Block_layout *block)
 
 void bp_host_release(const struct Block_layout *block)
 {
-    if (bp_host_is_heap(block))
-        count_reference(block, -1);
+    bool was_last = bp_host_is_heap(block) && count_reference(block, -1);
     if (host.release)
-        host.release(block);
+        bp_host_quarantine_release(host.release, block, was_last && bp_host_makes_objects);
 }
 
 bool bp_host_try_retain(const struct Block_layout *block)

@@ -25,6 +25,13 @@ BP_INLINE struct bp_object_note *bp_live_host_note(const void *block)
     return note && bp_note_state(note) == BP_NOTE_BLOCK ? note : NULL;
 }
 
+/* NULL unless the runtime has freed this block, and the quarantine has it. */
+BP_INLINE struct bp_object_note *bp_freed_host_note(const void *block)
+{
+    struct bp_object_note *note = bp_host_note(block);
+    return note && bp_load(note->is_quarantined) ? note : NULL;
+}
+
 /* libobjc2 marks a heap block by its class alone. */
 BP_INLINE bool bp_host_is_heap(const struct Block_layout *block)
 {

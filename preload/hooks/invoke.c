@@ -153,6 +153,8 @@ void bp_hook_invoke(const struct Block_layout *first, const struct Block_layout 
         struct bp_object_note *note = note_if_named(block, guard);
         if (!note && !bp_is_above_call(block, call))
             note = bp_live_host_note(block);
+        if (!note)
+            note = bp_freed_host_note(block);
         if (note)
             invoke_heap(context, block, note, call);
         else

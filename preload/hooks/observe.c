@@ -64,6 +64,11 @@ struct bp_observation bp_observe_copy(struct bp_context *context, const struct B
                                        BP_ROUTE_OURS};
     if (was_ours(block))
         return copy_released(context, block, call, use);
+    if ((note = bp_freed_host_note(block))) {
+        bp_report_late_use(context, block, note, call, use);
+        bp_add(note->late_copies, 1);
+        return (struct bp_observation){NULL, BP_ROUTE_NONE};
+    }
     bool is_heap = bp_host_is_heap(block),
          on_own_stack = bp_within(&bp_own_stack.range, (uintptr_t)block);
     bool is_dead = (on_own_stack || !(is_static(block) || bp_host_note(block))) &&
@@ -99,6 +104,14 @@ struct bp_observation bp_observe_release(struct bp_context *context,
             blocks_count_down(&((struct Block_layout *)block)->flags, true);
         else
             bp_report_late_use(context, block, bp_note_of(block), call, BP_USE_RELEASE);
+        return (struct bp_observation){NULL, BP_ROUTE_NONE};
+    }
+    struct bp_object_note *freed = bp_freed_host_note(block);
+    if (freed) {
+        if (bp_peek(freed->late_copies))
+            bp_add(freed->late_copies, UINT32_MAX);
+        else
+            bp_report_late_use(context, block, freed, call, BP_USE_RELEASE);
         return (struct bp_observation){NULL, BP_ROUTE_NONE};
     }
     bool is_heap = bp_host_is_heap(block) && !bp_within(&bp_own_stack.range, (uintptr_t)block);

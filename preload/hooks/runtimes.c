@@ -1,5 +1,8 @@
 #include "preload/hooks/runtimes.h"
 #include "preload/arch/code.h"
+#include "preload/base/liberty.h"
+#include "preload/hooks/host_quarantine.h"
+#include "preload/hooks/objfw_methods.h"
 #include "preload/host/symbols.h"
 #include "preload/stacks/unwinder.h"
 #include "runtime/abi.h"
@@ -38,6 +41,12 @@ void bp_runtimes_add(const struct bp_survey *survey, const struct bp_loaded_modu
                                    .is_unseen = survey->hides_runtime};
     if (module && !survey->hides_runtime)
         redirect(runtime, survey, module);
+    if (survey->is_objective_c && bp_may_count())
+        runtime->is_unseen |= !bp_objfw_redirect_methods(survey->link_map);
+    /* An executable's `free` is all the program's, and a sanitizer has a quarantine of its own. */
+    if (module && survey->is_objective_c && survey->link_map != _r_debug.r_map &&
+        !bp_has_sanitizer())
+        runtime->has_quarantine = bp_host_quarantine_attach(module);
     for (size_t i = 0; i < BP_ENTRY_COUNT; i++) {
         if (runtime->originals[i] || !survey->entries[i].start)
             continue;

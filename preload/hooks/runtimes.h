@@ -12,7 +12,8 @@ struct bp_runtime {
     uintptr_t address;                   /* any in its module */
     struct bp_range stubs;
     bool is_objective_c;
-    bool is_unseen; /* some calls reach it without passing the hooks */
+    bool has_quarantine; /* see host_quarantine.h */
+    bool is_unseen;      /* some calls reach it without passing the hooks */
 };
 
 /* `module` is NULL when no code may be patched. */

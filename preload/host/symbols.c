@@ -16,6 +16,10 @@ struct tables {
     const ElfW(Half) * versions;
     const uint32_t *gnu_hash;
     uint32_t unhashed; /* how many symbols come before the GNU hash table's; imports are there */
+    struct {
+        const ElfW(Rela) * first;
+        size_t bytes;
+    } relocations[2]; /* of data, and of calls */
 };
 
 const struct link_map *bp_link_map_at(uintptr_t address)
@@ -72,6 +76,10 @@ static struct tables tables_of(const struct link_map *module)
             tables.gnu_hash = table;
         else if (entry->d_tag == DT_HASH)
             old_hash = table;
+        else if (entry->d_tag == DT_RELA || entry->d_tag == DT_JMPREL)
+            tables.relocations[entry->d_tag == DT_JMPREL].first = table;
+        else if (entry->d_tag == DT_RELASZ || entry->d_tag == DT_PLTRELSZ)
+            tables.relocations[entry->d_tag == DT_PLTRELSZ].bytes = entry->d_un.d_val;
     }
     if (tables.symbols && tables.names)
         tables.unhashed = tables.gnu_hash ? tables.gnu_hash[1] : old_hash ? old_hash[1] : 0;
@@ -130,6 +138,19 @@ struct bp_range bp_symbol_in(const struct link_map *module, const char *name)
 bool bp_module_imports(const struct link_map *module, const char *name)
 {
     return find(module, name, false) != NULL;
+}
+
+void bp_each_import_slot(const struct link_map *module, const char *name,
+                         void (*visit)(uintptr_t *slot, void *), void *argument)
+{
+    struct tables tables = tables_of(module);
+    const ElfW(Sym) *symbol = find(module, name, false);
+    for (size_t table = 0; symbol && table < BP_LENGTH(tables.relocations); table++) {
+        const ElfW(Rela) *all = tables.relocations[table].first;
+        for (size_t i = 0; all && i < tables.relocations[table].bytes / sizeof *all; i++)
+            if (&tables.symbols[ELF64_R_SYM(all[i].r_info)] == symbol && !all[i].r_addend)
+                visit((uintptr_t *)(module->l_addr + all[i].r_offset), argument);
+    }
 }
 
 /* The symbols end with the chain that starts last. */

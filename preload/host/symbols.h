@@ -15,6 +15,10 @@ bool bp_comes_with_libc(const struct link_map *module); /* libc, the loader or t
 struct bp_range bp_symbol_in(const struct link_map *module, const char *name);
 bool bp_module_imports(const struct link_map *module, const char *name);
 
+/* The words in a shared library that the loader fills with the address of `name`. */
+void bp_each_import_slot(const struct link_map *module, const char *name,
+                         void (*visit)(uintptr_t *slot, void *), void *argument);
+
 void bp_each_export(const struct link_map *module, void (*visit)(uintptr_t address, void *),
                     void *argument);
 

@@ -24,7 +24,11 @@ struct bp_object_note {
             uint32_t slot_size;
             struct bp_object_note *next_released;
         };
-        uint32_t host_references; /* for an object of the program's own runtime */
+        struct {                      /* for an object of the program's own runtime */
+            uint32_t host_references; /* until `last_release` takes its place */
+            uint32_t late_copies;
+            bool is_quarantined;
+        };
     };
 };
 

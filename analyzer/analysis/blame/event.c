@@ -35,7 +35,8 @@ struct bp_event bp_describe_event(const struct bp_profile *profile, enum bp_site
 
 bool bp_place_shows_release(const struct bp_place *place)
 {
-    return place && place->source && strstr(place->source, "Block_release");
+    return place && place->source &&
+           (strstr(place->source, "Block_release") || strstr(place->source, " release]"));
 }
 
 const char *bp_event_label(struct bp_profile *profile, const struct bp_event *event)
