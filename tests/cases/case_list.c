@@ -4,6 +4,7 @@
 #include "tests/support/support.h"
 
 static const char *const swift_settings[] = {"-Onone -g", "-O -g", NULL};
+static const char *const objc_settings[] = {"-O0 -g", "-O2 -g", NULL};
 
 static bool is_wanted(const char *path, const char *flags)
 {
@@ -27,7 +28,9 @@ struct criterion_test_params case_list(const char *folder, const char *const *se
     struct case_build *builds = cr_calloc(most, sizeof *builds);
     size_t count = 0;
     for (; *paths; paths++) {
-        const char *const *flags = is_swift_source(*paths) ? swift_settings : settings;
+        const char *const *flags = is_swift_source(*paths)  ? swift_settings
+                                   : is_objc_source(*paths) ? objc_settings
+                                                            : settings;
         for (; *flags; flags++) {
             if (!is_wanted(*paths, *flags))
                 continue;

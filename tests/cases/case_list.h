@@ -1,6 +1,6 @@
 /* tests/cases/case_list.h: the programs of one folder, each with each compiler setting, as the
  * parameters of a Criterion test. $CASES keeps only the programs whose path contains it.
- * The settings are clang's; a Swift program has two of its own. */
+ * The settings are clang's; a Swift or Objective-C program has two of its own. */
 #pragma once
 #include <criterion/parameterized.h>
 #include <limits.h>

@@ -112,7 +112,9 @@ static void judge_correct_program(const struct case_build *build)
     struct command program = {.argv = trial.argv};
     struct outcome plain = command_run(program);
     expect_undisturbed_and_clean(&trial, plain);
-    if (trial.header.runs_on_our_runtime)
+    if (is_objc_source(build->path)) /* which only its own runtime can run */
+        RUN_OK(PATH_BLOCKPROF, "check", "--", trial.argv[0]);
+    else if (trial.header.runs_on_our_runtime)
         expect_same_behaviour(trial.label, "on our runtime", plain, run_on_our_runtime(program));
 }
 

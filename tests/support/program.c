@@ -31,6 +31,14 @@ void require_tool(const char *name)
         skip_without(name);
 }
 
+void require_objc_tool(const char *name)
+{
+    g_autofree char *path = g_find_program_in_path(name);
+    cr_assert(path || !g_getenv("NEEDS_OBJC"), "%s is missing", name);
+    if (!path)
+        cr_skip_test("needs %s; see .ci/objfw, and LIBOBJC2_PREFIX in tests/cases/README.md", name);
+}
+
 bool has_libdispatch(void)
 {
     const char *prefix = g_getenv("LIBDISPATCH_PREFIX");
@@ -93,13 +101,33 @@ static const char *stem(const char *path)
     return name;
 }
 
+static void add_objc_runtime(GStrvBuilder *argv)
+{
+    const char *prefix = g_getenv("LIBOBJC2_PREFIX");
+    if (prefix && *prefix) {
+        add_search_paths(argv, scratch_printf("%s/include", prefix), prefix);
+        add_flags(argv, "-fobjc-runtime=gnustep-2.0 -lobjc");
+    } else {
+        require_objc_tool("objfw-config");
+        add_flags(argv, RUN_OK("objfw-config", "--objcflags", "--cppflags", "--libs").out);
+    }
+}
+
+bool is_objc_source(const char *path)
+{
+    return g_str_has_suffix(path, ".m");
+}
+
 static void add_clang_command(GStrvBuilder *argv, const struct program *program)
 {
     add_compiler(argv, program);
     g_strv_builder_add_many(argv, "-fblocks", "-pthread", "-iquote", SOURCE_ROOT,
                             source_path(program->source), NULL);
     add_flags(argv, program->flags ? program->flags : "-O2 -g");
-    add_runtime(argv, program->runtime);
+    if (is_objc_source(program->source))
+        add_objc_runtime(argv);
+    else
+        add_runtime(argv, program->runtime);
 }
 
 static void add_swift_command(GStrvBuilder *argv, const struct program *program)

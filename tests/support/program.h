@@ -10,7 +10,7 @@ enum blocks_runtime {
 };
 
 struct program {
-    const char *source; /* from the project's root, or absolute; ends in .c, .cpp or .swift */
+    const char *source; /* from the project's root, or absolute; ends in .c, .cpp, .m or .swift */
     const char *flags;  /* split as a shell would; "-O2 -g" by default, or "-O -g" for Swift */
     enum blocks_runtime runtime;
     const char *compiler; /* blocks_compiler() by default */
@@ -21,6 +21,8 @@ struct program {
  * and `compiler` say; without swiftc the test is skipped. */
 const char *program_build(struct program program);
 bool is_swift_source(const char *path);
+/* Objective-C is built for the libobjc2 in $LIBOBJC2_PREFIX, or else for ObjFW. */
+bool is_objc_source(const char *path);
 /* $BLOCKS_CC, or else clang. */
 const char *blocks_compiler(void);
 
@@ -33,5 +35,7 @@ bool has_libdispatch(void);
 void skip_without(const char *what);
 /* Calls skip_without() unless `name` is on PATH. Under `make test`, fails if it is a heavy tool. */
 void require_tool(const char *name);
+/* Skips the test unless `name` is on PATH, even under $CI. Fails it if $NEEDS_OBJC is set. */
+void require_objc_tool(const char *name);
 /* Whether it is one of HEAVY_TOOLS in tests/build.mk, which only `make test-heavy` may need. */
 bool is_heavy_tool(const char *name);
