@@ -32,11 +32,8 @@ static struct instance instance_in(struct bp_graph *graph, const struct bp_node 
 
 static void find_objects(struct bp_graph *graph)
 {
-    BP_EACH (const struct bp_image_module, module, graph->image->modules) {
+    BP_EACH (const struct bp_image_module, module, graph->image->modules)
         graph->has_objc |= module->role == BP_MODULE_OBJC;
-        if (module->role == BP_MODULE_OBJC)
-            bp_objc_read_tables(graph, module);
-    }
     if (!graph->has_objc)
         return;
     BP_EACH (struct bp_node, node, graph->nodes) {
@@ -47,6 +44,9 @@ static void find_objects(struct bp_graph *graph)
             node->traits |= class->is_librarys ? BP_IS_LIBRARYS : 0;
         }
     }
+    BP_EACH (const struct bp_image_module, module, graph->image->modules)
+        if (module->role == BP_MODULE_OBJC)
+            bp_objc_read_tables(graph, module);
 }
 
 static const struct bp_objc_ivar *ivar_at(struct instance instance, size_t offset)

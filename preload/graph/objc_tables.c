@@ -11,6 +11,14 @@ static void let_own_nothing(struct bp_node *node)
     }
 }
 
+/* A library's object may retain itself while it is registered, as gnustep-base's observers do. A
+ * weak reference is then all that shows it to be in use. */
+static bool is_only_watched(const struct bp_graph *graph, uintptr_t object)
+{
+    uint32_t index = bp_graph_find(graph, object);
+    return index != BP_NO_NODE && !(bp_node(graph, index)->traits & BP_IS_LIBRARYS);
+}
+
 static void disown_word(struct bp_graph *graph, uintptr_t place)
 {
     graph->failed |= !bp_map_put(&graph->unowning_words, place, true);
@@ -48,7 +56,7 @@ static void read_libobjc2_weak_record(struct bp_graph *graph, struct bp_node *no
                             ? BP_IMAGE_AT(graph->image, class, int)
                             : NULL;
     if (unused && !*unused && bp_node_word(graph, node, COUNT) - 1 < UINT32_MAX &&
-        bp_graph_find(graph, bp_node_word(graph, node, OBJECT)) != BP_NO_NODE)
+        is_only_watched(graph, bp_node_word(graph, node, OBJECT)))
         let_own_nothing(node);
 }
 
@@ -62,7 +70,8 @@ static void read_objfw_weak_bucket(struct bp_graph *graph, struct bp_node *bucke
         return;
     uintptr_t object = bp_node_word(graph, bucket, 0);
     for (size_t i = 0; i < count; i++)
-        if (!object || bp_image_word(graph->image, bp_node_word(graph, places, i * WORD)) != object)
+        if (!is_only_watched(graph, object) ||
+            bp_image_word(graph->image, bp_node_word(graph, places, i * WORD)) != object)
             return;
     for (size_t i = 0; i < count; i++)
         disown_word(graph, bp_node_word(graph, places, i * WORD));
