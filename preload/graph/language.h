@@ -11,7 +11,7 @@ struct bp_step_description {
     char type[BP_LONGEST_STEP_NAME], field[BP_LONGEST_STEP_NAME];
 };
 
-enum bp_hold { BP_HOLDS_NOT, BP_MAY_HOLD, BP_HOLDS };
+enum bp_edge_strength { BP_HOLDS_NOT, BP_MAY_HOLD, BP_HOLDS };
 
 struct bp_language {
     bool makes_types; /* at run time, outside any module */
@@ -24,7 +24,7 @@ struct bp_language {
     /* In place of `adopt`, for objects that do not start with their type: takes them all. */
     void (*find_objects)(struct bp_graph *graph);
     /* Whether a pointer in one of its nodes is a reference. May be NULL. */
-    enum bp_hold (*hold)(struct bp_graph *graph, const struct bp_edge *edge);
+    enum bp_edge_strength (*hold)(struct bp_graph *graph, const struct bp_edge *edge);
     /* 0 if that is unknown. May be NULL, and needs `hold`. */
     size_t (*references)(struct bp_graph *graph, const struct bp_node *node);
     /* For a pointer to one of its nodes: the function of the closure that it is part of, or 0. May

@@ -54,7 +54,7 @@ static const struct bp_objc_ivar *ivar_at(struct instance instance, size_t offse
     return instance.class ? bp_objc_ivar_at(instance.class, offset - instance.prefix) : NULL;
 }
 
-static enum bp_hold hold(struct bp_graph *graph, const struct bp_edge *edge)
+static enum bp_edge_strength hold(struct bp_graph *graph, const struct bp_edge *edge)
 {
     const struct bp_node *node = bp_node(graph, edge->from);
     if (node->traits & BP_IS_WEAK)

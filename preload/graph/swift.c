@@ -88,8 +88,8 @@ static size_t references(struct bp_graph *graph, const struct bp_node *node)
 }
 
 /* A removed element stays in its storage until another takes its place. */
-static enum bp_hold hold_in_hash_table(struct bp_graph *graph, const struct bp_node *node,
-                                       const struct bp_swift_type *type, size_t offset)
+static enum bp_edge_strength hold_in_hash_table(struct bp_graph *graph, const struct bp_node *node,
+                                                const struct bp_swift_type *type, size_t offset)
 {
     size_t parts = type->layout == BP_SWIFT_DICTIONARY ? 2 : 1,
            scale = bp_node_word(graph, node, SCALE) & UINT8_MAX;
@@ -105,8 +105,8 @@ static enum bp_hold hold_in_hash_table(struct bp_graph *graph, const struct bp_n
     return offset < bitmap ? BP_HOLDS_NOT : BP_MAY_HOLD;
 }
 
-static enum bp_hold hold_in_array(struct bp_graph *graph, const struct bp_node *node,
-                                  const struct bp_swift_type *type, size_t offset)
+static enum bp_edge_strength hold_in_array(struct bp_graph *graph, const struct bp_node *node,
+                                           const struct bp_swift_type *type, size_t offset)
 {
     if (!type->strides[0])
         return BP_MAY_HOLD;
@@ -114,7 +114,7 @@ static enum bp_hold hold_in_array(struct bp_graph *graph, const struct bp_node *
                                                                                      : BP_HOLDS_NOT;
 }
 
-static enum bp_hold hold(struct bp_graph *graph, const struct bp_edge *edge)
+static enum bp_edge_strength hold(struct bp_graph *graph, const struct bp_edge *edge)
 {
     const struct bp_node *node = bp_node(graph, edge->from);
     size_t offset = bp_edge_offset(graph, edge);
