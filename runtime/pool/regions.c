@@ -58,8 +58,10 @@ static void open_region(void)
     region->region_is_huge_page = huge_page_pays();
     if (region->region_is_huge_page)
         pool_back_with_huge_page(region->start, REGION_SIZE);
-    for (size_t i = SPANS_PER_REGION; i-- > 0;)
-        pool_link_span(&supply.blank, region + i);
+    /* The first span is used last. Allocators keep rounded addresses, which a leak scan would take
+     * for pointers to a block at a region's very start. */
+    for (size_t i = SPANS_PER_REGION; i > 0; i--)
+        pool_link_span(&supply.blank, region + i % SPANS_PER_REGION);
 }
 
 static void unlink_empty_span(struct pool_span *span)
