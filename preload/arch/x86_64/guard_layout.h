@@ -8,8 +8,8 @@
 #define SCRATCH_TOP_WORD 24 /* the one that the stub's call overwrites */
 #define SCRATCH_RETURN 32
 #define SCRATCH_REGISTERS 40
-#define SCRATCH_WORDS 104 /* those below the top one */
-#define SCRATCH_WORD_COUNT 10
+#define SCRATCH_WORDS 104     /* those below the top one */
+#define SCRATCH_WORD_COUNT 12 /* bp_hook_invoke_again takes 11 under gcc 14 */
 #define SCRATCH_SIZE (SCRATCH_WORDS + 8 * SCRATCH_WORD_COUNT)
 
 /* From the return address of each of a stub's calls back to its guard. */
