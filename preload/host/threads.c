@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -222,6 +223,16 @@ bool bp_is_descriptor(pthread_t handle)
     return bp_is_readable(handle, DESCRIPTOR_SIZE) && bp_word_at(handle) == handle;
 }
 
+/* From glibc 2.43 on a thread clears its own id, except the main one. But the kernel forgets the
+ * list of a thread's robust locks when it ends. */
+static bool main_has_ended(const struct bp_thread *thread)
+{
+    uintptr_t list = 0;
+    size_t size;
+    return thread->is_main && bp_may_do_anything() &&
+           bp_syscall(SYS_get_robust_list, thread->id, (long)&list, (long)&size, 0) == 0 && !list;
+}
+
 /* The kernel clears the id in the descriptor, and a join negates it. */
 enum bp_thread_state bp_thread_state(const struct bp_thread *thread)
 {
@@ -231,7 +242,7 @@ enum bp_thread_state bp_thread_state(const struct bp_thread *thread)
         return BP_THREAD_GONE;
     pid_t id = bp_peek(*(const pid_t *)(thread->handle + id_offset));
     if (id == thread->id)
-        return BP_THREAD_ALIVE;
+        return main_has_ended(thread) ? BP_THREAD_ENDED : BP_THREAD_ALIVE;
     if (id > 0 || !thread->owns_stack)
         return BP_THREAD_GONE;
     return id ? BP_THREAD_JOINED : BP_THREAD_ENDED;
