@@ -14,6 +14,9 @@ PRELOAD_KEEPS_VECTORS := $(addprefix $(BUILD)/obj/observed/preload/,base/% stack
 $(filter $(PRELOAD_KEEPS_VECTORS),$(PRELOAD_OBJECTS)): PRELOAD_CFLAGS += -mgeneral-regs-only
 $(filter %/operands.c.o,$(PRELOAD_OBJECTS)): PRELOAD_CFLAGS += -O3
 
+# What it opens with dlopen, for `make deb` and `make bundle`.
+PRELOAD_OPENS := -lunwind-$(PRELOAD_ARCH) -lZydis
+
 all: $(BUILD)/lib/libblockprof.so
 
 $(PRELOAD_OBJECTS): $(BUILD)/obj/observed/%.o: %

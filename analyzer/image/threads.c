@@ -2,6 +2,8 @@
 
 #include "analyzer/image/arch/registers.h"
 #include "analyzer/image/modules.h"
+#include "analyzer/launch/preload_path.h"
+#include "preload/common/libraries.h"
 #include "preload/graph/dispatch.h"
 
 enum { DESCRIPTOR_ALIGNMENT = 64, DESCRIPTOR_SEARCH = 2304, MOST_ABOVE_DESCRIPTOR = 2 * BP_PAGE };
@@ -96,11 +98,19 @@ static void find_ended_threads(struct bp_image *image, const struct bp_region *r
     }
 }
 
+static bool load_unwinder(void)
+{
+    g_autofree char *preload = bp_find_preload(&(struct bp_error){0});
+    if (preload)
+        bp_libraries_locate(preload);
+    return bp_unwinder_load(NULL);
+}
+
 void bp_unwind_threads(struct bp_outside_image *outside)
 {
     struct bp_image *image = &outside->image;
     struct image_space space = {{find_table, read_word}, image};
-    if (!bp_unwinder_is_loaded() && !bp_unwinder_load())
+    if (!bp_unwinder_is_loaded() && !load_unwinder())
         outside->caveats |= 1U << BP_CAVEAT_NO_UNWINDER;
     for (guint i = 0; i < outside->threads->len; i++) {
         const struct bp_outside_thread *stopped =

@@ -1,8 +1,8 @@
 #include "preload/host/modules.h"
 #include "preload/base/liberty.h"
 #include "preload/base/memory.h"
+#include "preload/host/placement.h"
 #include "preload/host/symbols.h"
-#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -28,17 +28,8 @@ static void find_path(struct bp_loaded_module *module)
 
 static void find_segments(struct bp_loaded_module *module)
 {
-    struct dl_find_object found;
-    if (module->link_map == _r_debug.r_map) {
-        module->segments = (const void *)getauxval(AT_PHDR);
-        module->segment_count = getauxval(AT_PHNUM);
-    } else if (_dl_find_object(module->link_map->l_ld, &found) == 0) {
-        const ElfW(Ehdr) *header = found.dlfo_map_start;
-        if (memcmp(header->e_ident, ELFMAG, SELFMAG) == 0) {
-            module->segments = (const void *)((const char *)header + header->e_phoff);
-            module->segment_count = header->e_phnum;
-        }
-    }
+    struct bp_placement placement = bp_placement_of((uintptr_t)module->link_map->l_ld);
+    module->segments = bp_placement_segments(&placement, &module->segment_count);
     for (size_t i = 0; i < module->segment_count; i++) {
         const ElfW(Phdr) *segment = &module->segments[i];
         if (segment->p_type != PT_LOAD)

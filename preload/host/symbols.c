@@ -1,5 +1,5 @@
 #include "preload/host/symbols.h"
-#include <dlfcn.h>
+#include "preload/host/placement.h"
 #include <gnu/libc-version.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -24,8 +24,7 @@ struct tables {
 
 const struct link_map *bp_link_map_at(uintptr_t address)
 {
-    struct dl_find_object found;
-    return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
+    return bp_placement_of(address).link_map;
 }
 
 const struct link_map *bp_own_link_map(void)

@@ -1,5 +1,5 @@
 #include "preload/stacks/unwinder.h"
-#include "preload/arch/readable.h"
+#include "preload/common/libraries.h"
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <libunwind.h>
@@ -25,38 +25,13 @@ struct step {
     bool in_tables, found_table;
 };
 
+static struct bp_address_space *own_space;
 static unw_addr_space_t remote;
 static __typeof__(unw_init_remote) *init_remote;
 static __typeof__(unw_step) *step_cursor;
 static __typeof__(unw_get_reg) *get_register;
 static int (*search_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
                            void *);
-
-static bool find_own_table(struct bp_address_space *space, uintptr_t pc, struct bp_range *code,
-                           uintptr_t *table)
-{
-    (void)space;
-    struct dl_find_object module;
-    if (_dl_find_object((void *)pc, &module) != 0)
-        return false;
-    *code = (struct bp_range){(uintptr_t)module.dlfo_map_start, (uintptr_t)module.dlfo_map_end};
-    *table = (uintptr_t)module.dlfo_eh_frame;
-    return *table;
-}
-
-static bool read_own(struct bp_address_space *space, uintptr_t address, bool is_in_table,
-                     uintptr_t *word)
-{
-    (void)space;
-    struct dl_find_object module;
-    if (!is_in_table && _dl_find_object((void *)address, &module) != 0 &&
-        !bp_is_readable(address, sizeof *word))
-        return false;
-    *word = bp_word_at(address);
-    return true;
-}
-
-static struct bp_address_space own_space = {find_own_table, read_own};
 
 static int find_function(unw_addr_space_t in, unw_word_t pc, unw_proc_info_t *function,
                          int needs_rules, void *argument)
@@ -147,7 +122,7 @@ static void close_pipe(int first, int second)
     }
 }
 
-bool bp_unwinder_load(void)
+bool bp_unwinder_load(struct bp_address_space *own)
 {
     static unw_accessors_t accessors = {.find_proc_info = find_function,
                                         .put_unwind_info = release_function,
@@ -155,8 +130,8 @@ bool bp_unwinder_load(void)
                                         .access_mem = read_memory,
                                         .access_reg = read_register};
     /* A program that links to the same library needs its pipe. */
-    void *shared = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
-    void *library = shared ? shared : dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    void *shared = bp_library_open(LIBRARY, RTLD_NOLOAD);
+    void *library = shared ? shared : bp_library_open(LIBRARY, 0);
     if (!library)
         return false;
     __typeof__(unw_create_addr_space) *create = dlsym(library, NAME_OF(unw_create_addr_space));
@@ -175,6 +150,7 @@ bool bp_unwinder_load(void)
     set_caching(new_space, UNW_CACHE_NONE);
     if (!shared)
         close_pipe(first, second);
+    own_space = own;
     bp_store(remote, new_space);
     return true;
 }
@@ -188,7 +164,7 @@ struct bp_range bp_function_at(uintptr_t pc)
 {
     unw_proc_info_t function = {0};
     if (!remote ||
-        find_function(remote, pc, &function, false, &(struct step){.space = &own_space}) != 0)
+        find_function(remote, pc, &function, false, &(struct step){.space = own_space}) != 0)
         return (struct bp_range){0};
     return (struct bp_range){function.start_ip, function.end_ip};
 }
@@ -213,13 +189,13 @@ static enum bp_unwound step_in(struct bp_address_space *space, struct bp_registe
 enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
                                  bool (*read)(uintptr_t address, uintptr_t *word))
 {
-    return step_in(&own_space, registers, read);
+    return step_in(own_space, registers, read);
 }
 
 bool bp_unwinder_step_to_caller(struct bp_address_space *space, struct bp_registers *registers)
 {
     uintptr_t sp = registers->value[BP_REGISTER_SP];
-    if (step_in(space ? space : &own_space, registers, NULL) != BP_UNWOUND_CALLER ||
+    if (step_in(space ? space : own_space, registers, NULL) != BP_UNWOUND_CALLER ||
         registers->value[BP_REGISTER_SP] <= sp)
         return false;
     registers->value[BP_REGISTER_PC]--;

@@ -4,7 +4,10 @@
 #pragma once
 #include "preload/arch/cpu.h"
 
-bool bp_unwinder_load(void);
+struct bp_address_space;
+
+/* `own` is this process, or NULL if only others will be unwound. */
+bool bp_unwinder_load(struct bp_address_space *own);
 bool bp_unwinder_is_loaded(void);
 
 /* The function around `pc`, from .eh_frame. Empty if there is none. */
@@ -17,7 +20,7 @@ enum bp_unwound { BP_UNWOUND_CALLER, BP_UNWOUND_OUTERMOST, BP_UNWOUND_NO_TABLE }
 enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
                                  bool (*read)(uintptr_t address, uintptr_t *word));
 
-/* Another process's memory. */
+/* A process's memory. */
 struct bp_address_space {
     /* The module around `pc`, and its .eh_frame_hdr. */
     bool (*find_table)(struct bp_address_space *, uintptr_t pc, struct bp_range *code,

@@ -1,5 +1,6 @@
 #include "preload/arch/x86_64/decoder.h"
 #include "preload/arch/code.h"
+#include "preload/common/libraries.h"
 #include <Zydis/Zydis.h>
 #include <dlfcn.h>
 #include <stdio.h>
@@ -11,9 +12,9 @@ static __typeof__(ZydisDecoderDecodeOperands) *decode_operands;
 bool bp_decoder_load(void)
 {
     char name[32];
-    (void)snprintf(name, sizeof name, "libZydis.so.%d.%d", ZYDIS_VERSION_MAJOR(ZYDIS_VERSION),
-                   ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
-    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    (void)snprintf(name, sizeof name, "libZydis.so.%d.%d", (int)ZYDIS_VERSION_MAJOR(ZYDIS_VERSION),
+                   (int)ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
+    void *library = bp_library_open(name, 0);
     __typeof__(ZydisDecoderInit) *init = library ? dlsym(library, "ZydisDecoderInit") : NULL;
     if (!init || !ZYAN_SUCCESS(init(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64)))
         return false;
