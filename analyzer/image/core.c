@@ -19,8 +19,8 @@ struct core {
 
 static bool is_range(uint64_t start, uint64_t size)
 {
-    return size && start % BP_PAGE == 0 && size % BP_PAGE == 0 && !(start >> BP_ADDRESS_BITS) &&
-           !(size >> BP_ADDRESS_BITS);
+    return size && start % BP_SMALLEST_PAGE == 0 && size % BP_SMALLEST_PAGE == 0 &&
+           !(start >> BP_MOST_ADDRESS_BITS) && !(size >> BP_MOST_ADDRESS_BITS);
 }
 
 /* A count and a page size; for each file its start, end and offset in pages; then the paths. */
@@ -107,12 +107,12 @@ static const struct bp_mapped_file *file_at(const struct core *core, uintptr_t a
 /* A core has the untouched pages of a mapping too. */
 static void fill(struct bp_region_copy *copy, const char *bytes, size_t size, bool may_be_root)
 {
-    static const char blank[BP_PAGE];
-    for (size_t at = 0; at + BP_PAGE <= size; at += BP_PAGE) {
-        if (memcmp(bytes + at, blank, BP_PAGE) != 0)
-            copy->has_data[at / BP_PAGE] = may_be_root;
-        if (memcmp(bytes + at, copy->bytes + at, BP_PAGE) != 0)
-            memcpy(copy->bytes + at, bytes + at, BP_PAGE);
+    static const char blank[BP_SMALLEST_PAGE];
+    for (size_t at = 0; at + BP_SMALLEST_PAGE <= size; at += BP_SMALLEST_PAGE) {
+        if (memcmp(bytes + at, blank, BP_SMALLEST_PAGE) != 0)
+            copy->has_data[at / BP_SMALLEST_PAGE] = may_be_root;
+        if (memcmp(bytes + at, copy->bytes + at, BP_SMALLEST_PAGE) != 0)
+            memcpy(copy->bytes + at, bytes + at, BP_SMALLEST_PAGE);
     }
 }
 
@@ -123,12 +123,12 @@ static size_t identifying_size(const char *page)
     Elf64_Phdr segment;
     memcpy(&header, page, sizeof header);
     size_t size = sizeof header;
-    for (size_t i = 0, at = header.e_phoff; i < header.e_phnum && at <= BP_PAGE - sizeof segment;
-         i++, at += sizeof segment) {
+    for (size_t i = 0, at = header.e_phoff;
+         i < header.e_phnum && at <= BP_SMALLEST_PAGE - sizeof segment; i++, at += sizeof segment) {
         memcpy(&segment, page + at, sizeof segment);
         size = MAX(size, at + sizeof segment);
-        if (segment.p_type == PT_NOTE && segment.p_offset < BP_PAGE &&
-            segment.p_filesz <= BP_PAGE - segment.p_offset)
+        if (segment.p_type == PT_NOTE && segment.p_offset < BP_SMALLEST_PAGE &&
+            segment.p_filesz <= BP_SMALLEST_PAGE - segment.p_offset)
             size = MAX(size, segment.p_offset + segment.p_filesz);
     }
     return size;
@@ -163,7 +163,7 @@ static void add_segment(struct core *core, const GElf_Phdr *segment)
                                .is_anonymous = !file};
     if (!copy)
         return;
-    if (file && segment->p_filesz >= BP_PAGE && !region.is_writable)
+    if (file && segment->p_filesz >= BP_SMALLEST_PAGE && !region.is_writable)
         forget_if_replaced(core, &part, copy, bytes);
     fill(copy, bytes, segment->p_filesz, !file || !region.is_executable);
     bp_outside_image_add_region(core->outside, region, copy);
@@ -211,7 +211,7 @@ static bool check_segments(struct core *core, struct bp_error *err)
     GElf_Phdr segment;
     if (!gelf_getehdr(core->elf, &header) || header.e_type != ET_CORE)
         return bp_fail(err, "it is not a core file");
-    if (header.e_machine != bp_own_machine || gelf_getclass(core->elf) != ELFCLASS64)
+    if (header.e_machine != bp_own_machine.elf_number || gelf_getclass(core->elf) != ELFCLASS64)
         return bp_fail(err, "it is from another kind of processor");
     if (elf_getphdrnum(core->elf, &core->segment_count) != 0 ||
         core->segment_count < header.e_phnum % PN_XNUM)

@@ -22,7 +22,7 @@ static bool has_data(G_GNUC_UNUSED struct bp_image *image, const struct bp_regio
                      uintptr_t address)
 {
     const struct bp_region_copy *copy = region->source;
-    return copy->has_data[(address - region->range.start) / BP_PAGE];
+    return copy->has_data[(address - region->range.start) / BP_SMALLEST_PAGE];
 }
 
 static void clear_file(void *file)
@@ -34,13 +34,14 @@ static void clear_file(void *file)
 static void free_copy(void *argument)
 {
     struct bp_region_copy *copy = argument;
-    munmap(copy->bytes, copy->size + copy->size / BP_PAGE);
+    munmap(copy->bytes, copy->size + copy->size / BP_SMALLEST_PAGE);
     g_free(copy);
 }
 
 struct bp_outside_image *bp_outside_image_new(void)
 {
     struct bp_outside_image *outside = g_new0(struct bp_outside_image, 1);
+    outside->image.machine = &bp_own_machine;
     outside->image.has_data = has_data;
     outside->files = g_array_new(FALSE, FALSE, sizeof(struct bp_mapped_file));
     g_array_set_clear_func(outside->files, clear_file);
@@ -63,7 +64,7 @@ static void lay_file_under(struct bp_region_copy *copy, const struct bp_mapped_f
 {
     struct stat status;
     if (stat(file->own_path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        (uint64_t)status.st_size <= file->offset || file->offset % BP_PAGE)
+        (uint64_t)status.st_size <= file->offset || file->offset % BP_SMALLEST_PAGE)
         return;
     int descriptor = open(file->own_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
@@ -78,9 +79,10 @@ struct bp_region_copy *bp_outside_image_reserve(struct bp_outside_image *outside
                                                 const struct bp_mapped_file *file)
 {
     outside->is_too_large |= (outside->reserved += size) > (size_t)BP_MOST_MAPPED_GIB << 30;
-    char *bytes = outside->is_too_large ? MAP_FAILED
-                                        : mmap(NULL, size + size / BP_PAGE, PROT_READ | PROT_WRITE,
-                                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *bytes = outside->is_too_large
+                      ? MAP_FAILED
+                      : mmap(NULL, size + size / BP_SMALLEST_PAGE, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (bytes == MAP_FAILED) {
         outside->image.failed = true;
         return NULL;

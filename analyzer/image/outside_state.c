@@ -32,7 +32,7 @@ static bp_ref add_record(struct bp_records *records, enum bp_record_type type, c
                          size_t size, const char *text)
 {
     struct bp_outside_state *state = (struct bp_outside_state *)records;
-    size_t text_size = text ? strnlen(text, BP_PAGE) : 0, start = header(records)->used;
+    size_t text_size = text ? strnlen(text, BP_SMALLEST_PAGE) : 0, start = header(records)->used;
     size_t whole = bp_round_up(size + text_size + (text != NULL), BP_UNIT);
     if (!make_room(state, start + whole))
         return 0;

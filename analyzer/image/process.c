@@ -75,16 +75,17 @@ static void list_runs(struct copying *copying, const struct bp_region *region,
                       struct bp_region_copy *copy, bool wants_all)
 {
     struct run *run = NULL;
-    for (size_t offset = 0; offset < region->range.end - region->range.start; offset += BP_PAGE) {
+    for (size_t offset = 0; offset < region->range.end - region->range.start;
+         offset += BP_SMALLEST_PAGE) {
         uintptr_t address = region->range.start + offset;
         bool is_written = !bp_page_is_untouched(&copying->page_map, region, address);
         if (!is_written && !wants_all)
             continue;
-        copy->has_data[offset / BP_PAGE] = is_written && copying->is_held;
+        copy->has_data[offset / BP_SMALLEST_PAGE] = is_written && copying->is_held;
         if (!run || run->offset + run->size != offset || run->size == LONGEST_RUN)
             *(run = BP_APPEND(copying->runs, copying->run_count)) =
                 (struct run){address, copy, offset, 0};
-        run->size += BP_PAGE;
+        run->size += BP_SMALLEST_PAGE;
     }
 }
 
@@ -105,7 +106,8 @@ static struct bp_region_copy *copy_for(struct copying *copying, const struct bp_
     struct bp_region_copy *copy = g_hash_table_lookup(copying->prepared, key);
     if (!copy || copy->size < size) {
         size_t room = line->region.is_anonymous && !copying->is_held ? size / 4 + HUGE_PAGE : 0;
-        copy = bp_outside_image_reserve(copying->outside, bp_round_up(size + room, BP_PAGE), file);
+        copy = bp_outside_image_reserve(copying->outside,
+                                        bp_round_up(size + room, BP_SMALLEST_PAGE), file);
     }
     g_hash_table_insert(copying->prepared, key, copy);
     return copy;
@@ -149,7 +151,7 @@ static void fill(struct copying *copying, const struct run *run)
             g_atomic_int_set(&copying->failure, errno);
             return;
         }
-        done += got > 0 ? (size_t)got : BP_PAGE;
+        done += got > 0 ? (size_t)got : BP_SMALLEST_PAGE;
     }
 }
 

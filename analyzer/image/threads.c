@@ -6,7 +6,11 @@
 #include "preload/common/libraries.h"
 #include "preload/graph/dispatch.h"
 
-enum { DESCRIPTOR_ALIGNMENT = 64, DESCRIPTOR_SEARCH = 2304, MOST_ABOVE_DESCRIPTOR = 2 * BP_PAGE };
+enum {
+    DESCRIPTOR_ALIGNMENT = 64,
+    DESCRIPTOR_SEARCH = 2304,
+    MOST_ABOVE_DESCRIPTOR = 2 * BP_SMALLEST_PAGE
+};
 
 struct image_space {
     struct bp_address_space space;
@@ -40,7 +44,7 @@ static uintptr_t stack_start(struct bp_image *image, uintptr_t descriptor)
 {
     for (uintptr_t at = descriptor; at < descriptor + DESCRIPTOR_SEARCH; at += sizeof at) {
         uintptr_t start = bp_image_word(image, at), size = bp_image_word(image, at + sizeof at);
-        if (start && start < descriptor && size > BP_PAGE && size < (uintptr_t)1 << 40 &&
+        if (start && start < descriptor && size > BP_SMALLEST_PAGE && size < (uintptr_t)1 << 40 &&
             start + size - descriptor - 1 < MOST_ABOVE_DESCRIPTOR)
             return start;
     }
@@ -85,7 +89,7 @@ static bool is_running(const struct bp_image *image, uintptr_t descriptor)
  * and third words, and lies in the last page of its mapping. */
 static void find_ended_threads(struct bp_image *image, const struct bp_region *region)
 {
-    uintptr_t page = region->range.end - BP_PAGE;
+    uintptr_t page = region->range.end - BP_SMALLEST_PAGE;
     if (!region->is_anonymous || !region->is_writable || !image->has_data(image, region, page))
         return;
     for (uintptr_t at = page; at < region->range.end; at += DESCRIPTOR_ALIGNMENT) {

@@ -199,9 +199,9 @@ bool bp_find_local(struct bp_code_map *code, uint64_t pc, int64_t offset, int64_
                                : NULL;
     if (base && base->atom == DW_OP_call_frame_cfa)
         offset -= size;
-    else if (base && base->atom == DW_OP_reg0 + BP_REGISTER_FP)
+    else if (base && base->atom == DW_OP_reg0 + bp_own_machine.frame_pointer)
         offset -= size - ABOVE_FRAME_POINTER;
-    else if (!base || base->atom != DW_OP_reg0 + BP_REGISTER_SP)
+    else if (!base || base->atom != DW_OP_reg0 + bp_own_machine.stack_pointer)
         return false;
     return find_in_scope(&(struct local_search){pc, offset, variable}, &function, 0);
 }

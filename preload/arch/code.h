@@ -33,8 +33,16 @@ struct bp_operand_search {
 
 void bp_code_each_operand(struct bp_range code, const struct bp_operand_search *wanted);
 
-/* The code must be writable, and `value` within a jump of it. */
-void bp_operand_set(const struct bp_operand *operand, uintptr_t value);
+/* An instruction that cannot hold the new address jumps to code that does. That needs this many
+ * bytes of `room`, which may be none. Prepare it before the stubs become executable. */
+extern BP_HIDDEN const size_t bp_operand_room;
+void bp_operand_prepare(const struct bp_operand *operand, uintptr_t value, uintptr_t room);
+
+/* The code must be writable, and both `value` and `room` within a jump of it. */
+void bp_operand_set(const struct bp_operand *operand, uintptr_t value, uintptr_t room);
+
+/* PROT_EXEC, with whatever else the loader gave the module's code. */
+int bp_code_protection(const struct bp_loaded_module *module);
 
 /* A place in a function's own frame, or else behind a pointer that is known only by its number. */
 enum { BP_SLOT_NONE, BP_SLOT_SP, BP_SLOT_FP, BP_SLOT_OTHER, BP_SLOT_ELSEWHERE };

@@ -7,7 +7,7 @@
 /* rt_sigprocmask reads the new mask before it rejects the operation, and so changes nothing. */
 BP_INLINE bool bp_page_is_readable(uintptr_t address)
 {
-    long page = (long)(address & ~(uintptr_t)(BP_PAGE - 1));
+    long page = (long)(address & ~(uintptr_t)(BP_SMALLEST_PAGE - 1));
     return page && bp_syscall(SYS_rt_sigprocmask, -1, page, 0, sizeof(uint64_t)) == -EINVAL;
 }
 
@@ -16,5 +16,5 @@ BP_INLINE bool bp_is_readable(uintptr_t address, size_t size)
 {
     uintptr_t last = address + size - 1;
     return bp_page_is_readable(address) &&
-           (last / BP_PAGE == address / BP_PAGE || bp_page_is_readable(last));
+           (last / BP_SMALLEST_PAGE == address / BP_SMALLEST_PAGE || bp_page_is_readable(last));
 }

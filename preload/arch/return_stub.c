@@ -18,12 +18,16 @@ bool bp_return_divert(uintptr_t slot)
     return false;
 }
 
+void bp_return_restore(uintptr_t slot, uintptr_t frame_end)
+{
+    if (bp_return_is_diverted(slot))
+        *(uintptr_t *)slot =
+            bp_signed_like(bp_word_at(slot), bp_return_address_at(slot), frame_end);
+}
+
 void bp_returns_restore(struct bp_range stack)
 {
     for (uintptr_t slot = bp_round_up(stack.start, sizeof slot); slot < stack.end;
-         slot += sizeof slot) {
-        uintptr_t word = bp_word_at(slot), real = bp_address_behind_stub(word);
-        if (real != word)
-            *(uintptr_t *)slot = real;
-    }
+         slot += sizeof slot)
+        bp_return_restore(slot, slot + sizeof slot);
 }

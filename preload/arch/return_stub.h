@@ -21,12 +21,20 @@ BP_INLINE uintptr_t bp_address_behind_stub(uintptr_t word)
 /* What the program put in a frame's return slot. */
 BP_INLINE uintptr_t bp_return_address_at(uintptr_t slot)
 {
-    return bp_address_behind_stub(bp_word_at(slot));
+    return bp_address_behind_stub(bp_without_signature(bp_word_at(slot)));
+}
+
+BP_INLINE bool bp_return_is_diverted(uintptr_t slot)
+{
+    return bp_return_address_at(slot) != bp_without_signature(bp_word_at(slot));
 }
 
 /* Makes the return through `slot` pass a stub. False if none is left, or the processor forbids it.
  */
 bool bp_return_divert(uintptr_t slot);
 
-/* Undoes that for every slot in a part of the calling thread's stack. */
+/* Undoes that, given where the callee has saved its return address, and where its frame ends. */
+void bp_return_restore(uintptr_t slot, uintptr_t frame_end);
+
+/* The same for every slot in a part of the calling thread's stack, where calls push. */
 void bp_returns_restore(struct bp_range stack);

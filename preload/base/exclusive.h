@@ -15,7 +15,7 @@ struct bp_fork_page {
     pid_t forker; /* the thread that wants the others to stay outside, or 0 */
     void *owner;
     void *finisher; /* the thread that is completing the profile, while it waits outside */
-} __attribute__((aligned(BP_PAGE)));
+} __attribute__((aligned(BP_LARGEST_PAGE)));
 
 extern BP_HIDDEN struct bp_fork_page bp_fork_page;
 

@@ -3,8 +3,14 @@
 #include "preload/base/liberty.h"
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-enum { ARENA_STEP = 256 * 1024, LARGE = 4 << 20, LARGEST_SPARE = 10 * BP_PAGE, SPARES = 12 };
+enum {
+    ARENA_STEP = 256 * 1024,
+    LARGE = 4 << 20,
+    LARGEST_SPARE = 10 * BP_SMALLEST_PAGE,
+    SPARES = 12
+};
 
 struct bp_own_mapping bp_own_mappings = {&bp_own_mappings, &bp_own_mappings, 0, NULL};
 
@@ -48,7 +54,7 @@ void *bp_memory_map(size_t size)
 {
     if (!bp_may_count())
         return NULL;
-    size = bp_round_up(size + sizeof(struct bp_own_mapping), BP_PAGE);
+    size = bp_round_up(size + sizeof(struct bp_own_mapping), (size_t)getpagesize());
     void *spare = take_spare(size);
     if (spare)
         return spare;
@@ -64,7 +70,7 @@ void *bp_memory_map(size_t size)
 static void *remap(void *memory, size_t size)
 {
     struct bp_own_mapping *mapping = (struct bp_own_mapping *)memory - 1;
-    size = bp_round_up(size + sizeof *mapping, BP_PAGE);
+    size = bp_round_up(size + sizeof *mapping, (size_t)getpagesize());
     mapping = mremap(mapping, mapping->size, size, MREMAP_MAYMOVE);
     return mapping == MAP_FAILED ? NULL : link_in(mapping, size);
 }

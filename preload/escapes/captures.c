@@ -52,7 +52,7 @@ static void start_watching(void *argument)
         !needs_watching(site, capture->watched.offset) ||
         !was_running_at_copy(place.frame.pc, site->stack))
         return;
-    bp_frame_mark(capture->tally, site->watched_count, place.frame.extent, capture->call);
+    bp_frame_mark(capture->tally, site->watched_count, &place.frame, capture->call);
     site->watched[site->watched_count] = (struct bp_watched_capture){
         capture->watched.offset, bp_is_whole_function(bp_function_at(place.frame.pc)),
         bp_catalog_frame(place.frame.pc)};

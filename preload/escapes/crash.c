@@ -8,7 +8,7 @@
 #include "runtime/abi.h"
 
 struct variable {
-    struct bp_range frame;
+    const struct bp_stack_frame *frame;
     uintptr_t address;
     bool is_known;
 };
@@ -16,15 +16,15 @@ struct variable {
 static void compare_address(struct bp_frame_slot slot, void *argument)
 {
     struct variable *variable = argument;
-    uintptr_t fp = variable->frame.end - 2 * sizeof(uintptr_t);
-    uintptr_t base = slot.base == BP_SLOT_FP ? fp : variable->frame.start;
+    uintptr_t fp = variable->frame->return_slot - sizeof(uintptr_t);
+    uintptr_t base = slot.base == BP_SLOT_FP ? fp : variable->frame->extent.start;
     variable->is_known |= base + (uintptr_t)(intptr_t)slot.offset == variable->address;
 }
 
 /* A live structure with a bad function pointer in that position crashes in just the same way. */
 static bool is_variable_of(const struct bp_stack_frame *frame, uintptr_t address)
 {
-    struct variable variable = {frame->extent, address, false};
+    struct variable variable = {frame, address, false};
     struct bp_code_visitor visitor = {.address = compare_address, .argument = &variable};
     bp_code_visit(bp_module_at(frame->pc), bp_function_at(frame->pc), &visitor);
     return variable.is_known || !bp_decoder_is_loaded();
@@ -53,7 +53,8 @@ static bool has_broken_stack(const struct bp_position *from)
  * popped anything into the frame pointer. */
 static bool find_derailed_call(const struct bp_position *crash, struct bp_position *call)
 {
-    for (uintptr_t distance = 0; distance <= BP_RED_ZONE; distance += sizeof distance) {
+    enum { NEARBY = 128 };
+    for (uintptr_t distance = 0; distance <= NEARBY; distance += sizeof distance) {
         uintptr_t slots[] = {crash->sp - distance, crash->sp + distance};
         for (size_t i = 0; i < BP_LENGTH(slots); i++) {
             if (is_return_slot(slots[i]) &&
@@ -69,7 +70,7 @@ static bool find_derailed_call(const struct bp_position *crash, struct bp_positi
     return false;
 }
 
-/* A jump to an impossible address faults before it is taken; any other, after. Below the stack
+/* A jump to an impossible address may fault before it is taken; any other, after. Below the stack
  * pointer, the signal's own frame may have replaced the header. */
 static bool find_faulting_call(const struct bp_position *crash, const struct Block_layout *block,
                                struct bp_position *call)
@@ -78,13 +79,13 @@ static bool find_faulting_call(const struct bp_position *crash, const struct Blo
     bool is_below =
         bp_within(&bp_own_stack.range, (uintptr_t)block) && (uintptr_t)block < crash->sp;
     *call = *crash;
-    if (bp_function_at(crash->pc).start && bp_is_indirect_branch(crash->pc))
-        return is_below || target >> BP_ADDRESS_BITS;
-    if (!(target == crash->pc || (is_below && !bp_function_at(crash->pc).start)) ||
-        !is_return_slot(crash->sp))
+    if (bp_function_at(crash->pc).start && bp_is_faulting_branch(crash->pc))
+        return is_below || target >> bp_own_machine.address_bits;
+    bool has_arrived = !((target ^ crash->pc) & bp_address_mask(&bp_own_machine));
+    if (!has_arrived && !(is_below && !bp_function_at(crash->pc).start))
         return false;
-    *call = bp_caller_of((struct bp_call){crash->sp, crash->fp});
-    return true;
+    *call = bp_caller_at_entry(crash);
+    return call->pc && is_inside_function(call->pc + 1);
 }
 
 static bool explain_call(const struct bp_position *crash, const struct Block_layout *block)
@@ -120,7 +121,7 @@ void bp_explain_crash(const ucontext_t *context)
     bp_registers_from_signal(context, &registers);
     struct bp_position crash = bp_position_of(&registers);
     for (unsigned argument = 0; argument < 2; argument++)
-        if (explain_call(&crash, (const void *)bp_argument_register(&registers, argument)))
+        if (explain_call(&crash, (const void *)registers.value[bp_own_machine.arguments[argument]]))
             return;
     bp_misuse_blame_crash(&crash);
 }

@@ -30,12 +30,18 @@ struct bp_misuse_record *bp_misuse_add(struct bp_misuse_record *misuse,
     return record;
 }
 
+static bool is_inside_latest_call(const struct bp_position *crash)
+{
+    if (crash->link && crash->sp <= latest.sp && bp_caller_at_entry(crash).pc == latest.pc)
+        return true;
+    uintptr_t slot = bp_return_slot_of(latest.sp, crash, &bp_own_stack.range);
+    return crash->sp <= slot && bp_is_readable(slot, sizeof slot) &&
+           bp_return_address_at(slot) == latest.pc + 1;
+}
+
 void bp_misuse_blame_crash(const struct bp_position *crash)
 {
-    uintptr_t return_slot = latest.sp - sizeof latest.sp;
-    if (latest.record && bp_record_is_own(latest.record->stack) && crash->sp <= return_slot &&
-        bp_is_readable(return_slot, sizeof return_slot) &&
-        bp_return_address_at(return_slot) == latest.pc + 1)
+    if (latest.record && bp_record_is_own(latest.record->stack) && is_inside_latest_call(crash))
         latest.record->crashed = true;
 }
 

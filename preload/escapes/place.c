@@ -19,7 +19,7 @@ static void locate_from(struct bp_frame_walk *walk, uintptr_t address, struct bp
 static struct bp_position resting_position(pid_t thread)
 {
     struct bp_sleep sleep = bp_thread_sleep(thread);
-    return (struct bp_position){sleep.sp ? sleep.pc - 1 : 0, sleep.sp, 0};
+    return (struct bp_position){sleep.sp ? sleep.pc - 1 : 0, sleep.sp, 0, 0};
 }
 
 static bool may_wait_for(uint64_t subject)
@@ -48,7 +48,7 @@ static void locate_in_sleeper(uintptr_t address, const struct bp_position *posit
                               struct bp_stack_spot *place)
 {
     struct bp_frame_walk walk;
-    if (address < position->sp && address >= position->sp - BP_RED_ZONE &&
+    if (address < position->sp && address >= position->sp - bp_own_machine.red_zone &&
         !bp_is_in_libc(position->pc))
         return;
     bp_walk_start(&walk, position, &place->thread->stack.range);

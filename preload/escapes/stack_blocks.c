@@ -56,7 +56,8 @@ static bool old_frames_reach(const struct bp_builder *builder, uintptr_t block, 
     uintptr_t base = block - (uintptr_t)(intptr_t)builder->slot.offset;
     bool from_fp = builder->slot.base == BP_SLOT_FP;
     struct bp_frame_walk walk;
-    bp_walk_start(&walk, &(struct bp_position){builder->pc, from_fp ? block : base, base}, stack);
+    bp_walk_start(&walk, &(struct bp_position){builder->pc, from_fp ? block : base, base, 0},
+                  stack);
     if (!from_fp)
         walk.fp_slot = 0;
     for (bool trusted = is_only_builder; builder->slot.base != BP_SLOT_OTHER; trusted = true) {

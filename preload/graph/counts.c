@@ -27,7 +27,7 @@ static void count_pointers(struct bp_graph *graph, struct account *accounts, uin
         struct account *account = &accounts[edge.to];
         uintptr_t word = bp_node_word(graph, bp_node(graph, from), bp_edge_offset(graph, &edge));
         if (account->last_holder != from + 1 &&
-            bp_untagged(word) == bp_node(graph, edge.to)->start &&
+            bp_untagged(graph, word) == bp_node(graph, edge.to)->start &&
             (!language || language->hold(graph, &edge) == BP_HOLDS))
             *account = (struct account){account->pointers + 1, from + 1};
     }

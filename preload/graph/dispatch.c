@@ -136,11 +136,13 @@ static bool is_cache(struct bp_image *image, uintptr_t first)
 /* It has no symbol. It is the thread-local structure that starts with the thread's id. */
 static uintptr_t find_cache(struct bp_image *image, const struct bp_image_thread *thread)
 {
-    uintptr_t lowest = thread->pointer - thread->stack.end < STATIC_TLS_SEARCH
-                           ? thread->stack.end
-                           : thread->pointer - STATIC_TLS_SEARCH;
-    for (uintptr_t at = thread->pointer - sizeof(struct thread_data); at >= lowest;
-         at -= sizeof at) {
+    size_t to_stack = thread->pointer - thread->stack.end;
+    bool is_above = image->machine->has_locals_above_pointer;
+    size_t reach = !is_above && to_stack < STATIC_TLS_SEARCH ? to_stack : STATIC_TLS_SEARCH;
+    for (size_t distance = sizeof(struct thread_data); distance <= reach;
+         distance += sizeof distance) {
+        struct bp_range near = bp_thread_locals(image->machine, thread->pointer, distance);
+        uintptr_t at = is_above ? near.end - sizeof(struct thread_data) : near.start;
         const struct thread_data *data = BP_IMAGE_AT(image, at, struct thread_data);
         if (!data)
             break;

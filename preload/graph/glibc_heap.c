@@ -121,13 +121,13 @@ static uintptr_t add_piece(struct bp_graph *graph, uintptr_t at, uintptr_t top)
         size_t size = size_of(chunk);
         if (at == top)
             return at + size;
-        uintptr_t page_end = bp_round_up(at + 1, BP_PAGE);
+        uintptr_t page_end = bp_round_up(at + 1, BP_SMALLEST_PAGE);
         if (size < SMALLEST_CHUNK && page_end - at <= (size_t)2 * SMALLEST_CHUNK)
             return page_end;
-        if (size < SMALLEST_CHUNK || size % HEADER || size >> BP_ADDRESS_BITS)
+        if (size < SMALLEST_CHUNK || size % HEADER || size >> BP_MOST_ADDRESS_BITS)
             break;
-        chunk = size < BP_PAGE ? bp_image_bytes(graph->image, at + size, HEADER)
-                               : bp_image_at(graph->image, at + size, HEADER);
+        chunk = size < BP_SMALLEST_PAGE ? bp_image_bytes(graph->image, at + size, HEADER)
+                                        : bp_image_at(graph->image, at + size, HEADER);
         if (chunk && chunk->size_and_flags & PREVIOUS_IN_USE)
             bp_graph_add(graph, at + HEADER, size - sizeof size, BP_NODE_CHUNK);
         __builtin_prefetch((const char *)((uintptr_t)chunk + BP_LOOK_AHEAD * size));
@@ -184,7 +184,7 @@ static bool add_thread_heaps(struct walk *walk, uintptr_t arena)
         const struct heap *heap = BP_IMAGE_AT(image, start, struct heap);
         if (!heap || heap->arena != arena || heap->size > unfound)
             return false;
-        uintptr_t first = heap->previous ? start + arena % BP_PAGE
+        uintptr_t first = heap->previous ? start + arena % BP_SMALLEST_PAGE
                                          : arena + walk->head_size + sizeof(struct arena);
         if (!add_heap(walk->graph, first, (struct bp_range){start, start + heap->size}, top))
             return false;
@@ -201,12 +201,13 @@ static void add_if_mapped(struct bp_part page, const struct bp_region *region, v
     struct walk *walk = argument;
     uintptr_t start = page.range.start, end = 0;
     const struct chunk *chunk = (const void *)(start + page.shift);
-    if (!region->is_anonymous || !region->is_writable || start % BP_PAGE ||
+    if (!region->is_anonymous || !region->is_writable || start % BP_SMALLEST_PAGE ||
         start < walk->end_of_found || page.range.end - start < HEADER ||
         chunk->previous_size >= HEADER || !size_of(chunk) ||
         size_of(chunk) > region->range.end - start)
         return;
-    size_t flags = chunk->size_and_flags & SIZE_FLAGS, size = bp_round_up(size_of(chunk), BP_PAGE);
+    size_t flags = chunk->size_and_flags & SIZE_FLAGS,
+           size = bp_round_up(size_of(chunk), BP_SMALLEST_PAGE);
     if (flags == IS_MAPPED && !region->is_brk && size - size_of(chunk) <= HEADER) {
         end = start + size;
         bp_graph_add(walk->graph, start, size, BP_NODE_CHUNK);

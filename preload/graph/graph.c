@@ -30,7 +30,7 @@ void *bp_graph_sparse_table(struct bp_graph *graph, size_t item_size)
 void bp_graph_add(struct bp_graph *graph, uintptr_t start, size_t size, enum bp_node_kind kind)
 {
     graph->failed |= graph->nodes.count >= BP_NO_NODE - 1;
-    if (!graph->failed && size && !((start + size) >> BP_ADDRESS_BITS))
+    if (!graph->failed && size && !((start + size) >> BP_MOST_ADDRESS_BITS))
         BP_ARRAY_ADD(graph->nodes, graph->failed,
                      (struct bp_node){.start = start, .size = size, .kind = kind});
 }
@@ -40,7 +40,7 @@ static void find_areas(struct bp_graph *graph)
     struct area *area = NULL;
     for (uint32_t i = 0; i < graph->nodes.count && !graph->failed; i++) {
         const struct bp_node *node = bp_node(graph, i);
-        if ((!area || node->start - area->range.end >= BP_PAGE) &&
+        if ((!area || node->start - area->range.end >= BP_SMALLEST_PAGE) &&
             !(area = BP_ARRAY_ADD(graph->areas, graph->failed,
                                   (struct area){.range.start = node->start, .first_node = i})))
             return;
@@ -114,8 +114,8 @@ struct bp_part bp_node_part(const struct bp_graph *graph, const struct bp_node *
 {
     for (uintptr_t end = node->start + node->size, page_end; at < end; at = page_end) {
         const struct bp_region *region = bp_image_region(graph->image, at);
-        page_end = region ? bp_round_up(at + 1, BP_PAGE) : next_region(graph->image, at);
-        bool is_whole_page = at % BP_PAGE == 0 && page_end <= end;
+        page_end = region ? bp_round_up(at + 1, BP_SMALLEST_PAGE) : next_region(graph->image, at);
+        bool is_whole_page = at % BP_SMALLEST_PAGE == 0 && page_end <= end;
         if (region && (!is_whole_page || graph->image->has_data(graph->image, region, at)))
             return (struct bp_part){{at, page_end < end ? page_end : end}, region->shift};
     }
@@ -149,7 +149,7 @@ BP_INLINE bool next_pointer(const struct bp_graph *graph, struct bp_edge *edge)
     for (struct bp_part rest = edge->rest; rest.range.end;) {
         for (uintptr_t at = rest.range.start + rest.shift, end = rest.range.end + rest.shift;
              at + sizeof at <= end; at += sizeof at) {
-            uintptr_t word = bp_word_at(at), address = bp_untagged(word);
+            uintptr_t word = bp_word_at(at), address = bp_untagged(graph, word);
             if (bp_likely(!bp_within(&span, address)) ||
                 (edge->to = search_near(graph, edge->from, address)) == BP_NO_NODE) {
                 others |= word;

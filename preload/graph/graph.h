@@ -35,6 +35,7 @@ struct bp_node {
 
 struct bp_graph {
     struct bp_image *image;
+    uintptr_t address_mask; /* its machine's */
     struct bp_records *records;
     const struct bp_signpost *profiler; /* NULL unless the process has the preload */
     bool has_notes;                     /* and its state could be read */
@@ -107,14 +108,14 @@ void bp_graph_free(struct bp_graph *graph);
 uint32_t bp_graph_search(const struct bp_graph *graph, uintptr_t address);
 
 /* Programs keep tags in a pointer's top bits, too. */
-BP_INLINE uintptr_t bp_untagged(uintptr_t word)
+BP_INLINE uintptr_t bp_untagged(const struct bp_graph *graph, uintptr_t word)
 {
-    return word & (((uintptr_t)1 << BP_ADDRESS_BITS) - 1);
+    return word & graph->address_mask;
 }
 
 BP_INLINE uint32_t bp_graph_find(const struct bp_graph *graph, uintptr_t word)
 {
-    uintptr_t address = bp_untagged(word);
+    uintptr_t address = bp_untagged(graph, word);
     return bp_within(&graph->span, address) ? bp_graph_search(graph, address) : BP_NO_NODE;
 }
 

@@ -13,6 +13,12 @@ bool bp_image_add_frames(struct bp_image *image, struct bp_address_space *space,
     return !image->failed;
 }
 
+void bp_thread_set_vectors(struct bp_image_thread *thread, struct bp_range saved)
+{
+    if (saved.start && saved.end - saved.start <= sizeof thread->vectors)
+        memcpy(thread->vectors, (const void *)saved.start, saved.end - saved.start);
+}
+
 enum bp_module_role bp_role_of_file(const char *path)
 {
     static const struct {
@@ -71,7 +77,7 @@ struct bp_image_module *bp_image_module(const struct bp_image *image, uintptr_t 
 
 static bool is_readable(struct bp_image *image, uintptr_t address)
 {
-    uintptr_t page = address / BP_PAGE,
+    uintptr_t page = address / BP_SMALLEST_PAGE,
               *known = &image->readable_pages[page % BP_IMAGE_KNOWN_PAGES];
     if (image->is_readable && *known != page && !image->is_readable(address))
         return false;
@@ -97,7 +103,8 @@ const char *bp_image_constant_text(struct bp_image *image, uintptr_t address)
     const struct bp_region *region = bp_image_region(image, address);
     if (!region || region->is_anonymous || !bp_image_module(image, address))
         return NULL;
-    size_t room = region->range.end - address < BP_PAGE ? region->range.end - address : BP_PAGE;
+    size_t room = region->range.end - address < BP_SMALLEST_PAGE ? region->range.end - address
+                                                                 : BP_SMALLEST_PAGE;
     const char *text = bp_image_at(image, address, room);
     return text && memchr(text, '\0', room) ? text : NULL;
 }

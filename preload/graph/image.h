@@ -41,7 +41,7 @@ struct bp_image_thread {
     bool is_asleep;        /* in a system call */
     bool is_calling;       /* its registers are those of a caller, with nothing live below them */
     struct bp_range stack; /* empty unless its frames lead unbroken to that stack's base */
-    uintptr_t vectors[BP_VECTOR_WORDS];
+    uintptr_t vectors[BP_MOST_VECTOR_WORDS];
     size_t first_frame, frame_count; /* at least one */
 };
 
@@ -54,6 +54,7 @@ struct bp_kept_word {
 enum { BP_IMAGE_KNOWN_PAGES = 512 };
 
 struct bp_image {
+    const struct bp_machine *machine;
     struct bp_array regions, modules; /* each in address order */
     struct bp_array threads;
     /* The registers of each frame, innermost first. A caller's program counter is inside its call,
@@ -81,6 +82,9 @@ struct bp_image {
 /* Unwinds from `registers`, and gives the thread those frames. False without memory. */
 bool bp_image_add_frames(struct bp_image *image, struct bp_address_space *space,
                          struct bp_registers registers, struct bp_image_thread *thread);
+
+/* From our own memory, where they are saved. */
+void bp_thread_set_vectors(struct bp_image_thread *thread, struct bp_range saved);
 
 enum bp_module_role bp_role_of_file(const char *path);
 

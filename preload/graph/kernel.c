@@ -25,7 +25,7 @@ static const char *after(const char *line, const char *label)
 
 static void keep(struct inquiry *inquiry, uintptr_t word)
 {
-    if (bp_image_region(inquiry->image, word & (((uintptr_t)1 << BP_ADDRESS_BITS) - 1)))
+    if (bp_image_region(inquiry->image, word & bp_address_mask(inquiry->image->machine)))
         BP_IMAGE_ADD(inquiry->image, kept_words, (struct bp_kept_word){word, BP_STEP_KERNEL});
 }
 

@@ -85,7 +85,7 @@ static void reach_from_part(struct marking *marking, struct bp_part part)
     for (uintptr_t at = bp_round_up(part.range.start, sizeof at); at + sizeof at <= part.range.end;
          at += sizeof at) {
         uintptr_t word = bp_word_at(at + part.shift);
-        if (bp_within(&marking->graph->span, bp_untagged(word)) &&
+        if (bp_within(&marking->graph->span, bp_untagged(marking->graph, word)) &&
             !bp_map_get(&marking->graph->unowning_words, at))
             reach_from_word(marking, at, word);
     }
@@ -231,11 +231,6 @@ static void reach_from_memory(struct marking *marking, unsigned classes)
     trace(marking);
 }
 
-static bool is_at_call(struct bp_image *image, const struct bp_registers *frame)
-{
-    return bp_image_word(image, bp_return_address_place(frame)) == frame->value[BP_REGISTER_PC] + 1;
-}
-
 /* A thread asleep in libc gave it at most the arguments of that call. libc's frames, like ours, lie
  * where dead ones did, and their gaps hold old pointers. */
 static const struct bp_registers *first_live_frame(struct bp_image *image,
@@ -246,7 +241,7 @@ static const struct bp_registers *first_live_frame(struct bp_image *image,
         if (!bp_image_is_in(image, BP_MODULE_LIBC, frames[i].value[BP_REGISTER_PC]))
             return &frames[i];
         /* Beyond a signal's frame, every register matters. */
-        if (i + 1 < thread->frame_count && !is_at_call(image, &frames[i + 1]))
+        if (i + 1 < thread->frame_count && !frames[i + 1].is_at_call)
             break;
     }
     return frames;
@@ -264,7 +259,8 @@ static void exclude_dead_stack(struct bp_graph *graph, const struct bp_image_thr
 {
     const struct bp_registers *live = first_live_frame(graph->image, thread);
     bool is_calling = thread->is_calling || live != bp_image_frames(graph->image, thread);
-    uintptr_t end = live->value[BP_REGISTER_SP] - (is_calling ? 0 : BP_RED_ZONE);
+    uintptr_t end =
+        live->value[BP_REGISTER_SP] - (is_calling ? 0 : graph->image->machine->red_zone);
     if (thread->stack.end)
         bp_roots_exclude(graph,
                          (struct bp_range){thread->stack.start, is_idle_worker(graph->image, thread)
@@ -282,7 +278,7 @@ static void reach_from_registers(struct marking *marking, const struct bp_image_
     for (unsigned i = 0; i < BP_REGISTER_COUNT; i++)
         reach_from_word(marking, pc, live->value[i]);
     for (unsigned i = 0; live != innermost && i < 2; i++)
-        reach_from_word(marking, pc, bp_argument_register(innermost, i));
+        reach_from_word(marking, pc, innermost->value[image->machine->arguments[i]]);
     for (size_t i = 0; live == innermost && i < BP_LENGTH(thread->vectors); i++)
         reach_from_word(marking, pc, thread->vectors[i]);
 }

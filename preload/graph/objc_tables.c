@@ -130,7 +130,8 @@ static void read_objfw_pools(struct bp_graph *graph)
 {
     enum { ENTRY = 2 * WORD, MOST_MODULES = 1024 };
     BP_EACH (const struct bp_image_thread, thread, graph->image->threads) {
-        uintptr_t list = bp_image_word(graph->image, thread->pointer + BP_TLS_VECTOR);
+        uintptr_t list =
+            bp_image_word(graph->image, thread->pointer + graph->image->machine->module_locals);
         size_t length = list ? bp_image_word(graph->image, list - ENTRY) : 0;
         for (size_t module = 1; module <= length && module < MOST_MODULES; module++)
             read_objfw_pool(graph, bp_image_word(graph->image, list + module * ENTRY));

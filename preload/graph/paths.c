@@ -114,7 +114,11 @@ static void place_on_a_stack(struct bp_graph *graph, const struct bp_image_threa
             return;
         }
     }
-    if (address - thread->pointer + THREAD_LOCAL_REACH < THREAD_LOCAL_REACH + BP_PAGE &&
+    struct bp_range locals =
+        bp_thread_locals(graph->image->machine, thread->pointer, THREAD_LOCAL_REACH);
+    struct bp_range descriptor = {thread->pointer - BP_SMALLEST_PAGE,
+                                  thread->pointer + BP_SMALLEST_PAGE};
+    if ((bp_within(&locals, address) || bp_within(&descriptor, address)) &&
         !bp_within(&thread->stack, address) && step->kind == BP_STEP_MAPPING)
         step->kind = BP_STEP_THREAD_LOCAL;
 }

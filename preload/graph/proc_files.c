@@ -71,7 +71,7 @@ void bp_page_map_close(struct bp_page_map *map)
 bool bp_page_is_untouched(struct bp_page_map *map, const struct bp_region *region,
                           uintptr_t address)
 {
-    uintptr_t page = address / BP_PAGE, first = page - page % BP_PAGE_MAP_WINDOW;
+    uintptr_t page = address / (size_t)getpagesize(), first = page - page % BP_PAGE_MAP_WINDOW;
     if (map->first_page != first && map->file >= 0 &&
         pread(map->file, map->entries, sizeof map->entries,
               (off_t)(first * sizeof *map->entries)) == sizeof map->entries)

@@ -54,7 +54,7 @@ static void add_step(struct bp_graph *graph, enum bp_record_type list, struct bp
         bp_language_of(node)->describe(graph, node, step.offset, &description);
     struct bp_edge edge = bp_edge_at(graph, step.node, step.offset);
     uintptr_t closure = edge.to == BP_NO_NODE ? 0 : bp_closure_of(graph, &edge);
-    size_t entry = bp_untagged(word) - node->start;
+    size_t entry = bp_untagged(graph, word) - node->start;
     struct {
         struct bp_step_record step;
         char names[sizeof description.type + sizeof description.field];

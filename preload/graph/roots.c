@@ -29,7 +29,9 @@ static void visit_pages(struct bp_image *image, struct bp_range range,
                         const struct bp_region *region, bp_root_visitor *visit, void *argument)
 {
     for (uintptr_t at = range.start, end; at < range.end; at = end) {
-        end = bp_round_up(at + 1, BP_PAGE) < range.end ? bp_round_up(at + 1, BP_PAGE) : range.end;
+        end = bp_round_up(at + 1, BP_SMALLEST_PAGE) < range.end
+                  ? bp_round_up(at + 1, BP_SMALLEST_PAGE)
+                  : range.end;
         if (image->has_data(image, region, at))
             visit((struct bp_part){{at, end}, region->shift}, region, argument);
     }

@@ -12,12 +12,14 @@
 
 enum { MOST_LIST_ENTRIES = 1 << 20 };
 
+/* The first byte says whether a guard is using them. */
 static void exclude_guard_leftovers(struct bp_graph *graph, uintptr_t thread_pointer)
 {
     uintptr_t start = thread_pointer + (uintptr_t)graph->profiler->guard_scratch;
-    const bool *is_busy = BP_IMAGE_AT(graph->image, start + SCRATCH_IS_BUSY, bool);
+    const bool *is_busy = BP_IMAGE_AT(graph->image, start, bool);
     if (is_busy && !bp_flag_at(is_busy))
-        bp_roots_exclude(graph, (struct bp_range){start, start + SCRATCH_SIZE});
+        bp_roots_exclude(graph,
+                         (struct bp_range){start, start + graph->profiler->guard_scratch_size});
 }
 
 /* A thread that is yet to run has its argument only in the preload's list. */
@@ -106,7 +108,8 @@ static void judge(struct bp_graph *graph, uint32_t number)
 enum bp_scan_result bp_scan_image(struct bp_image *image, struct bp_records *records,
                                   uint32_t number, bool may_wait)
 {
-    struct bp_graph graph = {.image = image, .records = records};
+    struct bp_graph graph = {
+        .image = image, .records = records, .address_mask = bp_address_mask(image->machine)};
     enum bp_heap_state heap = build(&graph);
     bool is_too_soon = heap == BP_HEAP_BUSY && may_wait;
     if (!is_too_soon && heap != BP_HEAP_READ)
@@ -119,7 +122,8 @@ enum bp_scan_result bp_scan_image(struct bp_image *image, struct bp_records *rec
 
 void bp_scan_globals(struct bp_image *image, struct bp_records *records, struct bp_array *objects)
 {
-    struct bp_graph graph = {.image = image, .records = records};
+    struct bp_graph graph = {
+        .image = image, .records = records, .address_mask = bp_address_mask(image->machine)};
     build(&graph);
     struct bp_marks marks = bp_mark_from_globals(&graph);
     BP_EACH (const struct bp_node, node, graph.nodes)

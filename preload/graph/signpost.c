@@ -11,8 +11,9 @@ void bp_each_signpost(struct bp_image *image, const char *mark,
         if (!region->is_writable || region->is_anonymous ||
             !bp_image_module(image, region->range.start))
             continue;
-        for (uintptr_t page = region->range.start; page < region->range.end; page += BP_PAGE) {
-            uintptr_t end = image->has_data(image, region, page) ? page + BP_PAGE : page;
+        for (uintptr_t page = region->range.start; page < region->range.end;
+             page += BP_SMALLEST_PAGE) {
+            uintptr_t end = image->has_data(image, region, page) ? page + BP_SMALLEST_PAGE : page;
             for (uintptr_t at = page; at < end; at += MARK_SIZE)
                 if (memcmp((const void *)(at + region->shift), mark, MARK_SIZE) == 0)
                     visit(at, argument);

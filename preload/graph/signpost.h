@@ -5,12 +5,11 @@
 #include "preload/graph/image.h"
 
 /* Change the last digits with any layout that is reached from here. */
-#define BP_SIGNPOST_MARK "\177blockprof sign1"
+#define BP_SIGNPOST_MARK "\177blockprof sign2"
 
 enum {
     BP_TRACKED_REGION_BITS = 28,
     BP_TRACKED_REGION = 1 << BP_TRACKED_REGION_BITS,
-    BP_TRACKED_REGION_COUNT = 1 << (BP_ADDRESS_BITS - BP_TRACKED_REGION_BITS),
     BP_TRACKED_GRAIN = 8,
 };
 
@@ -18,12 +17,12 @@ enum {
 struct bp_tracked_region {
     /* Of the chunks that start in a page: they all come from one size class. 0 for a page that is
      * not the allocator's, and 1 for one of its pages in which no chunk has started. */
-    uint64_t sizes[BP_TRACKED_REGION / BP_PAGE];
+    uint64_t sizes[BP_TRACKED_REGION / BP_SMALLEST_PAGE];
     uint64_t chunk_starts[BP_TRACKED_REGION / BP_TRACKED_GRAIN / 64];
 };
 
 struct bp_tracker {
-    struct bp_tracked_region **regions; /* BP_TRACKED_REGION_COUNT of them */
+    struct bp_tracked_region **regions; /* by the top bits of an address */
     uint32_t moves_under_way;
     bool is_complete; /* it has seen every chunk */
 };
@@ -38,6 +37,7 @@ struct bp_signpost {
     const struct bp_tracker *tracker;
     const bool *host_makes_objects;
     intptr_t guard_scratch; /* from the thread pointer */
+    size_t guard_scratch_size;
 };
 
 /* Calls `visit` with each address in the modules' data where the 16 bytes of `mark` stand. */

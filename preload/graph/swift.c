@@ -94,7 +94,8 @@ static enum bp_edge_strength hold_in_hash_table(struct bp_graph *graph, const st
     size_t parts = type->layout == BP_SWIFT_DICTIONARY ? 2 : 1,
            scale = bp_node_word(graph, node, SCALE) & UINT8_MAX;
     size_t bitmap = FIRST_ARRAY + parts * sizeof(uintptr_t);
-    for (size_t part = 0; part < parts && type->strides[part] && scale < BP_ADDRESS_BITS; part++) {
+    for (size_t part = 0; part < parts && type->strides[part] && scale < BP_MOST_ADDRESS_BITS;
+         part++) {
         uintptr_t first = bp_node_word(graph, node, FIRST_ARRAY + part * sizeof first);
         size_t bucket = (node->start + offset - first) / type->strides[part];
         if (first - node->start <= offset && !(bucket >> scale))

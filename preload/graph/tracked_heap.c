@@ -2,7 +2,7 @@
 #include "preload/graph/roots.h"
 #include "preload/graph/signpost.h"
 
-enum { WORD_BITS = 64, WORDS_PER_PAGE = BP_PAGE / BP_TRACKED_GRAIN / WORD_BITS };
+enum { WORD_BITS = 64, WORDS_PER_PAGE = BP_SMALLEST_PAGE / BP_TRACKED_GRAIN / WORD_BITS };
 
 static const struct bp_tracked_region *
 tracked_region(struct bp_image *image, const struct bp_tracker *tracker, uintptr_t address)
@@ -10,8 +10,9 @@ tracked_region(struct bp_image *image, const struct bp_tracker *tracker, uintptr
     uintptr_t place =
         (uintptr_t)tracker->regions + (address >> BP_TRACKED_REGION_BITS) * sizeof place;
     uintptr_t region = bp_image_word(image, place);
-    return region % BP_PAGE ? NULL
-                            : bp_image_bytes(image, region, sizeof(struct bp_tracked_region));
+    return region % BP_SMALLEST_PAGE
+               ? NULL
+               : bp_image_bytes(image, region, sizeof(struct bp_tracked_region));
 }
 
 /* A chunk that was aligned within a larger one is smaller than its page says. */
@@ -31,7 +32,8 @@ static void add_chunk(struct bp_graph *graph, uintptr_t start, size_t size,
 static bool add_page(struct bp_graph *graph, const struct bp_tracked_region *tracked,
                      uintptr_t page, const struct bp_region *region)
 {
-    size_t index = page % BP_TRACKED_REGION / BP_PAGE, size = tracked ? tracked->sizes[index] : 0;
+    size_t index = page % BP_TRACKED_REGION / BP_SMALLEST_PAGE,
+           size = tracked ? tracked->sizes[index] : 0;
     for (size_t word = 0; size && word < WORDS_PER_PAGE; word++) {
         for (uint64_t bits = tracked->chunk_starts[index * WORDS_PER_PAGE + word]; bits;
              bits &= bits - 1) {
@@ -48,14 +50,14 @@ static void add_region(struct bp_graph *graph, const struct bp_tracker *tracker,
     const struct bp_tracked_region *tracked = NULL;
     size_t nodes_before = graph->nodes.count;
     uintptr_t run = region->range.start;
-    for (uintptr_t page = run; page <= region->range.end; page += BP_PAGE) {
+    for (uintptr_t page = run; page <= region->range.end; page += BP_SMALLEST_PAGE) {
         if (page == region->range.start || page % BP_TRACKED_REGION == 0)
             tracked = tracked_region(graph->image, tracker, page);
         if (page < region->range.end && add_page(graph, tracked, page, region))
             continue;
         if (run < page)
             bp_roots_exclude(graph, (struct bp_range){run, page});
-        run = page + BP_PAGE;
+        run = page + BP_SMALLEST_PAGE;
     }
     if (region->is_brk && graph->nodes.count > nodes_before)
         bp_roots_exclude(graph, region->range);
@@ -76,7 +78,7 @@ enum bp_heap_state bp_add_tracked_heap(struct bp_graph *graph, const struct bp_i
             add_region(graph, tracker, region);
     for (size_t i = first; i < graph->nodes.count; i++) {
         const struct bp_node *node = bp_node(graph, (uint32_t)i);
-        if (node->size > BP_PAGE)
+        if (node->size > BP_SMALLEST_PAGE)
             bp_roots_exclude(graph, (struct bp_range){node->start, node->start + node->size});
     }
     bp_roots_exclude(graph, module->extent);

@@ -10,6 +10,7 @@ struct uses {
     const struct bp_loaded_module *module;
     struct bp_range functions; /* from the lowest to the highest */
     struct bp_array operands, words;
+    uintptr_t rooms; /* one for each operand */
 };
 
 static bool is_invoke_function(uintptr_t address)
@@ -91,11 +92,19 @@ static void write_stubs(const struct bp_loaded_module *module, struct bp_guard_s
     }
 }
 
-static void rewrite(const struct uses *uses)
+static void each_operand(const struct uses *uses, __typeof__(bp_operand_set) *change)
 {
     const struct bp_operand *operands = uses->operands.items;
-    for (size_t i = 0; i < uses->operands.count; i++)
-        bp_operand_set(&operands[i], bp_guard_for(operands[i].value)->invoke);
+    for (size_t i = 0; i < uses->operands.count; i++) {
+        uintptr_t invoke = bp_guard_for(operands[i].value)->invoke;
+        if (invoke != operands[i].value)
+            change(&operands[i], invoke, uses->rooms + i * bp_operand_room);
+    }
+}
+
+static void rewrite(const struct uses *uses)
+{
+    each_operand(uses, bp_operand_set);
     uintptr_t *const *words = uses->words.items;
     for (size_t i = 0; i < uses->words.count; i++)
         *words[i] = bp_guard_for(*words[i])->invoke;
@@ -103,7 +112,7 @@ static void rewrite(const struct uses *uses)
 
 void bp_guards_install(struct bp_loaded_module *module)
 {
-    struct uses uses = {module, {UINTPTR_MAX, 0}, {0}, {0}};
+    struct uses uses = {.module = module, .functions = {UINTPTR_MAX, 0}};
     size_t count = 0;
     for (const struct bp_guard *guard = module->guards; guard; guard = guard->next, count++) {
         if (guard->function < uses.functions.start)
@@ -111,12 +120,17 @@ void bp_guards_install(struct bp_loaded_module *module)
         if (guard->function >= uses.functions.end)
             uses.functions.end = guard->function + 1;
     }
-    struct bp_range stubs = count ? bp_stubs_map(module, (count + 1) * sizeof(struct bp_guard_stub))
-                                  : (struct bp_range){0};
-    if (!stubs.start)
+    if (!count)
         return;
     find_uses(&uses);
-    write_stubs(module, (struct bp_guard_stub *)stubs.start);
+    size_t stubs_size = (count + 1) * sizeof(struct bp_guard_stub);
+    struct bp_range stubs =
+        bp_stubs_map(module, stubs_size + uses.operands.count * bp_operand_room);
+    if (stubs.start) {
+        uses.rooms = stubs.start + stubs_size;
+        write_stubs(module, (struct bp_guard_stub *)stubs.start);
+        each_operand(&uses, bp_operand_prepare);
+    }
     if (bp_patching_begin(module, stubs)) {
         rewrite(&uses);
         bp_patching_end(module);

@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
-enum { PATIENCE_MS = 5000 };
+enum { PATIENCE_S = 5 };
 
 /* Raw calls: libc's would be cancellation points, and would set errno. Opened for reading too, the
  * pipe raises no SIGPIPE if the launcher has gone. */
@@ -33,7 +33,8 @@ __attribute__((noinline)) static void write_entry(struct bp_roster_entry entry, 
         {&entry, sizeof entry}, {folder, folder_size}, {(void *)program, name_size}};
     while (bp_syscall(SYS_writev, pipe, (long)parts, BP_LENGTH(parts), 0) == -EAGAIN &&
            bp_may_do_anything() &&
-           bp_syscall(SYS_poll, (long)&(struct pollfd){(int)pipe, POLLOUT, 0}, 1, PATIENCE_MS, 0))
+           bp_syscall(SYS_ppoll, (long)&(struct pollfd){(int)pipe, POLLOUT, 0}, 1,
+                      (long)&(struct timespec){.tv_sec = PATIENCE_S}, 0))
         continue;
     bp_syscall(SYS_close, pipe, 0, 0, 0);
 }

@@ -110,6 +110,7 @@ static void identify(struct bp_thread *thread, pthread_t handle, pid_t id)
     struct blocks_thread_stack stack = blocks_stack_of(handle);
     thread->id = id;
     thread->handle = handle;
+    thread->block_end = stack.end;
     thread->is_main = handle == main_handle;
     thread->stack.range = (struct bp_range){stack.low, stack.high};
     if (thread->is_main)
@@ -203,9 +204,11 @@ static void parse_sleep(char *line, void *sleep)
 {
     char *pc = strrchr(line, ' ');
     const char *sp = pc ? memrchr(line, ' ', (size_t)(pc - line)) : NULL;
-    if (sp && line[0] != '-')
-        *(struct bp_sleep *)sleep =
-            (struct bp_sleep){strtol(line, NULL, 10), strtoul(sp, NULL, 16), strtoul(pc, NULL, 16)};
+    if (!sp || line[0] == '-')
+        return;
+    long call = strtol(line, &line, 10);
+    *(struct bp_sleep *)sleep = (struct bp_sleep){call, (long)strtoul(line, NULL, 16),
+                                                  strtoul(sp, NULL, 16), strtoul(pc, NULL, 16)};
 }
 
 struct bp_sleep bp_thread_sleep(pid_t id)
@@ -217,10 +220,11 @@ struct bp_sleep bp_thread_sleep(pid_t id)
     return sleep;
 }
 
-/* A descriptor starts with its own address. */
 bool bp_is_descriptor(pthread_t handle)
 {
-    return bp_is_readable(handle, DESCRIPTOR_SIZE) && bp_word_at(handle) == handle;
+    return bp_is_readable(handle, DESCRIPTOR_SIZE) &&
+           bp_word_at(handle + bp_own_machine.descriptor_mark.place) ==
+               handle + bp_own_machine.descriptor_mark.target;
 }
 
 /* From glibc 2.43 on a thread clears its own id, except the main one. But the kernel forgets the

@@ -15,7 +15,8 @@ extern BP_HIDDEN BP_THREAD_LOCAL struct bp_stack_bounds bp_own_stack;
 struct bp_thread {
     struct bp_stack_bounds stack;
     pthread_t handle;
-    pid_t id; /* 0 until it runs */
+    uintptr_t block_end; /* of the memory that holds its stack, descriptor and variables */
+    pid_t id;            /* 0 until it runs */
     bool is_main, owns_stack;
     bool may_have_ended; /* it is on its way out, or would not tell us */
     void *(*routine)(void *);
@@ -56,7 +57,7 @@ bool bp_thread_id_exists(pid_t id);
 
 /* A thread in a system call. All zero for one that is not. */
 struct bp_sleep {
-    long call;
+    long call, first_argument;
     uintptr_t sp, pc;
 };
 struct bp_sleep bp_thread_sleep(pid_t id);

@@ -12,7 +12,6 @@
 #include "preload/objects/note.h"
 #include "preload/stacks/unwinder.h"
 #include "preload/tallies/catalog.h"
-#include <string.h>
 #include <unistd.h>
 
 #define OWN_FOLDER "/proc/thread-self"
@@ -32,6 +31,7 @@ __attribute__((used)) static struct bp_signpost signpost = {
     .host_notes = &bp_host_notes,
     .tracker = &bp_tracker,
     .host_makes_objects = &bp_host_makes_objects,
+    .guard_scratch_size = SCRATCH_SIZE,
 };
 
 __attribute__((constructor)) static void complete_signpost(void)
@@ -84,7 +84,8 @@ static void add_module_at(struct bp_image *into, uintptr_t address)
         return;
     bp_image_add_module(
         into, (struct bp_image_module){
-                  .extent = {module->extent.start & ~(uintptr_t)(BP_PAGE - 1), module->extent.end},
+                  .extent = {module->extent.start & ~(uintptr_t)(BP_SMALLEST_PAGE - 1),
+                             module->extent.end},
                   .bias = module->bias,
                   .path = module->path,
                   .defines_malloc = module->link_map == bp_definer_of("malloc", _r_debug.r_map),
@@ -97,7 +98,7 @@ static void add_region(const struct bp_maps_line *line, void *unused)
     (void)unused;
     BP_IMAGE_ADD(&image, regions, line->region);
     if (!line->region.is_anonymous || line->region.is_executable)
-        add_module_at(&image, line->region.range.end - BP_PAGE);
+        add_module_at(&image, line->region.range.end - BP_SMALLEST_PAGE);
 }
 
 static void add_thread(struct bp_image *into, struct bp_image_thread thread,
@@ -120,9 +121,7 @@ static void add_stopped_thread(const struct bp_stopped_thread *stopped)
 {
     struct bp_image_thread thread = {
         .id = stopped->id, .pointer = stopped->pointer, .is_asleep = stopped->is_asleep};
-    if (stopped->vector_registers.start)
-        memcpy(thread.vectors, (const void *)stopped->vector_registers.start,
-               sizeof thread.vectors);
+    bp_thread_set_vectors(&thread, stopped->vector_registers);
     add_thread(&image, thread, stopped->registers);
 }
 
@@ -131,19 +130,24 @@ static void add_ended_threads(void)
     for (const struct bp_thread *thread = bp_threads(); thread; thread = thread->next) {
         enum bp_thread_state state = bp_thread_state(thread);
         struct bp_range dead = thread->stack.range;
+        uintptr_t pointer =
+            thread->handle + ((uintptr_t)__builtin_thread_pointer() - pthread_self());
         dead.end += state == BP_THREAD_JOINED ? DESCRIPTOR_SIZE : 0;
         if (thread->is_main && state != BP_THREAD_ALIVE) {
-            uintptr_t leftovers = thread->handle + (uintptr_t)signpost.guard_scratch;
+            uintptr_t leftovers = pointer + (uintptr_t)signpost.guard_scratch;
             BP_IMAGE_ADD(&image, dead, (struct bp_range){leftovers, leftovers + SCRATCH_SIZE});
         } else if (thread->id && state != BP_THREAD_ALIVE && state != BP_THREAD_GONE) {
             BP_IMAGE_ADD(&image, dead, dead);
+            if (bp_own_machine.has_locals_above_pointer && pointer < thread->block_end)
+                BP_IMAGE_ADD(&image, dead, (struct bp_range){pointer, thread->block_end});
         }
     }
 }
 
 struct bp_image *bp_own_image_open(struct bp_image_thread own, const struct bp_registers *registers)
 {
-    image = (struct bp_image){.has_data = has_data,
+    image = (struct bp_image){.machine = &bp_own_machine,
+                              .has_data = has_data,
                               .is_readable = is_readable,
                               .each_own_mapping = bp_memory_each_mapping};
     complete_signpost();
@@ -166,7 +170,7 @@ void bp_own_image_close(void)
 
 bool bp_is_worker_alone(const struct bp_registers *registers)
 {
-    struct bp_image sketch = {0};
+    struct bp_image sketch = {.machine = &bp_own_machine};
     add_thread(&sketch, (struct bp_image_thread){0}, *registers);
     BP_EACH (const struct bp_registers, frame, sketch.frames)
         add_module_at(&sketch, frame->value[BP_REGISTER_PC]);

@@ -15,13 +15,18 @@ struct probing {
     size_t pages;
 };
 
+static size_t page_size(void)
+{
+    return (size_t)getpagesize();
+}
+
 /* This kind of mmap fails if anything is in its way. */
 static bool is_free(uintptr_t start, size_t size)
 {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
     void *placed = BP_NEXT(mmap)((void *)start, size, PROT_NONE, flags, -1, 0);
     if (placed == MAP_FAILED) /* a limit on memory is looked at only after that */
-        return errno == ENOMEM && !((start + size) >> BP_ADDRESS_BITS);
+        return errno == ENOMEM && !((start + size) >> bp_own_machine.address_bits);
     return BP_NEXT(munmap)(placed, size) == 0 && placed == (void *)start;
 }
 
@@ -29,10 +34,10 @@ static struct bp_region describe_page(uintptr_t page)
 {
     const struct bp_loaded_module *module = bp_module_at(page);
     struct bp_region region = {
-        {page, page + BP_PAGE}, .is_writable = true, .is_anonymous = !module};
+        {page, page + page_size()}, .is_writable = true, .is_anonymous = !module};
     for (size_t i = 0; module && i < module->segment_count; i++) {
         struct bp_range contents = bp_segment_contents(module, i, PF_R);
-        if (contents.start < contents.end && contents.start < page + BP_PAGE &&
+        if (contents.start < contents.end && contents.start < page + page_size() &&
             page < contents.end) {
             region.is_writable = module->segments[i].p_flags & PF_W;
             region.is_executable = module->segments[i].p_flags & PF_X;
@@ -66,10 +71,10 @@ static void probe(struct probing *probing, uintptr_t start, size_t size)
     if (probing->pages > MOST_PAGES || start + size <= LOWEST_ADDRESS)
         return;
     /* msync succeeds only if all of the range is mapped. */
-    if (size == BP_PAGE || msync((void *)start, size, MS_ASYNC) == 0) {
-        probing->pages += size / BP_PAGE;
+    if (size == page_size() || msync((void *)start, size, MS_ASYNC) == 0) {
+        probing->pages += size / page_size();
         for (uintptr_t page = start; page < start + size && probing->pages <= MOST_PAGES;
-             page += BP_PAGE)
+             page += page_size())
             if (bp_page_is_readable(page))
                 add_page(probing, page);
     } else if (!is_free(start, size)) {
@@ -82,7 +87,7 @@ static void probe(struct probing *probing, uintptr_t start, size_t size)
 bool bp_each_probed_mapping(void (*visit)(const struct bp_maps_line *, void *), void *argument)
 {
     struct probing probing = {visit, argument, {.path = ""}, 0};
-    probe(&probing, 0, (size_t)1 << BP_ADDRESS_BITS);
+    probe(&probing, 0, (size_t)1 << bp_own_machine.address_bits);
     end_run(&probing);
     return probing.pages <= MOST_PAGES;
 }

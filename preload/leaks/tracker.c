@@ -6,7 +6,11 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-enum { WORD_BITS = 64, UNUSED_PAGE = 1 };
+enum {
+    WORD_BITS = 64,
+    UNUSED_PAGE = 1,
+    REGION_COUNT = 1 << (BP_MOST_ADDRESS_BITS - BP_TRACKED_REGION_BITS)
+};
 
 struct bp_tracker bp_tracker;
 
@@ -36,7 +40,7 @@ BP_COLD static struct bp_tracked_region *make_region(struct bp_tracked_region **
 static struct bp_tracked_region *region_of(uintptr_t address)
 {
     struct bp_tracked_region **place =
-        &bp_tracker.regions[address >> BP_TRACKED_REGION_BITS & (BP_TRACKED_REGION_COUNT - 1)];
+        &bp_tracker.regions[address >> BP_TRACKED_REGION_BITS & (REGION_COUNT - 1)];
     return bp_likely(bp_load(*place)) ? *place : make_region(place);
 }
 
@@ -72,7 +76,7 @@ static void note_size(uintptr_t chunk, size_t requested, bool is_aligned)
     struct bp_tracked_region *region = chunk ? region_of(chunk) : NULL;
     if (!region)
         return;
-    uint64_t *known = &region->sizes[chunk % BP_TRACKED_REGION / BP_PAGE];
+    uint64_t *known = &region->sizes[chunk % BP_TRACKED_REGION / BP_SMALLEST_PAGE];
     size_t size = ask_size(chunk);
     bool is_exact = size && !is_aligned;
     size = size ? size : bp_round_up(requested + 1, BP_TRACKED_GRAIN);
@@ -176,10 +180,11 @@ static bool is_allocator_code(const void *address)
 
 static void mark_pages(uintptr_t start, size_t size, bool is_allocators)
 {
-    for (uintptr_t page = start; page < start + size; page += BP_PAGE) {
+    for (uintptr_t page = start; page < start + size; page += BP_SMALLEST_PAGE) {
         struct bp_tracked_region *region = region_of(page);
         if (region)
-            region->sizes[page % BP_TRACKED_REGION / BP_PAGE] = is_allocators ? UNUSED_PAGE : 0;
+            region->sizes[page % BP_TRACKED_REGION / BP_SMALLEST_PAGE] =
+                is_allocators ? UNUSED_PAGE : 0;
     }
 }
 
@@ -211,7 +216,7 @@ void bp_tracker_prepare(void)
     if (was_used_unseen || __curbrk || first == bp_libc() || first == _r_debug.r_map ||
         !usable_size || bp_has_sanitizer())
         return;
-    bp_tracker.regions = map_sparse(BP_TRACKED_REGION_COUNT * sizeof(struct bp_tracked_region *));
+    bp_tracker.regions = map_sparse(REGION_COUNT * sizeof(struct bp_tracked_region *));
     allocator = bp_tracker.regions ? first : NULL;
 }
 

@@ -10,7 +10,6 @@
 #include "preload/objects/note.h"
 #include "preload/stacks/unwinder.h"
 #include "preload/tallies/balance.h"
-#include <string.h>
 #include <unistd.h>
 
 /* The first two are in a thread's own processor time, so that a loaded machine changes nothing. */
@@ -40,13 +39,12 @@ static void return_past_exit(struct bp_registers *registers)
     struct bp_registers walked = *registers;
     for (uintptr_t pc; bp_is_in_libc(pc = walked.value[BP_REGISTER_PC]) || is_part_of_exit(pc);) {
         /* Beyond a signal's frame, every register matters. */
-        if (!bp_unwinder_step_to_caller(NULL, &walked) ||
-            bp_word_at(bp_return_address_place(&walked)) != walked.value[BP_REGISTER_PC] + 1)
+        if (!bp_unwinder_step_to_caller(NULL, &walked) || !walked.is_at_call)
             break;
         if (is_part_of_exit(pc))
             *registers = walked;
     }
-    bp_registers_after_call(registers);
+    bp_registers_after_call(&bp_own_machine, registers);
 }
 
 static void add_freed(void *tally, void *balance)
@@ -105,9 +103,7 @@ static struct scan prepare(const struct bp_verdict_request *request)
         return scan;
     }
     bp_registers_from_signal(signal, &scan.registers);
-    if (bp_vector_registers_in(signal).start)
-        memcpy(scan.own.vectors, (const void *)bp_vector_registers_in(signal).start,
-               sizeof scan.own.vectors);
+    bp_thread_set_vectors(&scan.own, bp_vector_registers_in(signal));
     return scan;
 }
 

@@ -66,7 +66,7 @@ static void on_stop_signal(int signal, siginfo_t *info, void *context)
     bool is_same_sleep = thread->sleep.sp == thread->registers.value[BP_REGISTER_SP] &&
                          thread->sleep.pc == thread->registers.value[BP_REGISTER_PC];
     if (was_interrupted && is_same_sleep)
-        bp_call_again(context, thread->sleep.call);
+        bp_call_again(context, thread->sleep.call, thread->sleep.first_argument);
     thread->must_park = was_interrupted && !is_same_sleep;
     if (!bp_replace(thread->state, asked, STOPPED))
         return;
@@ -81,7 +81,7 @@ static bool take_over_signal(void)
 {
     struct kernel_action action = {0};
     if (bp_syscall(SYS_rt_sigaction, STOP_SIGNAL, 0, (long)&action, sizeof action.mask) ||
-        !action.restorer)
+        (uintptr_t)action.handler <= (uintptr_t)SIG_IGN)
         return false;
     if (action.handler == on_stop_signal)
         return true;

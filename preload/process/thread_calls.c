@@ -18,7 +18,7 @@ static void add_thread(void *place)
 static void *start_thread(void *argument)
 {
     struct bp_thread *thread = argument;
-    thread->stack.base = (uintptr_t)__builtin_frame_address(0);
+    thread->stack.base = BP_FRAME_END() - sizeof(uintptr_t);
     bp_exclusively(bp_threads_enter, thread);
     bp_threads_expect_leave();
     return thread->routine(thread->argument);

@@ -23,7 +23,7 @@ static uintptr_t base_of(pthread_t handle)
     struct blocks_thread_stack stack = blocks_stack_of(handle);
     for (uintptr_t at = stack.high; !depth && bp_unwinder_is_loaded() && at > stack.low;) {
         at -= sizeof at;
-        if (returns_to_thread_start(bp_word_at(at)))
+        if (returns_to_thread_start(bp_without_signature(bp_word_at(at))))
             depth = handle - at;
     }
     return stack.high && depth ? handle - depth : 0;

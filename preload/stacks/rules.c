@@ -4,8 +4,9 @@
 #include "preload/stacks/rules.h"
 #include "preload/base/exclusive.h"
 #include "preload/stacks/unwinder.h"
+#include "preload/stacks/walk.h"
 
-enum tag { SP = 0x51, FP = 0x52, OTHER = 0x53, LOADED = 0x10, TAG_SHIFT = 56 };
+enum tag { SP = 0x51, FP = 0x52, LINK = 0x53, OTHER = 0x54, LOADED = 0x10, TAG_SHIFT = 56 };
 static const uintptr_t middle = (uintptr_t)1 << 40;
 
 struct bp_map bp_rules = {.shared = true};
@@ -41,48 +42,69 @@ static bool read_tagged(uintptr_t address, uintptr_t *word)
     return tag_of(address) != 0;
 }
 
-static union bp_rule make_rule(enum bp_rule_kind kind, int64_t offset, int64_t saved_fp)
+static const union bp_rule last = {.kind = BP_RULE_LAST};
+
+/* From distances in bytes. */
+static union bp_rule make_rule(enum bp_rule_kind kind, int64_t offset, int64_t return_depth,
+                               int64_t saved_fp)
 {
-    if (offset != (int32_t)offset || saved_fp != (int16_t)saved_fp)
-        kind = BP_RULE_LAST;
-    return (union bp_rule){.kind = kind, .offset = (int32_t)offset, .saved_fp = (int16_t)saved_fp};
+    const int64_t word = sizeof(uintptr_t);
+    union bp_rule rule = {.kind = kind,
+                          .saved_fp = saved_fp / word,
+                          .return_depth = (uint64_t)(return_depth / word),
+                          .offset = offset / word};
+    bool fits = rule.offset * word == offset && rule.saved_fp * word == saved_fp &&
+                (int64_t)bp_return_depth(rule) == return_depth;
+    return fits ? rule : last;
 }
 
-static union bp_rule interpret(const struct bp_registers *caller)
+static union bp_rule interpret_signal_frame(const struct bp_position *caller)
 {
-    uintptr_t sp = caller->value[BP_REGISTER_SP], fp = caller->value[BP_REGISTER_FP];
-    uintptr_t pc = caller->value[BP_REGISTER_PC];
-    bool returns_from_top = pc == loaded_from(sp - sizeof pc);
-    if (returns_from_top && (tag_of(sp) == SP || tag_of(sp) == FP)) {
+    int64_t at = offset_of(caller->sp);
+    int64_t link_depth = caller->link ? at - offset_of(caller->link) : (int64_t)sizeof caller->sp;
+    return make_rule(BP_RULE_SIGNAL, at, link_depth, offset_of(caller->fp) - at);
+}
+
+static union bp_rule interpret(const struct bp_position *caller)
+{
+    uintptr_t sp = caller->sp, fp = caller->fp, pc = caller->pc;
+    int64_t depth = offset_of(sp) - offset_of(pc);
+    bool is_saved_in_frame = tag_of(pc) == tag_of(sp) + LOADED && depth > 0;
+    if (is_saved_in_frame && (tag_of(sp) == SP || tag_of(sp) == FP)) {
         enum bp_rule_kind kind = tag_of(sp) == SP ? BP_RULE_SP : BP_RULE_FP;
         if (fp == tagged(FP))
-            return make_rule(kind, offset_of(sp), 0);
+            return make_rule(kind, offset_of(sp), depth, 0);
         if (tag_of(fp) == tag_of(sp) + LOADED)
-            return make_rule(kind, offset_of(sp), offset_of(fp) - offset_of(sp));
+            return make_rule(kind, offset_of(sp), depth, offset_of(fp) - offset_of(pc));
     }
-    if (returns_from_top && tag_of(sp) == FP + LOADED && tag_of(fp) == FP + LOADED)
-        return make_rule(BP_RULE_REALIGN, offset_of(sp), offset_of(fp));
+    if (is_saved_in_frame && tag_of(sp) == FP + LOADED && tag_of(fp) == FP + LOADED)
+        return make_rule(BP_RULE_REALIGN, offset_of(sp), depth, offset_of(fp));
+    if (pc == tagged(LINK) && tag_of(sp) == SP && fp == tagged(FP))
+        return make_rule(BP_RULE_LINK, offset_of(sp), 0, 0);
     if (tag_of(sp) == SP + LOADED && tag_of(fp) == SP + LOADED && pc == sp + sizeof pc)
-        return make_rule(BP_RULE_SIGNAL, offset_of(sp), offset_of(fp));
-    return make_rule(BP_RULE_LAST, 0, 0);
+        return interpret_signal_frame(caller);
+    return last;
 }
 
 static void learn(void *argument)
 {
     struct lesson *lesson = argument;
-    struct bp_registers registers;
+    struct bp_registers registers = {0};
     for (size_t i = 0; i < BP_REGISTER_COUNT; i++)
-        registers.value[i] = tagged(i == BP_REGISTER_SP ? SP : i == BP_REGISTER_FP ? FP : OTHER);
+        registers.value[i] = tagged(i == bp_own_machine.return_address ? LINK : OTHER);
+    registers.value[bp_own_machine.frame_pointer] = tagged(FP);
+    registers.value[BP_REGISTER_SP] = tagged(SP);
     registers.value[BP_REGISTER_PC] = lesson->pc;
-    lesson->rule = make_rule(BP_RULE_LAST, 0, 0);
+    lesson->rule = last;
     if (!bp_unwinder_is_loaded())
         return;
-    const int64_t two_words = 2 * sizeof(uintptr_t);
+    const int64_t word = sizeof(uintptr_t);
     enum bp_unwound result = bp_unwinder_step(&registers, read_tagged);
+    struct bp_position caller = bp_position_of(&registers);
     if (result == BP_UNWOUND_CALLER)
-        lesson->rule = interpret(&registers);
+        lesson->rule = interpret(&caller);
     else if (result == BP_UNWOUND_NO_TABLE)
-        lesson->rule = make_rule(BP_RULE_GUESS, two_words, -two_words);
+        lesson->rule = make_rule(BP_RULE_GUESS, 2 * word, word, -word);
     bp_map_put(&bp_rules, lesson->pc, lesson->rule.bits);
 }
 
@@ -96,7 +118,7 @@ union bp_rule bp_rule_learn(uintptr_t pc)
 
 bool bp_is_whole_function(struct bp_range function)
 {
-    union bp_rule rule =
-        function.start ? bp_rule_for(function.start) : make_rule(BP_RULE_LAST, 0, 0);
-    return rule.kind == BP_RULE_SP && rule.offset == sizeof(uintptr_t);
+    union bp_rule rule = function.start ? bp_rule_for(function.start) : last;
+    return bp_own_machine.has_link_register ? rule.kind == BP_RULE_LINK && rule.offset == 0
+                                            : rule.kind == BP_RULE_SP && rule.offset == 1;
 }

@@ -8,18 +8,34 @@ enum bp_rule_kind {
     BP_RULE_FP,      /* at fp + `offset` */
     BP_RULE_GUESS,   /* there is no table: try the frame pointer's convention */
     BP_RULE_REALIGN, /* at the address stored at fp + `offset`; `saved_fp` counts from fp */
-    BP_RULE_SIGNAL,  /* sp, then pc, are stored at sp + `offset`; `saved_fp` counts from sp */
-    BP_RULE_LAST,    /* no caller, or none that can be found */
+    BP_RULE_LINK,    /* at sp + `offset`, and the return address is still in the link register */
+    /* sp, then pc, are stored at sp + `offset`. From there, `saved_fp` counts up, and
+     * `return_depth` down to the link register. */
+    BP_RULE_SIGNAL,
+    BP_RULE_LAST, /* no caller, or none that can be found */
 };
 
+/* Distances are in words. */
 union bp_rule {
     struct {
-        int32_t offset;
-        int16_t saved_fp; /* from the frame's end; 0 if the frame leaves fp alone */
-        uint16_t kind;
+        unsigned kind : 3;
+        int64_t saved_fp : 13;      /* from the return slot; 0 if the frame leaves fp alone */
+        uint64_t return_depth : 24; /* of the return slot, below the frame's end */
+        int64_t offset : 24;
     };
     uint64_t bits;
 };
+
+BP_INLINE uintptr_t bp_words_from(uintptr_t address, intptr_t words)
+{
+    return address + (uintptr_t)words * sizeof address;
+}
+
+/* In bytes. A constant where calls push. */
+BP_INLINE size_t bp_return_depth(union bp_rule rule)
+{
+    return (bp_own_machine.has_link_register ? rule.return_depth : 1) * sizeof(uintptr_t);
+}
 
 extern BP_HIDDEN struct bp_map bp_rules;
 

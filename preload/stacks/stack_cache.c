@@ -22,10 +22,11 @@ void bp_trace_take(struct bp_backtrace *trace, const struct bp_position *from, u
     uintptr_t base = bp_own_stack.base;
     uint64_t hash = 0;
     trace->uses_first_fp = false;
+    walk.return_slot = call.sp;
     for (;;) {
         /* Past the base lie the frames that started the thread, which follow from the rest. */
         if (walk.sp < base || !depth)
-            *slot++ = (uint32_t)(walk.sp - sizeof walk.sp - call.sp);
+            *slot++ = (uint32_t)(walk.return_slot - call.sp);
         if (bp_unlikely(depth >= known || trace->frames[depth].pc != walk.pc)) {
             trace->frames[depth].pc = walk.pc;
             trace->frames[depth].rule = bp_rule_for(walk.pc);

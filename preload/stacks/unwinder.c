@@ -94,9 +94,10 @@ static int read_register(unw_addr_space_t in, unw_regnum_t number, unw_word_t *w
                          void *argument)
 {
     (void)in;
-    if (write || number < 0 || number >= BP_REGISTER_COUNT)
+    if (write || number < 0 || number >= bp_own_machine.register_count)
         return -UNW_EBADREG;
-    *word = ((const struct step *)argument)->registers->value[number];
+    *word = ((const struct step *)argument)
+                ->registers->value[bp_register_index(&bp_own_machine, (unsigned)number)];
     return 0;
 }
 
@@ -169,21 +170,40 @@ struct bp_range bp_function_at(uintptr_t pc)
     return (struct bp_range){function.start_ip, function.end_ip};
 }
 
+static uintptr_t read_or_zero(void *argument, uintptr_t address)
+{
+    const struct step *step = argument;
+    uintptr_t word;
+    return (step->read && step->read(address, &word)) ||
+                   step->space->read(step->space, address, false, &word)
+               ? word
+               : 0;
+}
+
 static enum bp_unwound step_in(struct bp_address_space *space, struct bp_registers *registers,
                                bool (*read)(uintptr_t address, uintptr_t *word))
 {
+    const struct bp_machine *machine = &bp_own_machine;
     struct bp_registers callee = *registers;
     struct step step = {.space = space, .registers = &callee, .read = read};
     unw_cursor_t cursor;
+    if (bp_leave_signal_frame(machine, registers, read_or_zero, &step))
+        return BP_UNWOUND_CALLER;
     if (!remote || init_remote(&cursor, remote, &step) != 0)
         return BP_UNWOUND_NO_TABLE;
     int result = step_cursor(&cursor);
     if (result < 0 || !step.found_table)
         return BP_UNWOUND_NO_TABLE;
-    for (int number = 0; number < BP_REGISTER_COUNT; number++)
-        if (get_register(&cursor, number, &registers->value[number]) != 0)
-            registers->value[number] = 0;
-    return result && registers->value[BP_REGISTER_PC] ? BP_UNWOUND_CALLER : BP_UNWOUND_OUTERMOST;
+    for (unsigned number = 0; number < machine->register_count; number++) {
+        uintptr_t *value = &registers->value[bp_register_index(machine, number)];
+        if (get_register(&cursor, (int)number, value) != 0)
+            *value = 0;
+    }
+    uintptr_t pc = registers->value[bp_register_index(machine, machine->return_address)];
+    registers->value[BP_REGISTER_PC] = pc;
+    registers->is_at_call = machine->has_link_register ||
+                            read_or_zero(&step, registers->value[BP_REGISTER_SP] - sizeof pc) == pc;
+    return result && pc ? BP_UNWOUND_CALLER : BP_UNWOUND_OUTERMOST;
 }
 
 enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
@@ -194,11 +214,9 @@ enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
 
 bool bp_unwinder_step_to_caller(struct bp_address_space *space, struct bp_registers *registers)
 {
-    uintptr_t sp = registers->value[BP_REGISTER_SP];
-    if (step_in(space ? space : own_space, registers, NULL) != BP_UNWOUND_CALLER ||
-        registers->value[BP_REGISTER_SP] <= sp)
+    struct bp_registers callee = *registers;
+    if (step_in(space ? space : own_space, registers, NULL) != BP_UNWOUND_CALLER)
         return false;
-    registers->value[BP_REGISTER_PC]--;
-    bp_registers_after_call(registers);
-    return true;
+    registers->value[BP_REGISTER_PC] = bp_without_signature(registers->value[BP_REGISTER_PC]);
+    return bp_registers_settle(&bp_own_machine, &callee, registers);
 }

@@ -1,5 +1,4 @@
 #include "preload/tallies/state_file.h"
-#include "preload/arch/cpu.h"
 #include "preload/base/memory.h"
 #include "preload/host/files.h"
 #include "preload/tallies/output.h"
@@ -194,7 +193,7 @@ void bp_state_caveat(enum bp_caveat caveat)
 
 void bp_state_trim_file(void)
 {
-    size_t kept = bp_round_up(bp_header->used + ROOM_AFTER_TRIM, BP_PAGE) -
+    size_t kept = bp_round_up(bp_header->used + ROOM_AFTER_TRIM, (size_t)getpagesize()) -
                   (chunk_count() - 1) * BP_CHUNK_SIZE;
     if (kept < BP_CHUNK_SIZE)
         madvise(bp_chunks[end_chunk - 1] + kept, BP_CHUNK_SIZE - kept, MADV_REMOVE);

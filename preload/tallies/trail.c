@@ -11,6 +11,7 @@ enum { MOST_TRAILS = 1 << 16 };
 struct step {
     bp_ref callee, caller;
     uintptr_t callee_pc, slot, return_address;
+    uintptr_t saved_address; /* as the callee has it, which may be a stub's */
 };
 
 static const struct bp_stack_record *stack_at(bp_ref stack)
@@ -60,7 +61,7 @@ static const struct bp_site_record *queued_site(struct bp_context *context, cons
     const struct bp_runner *runner = bp_runner_at(context, step->slot);
     /* A block that a timed one jumps to finds the slot diverted already. */
     if ((runner->call != bp_call_mark(step->slot, step->return_address) &&
-         runner->call != bp_call_mark(step->slot, bp_word_at(step->slot))) ||
+         runner->call != bp_call_mark(step->slot, step->saved_address)) ||
         !bp_record_is_own(runner->origin) || !bp_record_is_a(runner->origin, BP_RECORD_TALLY))
         return NULL;
     const struct bp_tally *origin = bp_record_at(runner->origin);
@@ -100,6 +101,8 @@ struct bp_found_trail bp_trail_find(struct bp_context *context, const struct bp_
             break;
         step.slot = walk.sp - sizeof walk.sp;
         step.return_address = walk.pc + 1;
+        step.saved_address =
+            walk.return_slot ? bp_without_signature(bp_word_at(walk.return_slot)) : 0;
         const struct bp_site_record *copy = queued_site(context, &step);
         if (copy) {
             found.trail = extend(copy, stack);

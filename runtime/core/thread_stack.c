@@ -9,7 +9,8 @@ enum {
     USUAL_STACK_LIMIT = 8 << 20,
     SMALLEST_STACK = 16 << 10,
     DESCRIPTOR_SEARCH = 1760, /* no version's descriptor is smaller */
-    MOST_ABOVE_DESCRIPTOR = 128 << 10,
+    MOST_PADDING = 128 << 10,
+    MOST_THREAD_LOCALS = 64 << 20,
 };
 
 static struct blocks_thread_stack initial_stack;
@@ -23,19 +24,22 @@ __attribute__((constructor)) static void find_initial_stack(void)
         return;
     size_t size = limit.rlim_cur < USUAL_STACK_LIMIT ? limit.rlim_cur : USUAL_STACK_LIMIT;
     uintptr_t high = getauxval(AT_RANDOM);
-    initial_stack = (struct blocks_thread_stack){high - size / 2, high, false};
+    initial_stack = (struct blocks_thread_stack){high - size / 2, high, high, false};
 }
 
 /* A pthread_t points at glibc's descriptor, which lies at the top of the stack. It has the stack's
  * start, size and guard size side by side (nptl/descr.h), and they are known by fitting it. */
 __attribute__((no_sanitize("thread"))) struct blocks_thread_stack blocks_stack_of(pthread_t thread)
 {
+    /* On some processors, thread-local variables lie above the descriptor. */
+    size_t most_above =
+        (uintptr_t)__builtin_thread_pointer() > pthread_self() ? MOST_THREAD_LOCALS : MOST_PADDING;
     const blocks_word *words = (const blocks_word *)thread;
     for (size_t i = DESCRIPTOR_SEARCH / sizeof *words - 2; i--;) {
         uintptr_t start = words[i], size = words[i + 1], guard = words[i + 2];
         if (start >= SMALLEST_STACK && start < thread && size >= SMALLEST_STACK && size < thread &&
-            start + size - (uintptr_t)&words[i] < MOST_ABOVE_DESCRIPTOR && guard < thread - start)
-            return (struct blocks_thread_stack){start + guard, thread, guard != 0};
+            start + size - (uintptr_t)&words[i] < most_above && guard < thread - start)
+            return (struct blocks_thread_stack){start + guard, thread, start + size, guard != 0};
     }
     return (struct blocks_thread_stack){0};
 }

@@ -9,6 +9,7 @@
 
 struct blocks_thread_stack {
     uintptr_t low, high;
+    uintptr_t end; /* of the memory that it shares with the descriptor and thread-local variables */
     bool has_guard; /* so glibc made it */
 };
 

@@ -3,8 +3,6 @@
 #pragma once
 #include "analyzer/image/outside_image.h"
 
-extern const unsigned bp_own_machine; /* as in an ELF header */
-
 struct bp_registers bp_registers_of(const struct bp_outside_thread *thread);
 
 /* All but its frames and its stack. */

@@ -8,14 +8,12 @@
 /* The kernel's own results for a call that it is going to restart. */
 enum { FIRST_RESTART = 512, RESTART_UNLESS_HANDLED = 514, LAST_RESTART = 516 };
 
-const unsigned bp_own_machine = EM_X86_64;
-
 struct bp_registers bp_registers_of(const struct bp_outside_thread *thread)
 {
     const struct user_regs_struct *r = &thread->registers;
-    return (struct bp_registers){{r->rax, r->rdx, r->rcx, r->rbx, r->rsi, r->rdi, r->rbp, r->rsp,
-                                  r->r8, r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15,
-                                  r->rip}};
+    return (struct bp_registers){.value = {r->rax, r->rdx, r->rcx, r->rbx, r->rsi, r->rdi, r->rbp,
+                                           0, r->r8, r->r9, r->r10, r->r11, r->r12, r->r13, r->r14,
+                                           r->r15, [BP_REGISTER_SP] = r->rsp, r->rip}};
 }
 
 /* -1 unless the stop cut it short. */
@@ -32,7 +30,7 @@ struct bp_image_thread bp_thread_of(const struct bp_outside_thread *thread)
     struct bp_image_thread known = {.id = thread->id,
                                     .pointer = thread->registers.fs_base,
                                     .is_asleep = sleeping_call(thread) >= 0};
-    memcpy(known.vectors, thread->vectors.xmm_space, sizeof known.vectors);
+    memcpy(known.vectors, thread->vectors.xmm_space, sizeof thread->vectors.xmm_space);
     return known;
 }
 

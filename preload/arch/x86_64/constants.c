@@ -1,23 +1,13 @@
 /* Follows the addresses that a function loads, and where it stores them. */
-#include "preload/arch/code.h"
+#include "preload/arch/values.h"
 #include "preload/arch/x86_64/decoder.h"
 
-enum { GENERAL = 16, VECTOR = 16, SP = 4, FP = 5, NO_REGISTER = -1, REMEMBERED_STORES = 64 };
-
-/* What a register holds: a constant, an address in the frame, or neither. */
-struct value {
-    uintptr_t constant;
-    struct bp_frame_slot slot;
-};
+enum { GENERAL = 16, VECTOR = 16, SP = 4, FP = 5, NO_REGISTER = -1 };
 
 struct reader {
-    const struct bp_loaded_module *module;
-    const struct bp_code_visitor *visitor;
+    struct bp_values values;
     struct bp_instruction instruction;
-    struct value registers[GENERAL + VECTOR]; /* of a vector, the low word */
-    struct value stores[REMEMBERED_STORES];   /* so that a spilled constant is known again */
-    size_t store_count;
-    uint32_t unknown_pointers;
+    struct bp_value registers[GENERAL + VECTOR]; /* of a vector, the low word */
 };
 
 static int index_of(ZydisRegister name)
@@ -31,9 +21,9 @@ static int index_of(ZydisRegister name)
     return NO_REGISTER;
 }
 
-static struct value address_of(const struct reader *reader, const ZydisDecodedOperandMem *memory)
+static struct bp_value address_of(const struct reader *reader, const ZydisDecodedOperandMem *memory)
 {
-    struct value address = {0};
+    struct bp_value address = {0};
     int base = index_of(memory->base);
     if (memory->index != ZYDIS_REGISTER_NONE || memory->segment == ZYDIS_REGISTER_FS)
         return address;
@@ -45,31 +35,17 @@ static struct value address_of(const struct reader *reader, const ZydisDecodedOp
     return address;
 }
 
-static struct value load(const struct reader *reader, struct value address)
-{
-    if (address.constant && bp_module_holds(reader->module, address.constant, PF_R) &&
-        bp_module_holds(reader->module, address.constant + sizeof(uintptr_t) - 1, PF_R))
-        return (struct value){.constant = bp_word_at(address.constant)};
-    for (size_t age = 1;
-         address.slot.base && age <= REMEMBERED_STORES && age <= reader->store_count; age++) {
-        const struct value *store =
-            &reader->stores[(reader->store_count - age) % REMEMBERED_STORES];
-        if (store->slot.base == address.slot.base && store->slot.offset == address.slot.offset)
-            return (struct value){.constant = store->constant};
-    }
-    return (struct value){0};
-}
-
-static struct value value_of(const struct reader *reader, const ZydisDecodedOperand *source)
+static struct bp_value value_of(const struct reader *reader, const ZydisDecodedOperand *source)
 {
     if (source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-        return (struct value){.constant = source->imm.value.u};
+        return (struct bp_value){.constant = source->imm.value.u};
     if (source->type == ZYDIS_OPERAND_TYPE_REGISTER && index_of(source->reg.value) != NO_REGISTER)
         return reader->registers[index_of(source->reg.value)];
     if (source->type != ZYDIS_OPERAND_TYPE_MEMORY)
-        return (struct value){0};
-    struct value address = address_of(reader, &source->mem);
-    return source->mem.type == ZYDIS_MEMOP_TYPE_AGEN ? address : load(reader, address);
+        return (struct bp_value){0};
+    struct bp_value address = address_of(reader, &source->mem);
+    return source->mem.type == ZYDIS_MEMOP_TYPE_AGEN ? address
+                                                     : bp_value_load(&reader->values, address);
 }
 
 /* The operand whose low word ends up in the destination's, or NULL. */
@@ -100,32 +76,21 @@ static const ZydisDecodedOperand *low_word_source(const struct bp_instruction *i
     }
 }
 
-static void set_register(struct reader *reader, int index, struct value value, bool copies_sp)
+static void set_register(struct reader *reader, int index, struct bp_value value, bool copies_sp)
 {
     if (index == NO_REGISTER || index == SP)
         return;
     if (copies_sp && index == FP)
         value.slot = (struct bp_frame_slot){BP_SLOT_FP, 0};
-    else if (value.slot.base && value.slot.base < BP_SLOT_ELSEWHERE && reader->visitor->address)
-        reader->visitor->address(value.slot, reader->visitor->argument);
+    else
+        bp_visit_address(&reader->values, value);
     /* A frame that is both realigned and of variable size keeps its base in rbx. */
     if (copies_sp && reader->instruction.operands[0].reg.value == ZYDIS_REGISTER_RBX &&
         reader->registers[FP].slot.base == BP_SLOT_FP)
         value.slot.base = BP_SLOT_OTHER;
     if (!value.slot.base && index < GENERAL)
-        value.slot = (struct bp_frame_slot){BP_SLOT_ELSEWHERE + reader->unknown_pointers++, 0};
+        value.slot = bp_unknown_pointer(&reader->values);
     reader->registers[index] = value;
-}
-
-static void store(struct reader *reader, struct value address, struct value value)
-{
-    if (!address.slot.base || !value.constant)
-        return;
-    reader->stores[reader->store_count++ % REMEMBERED_STORES] =
-        (struct value){value.constant, address.slot};
-    if (reader->visitor->store)
-        reader->visitor->store(address.slot, value.constant, reader->instruction.address,
-                               reader->visitor->argument);
 }
 
 /* A vector loaded from the module may be a whole header, with `invoke` in a later word. */
@@ -134,11 +99,9 @@ static void visit_later_words(const struct reader *reader, const ZydisDecodedOpe
     uintptr_t start =
         source->type == ZYDIS_OPERAND_TYPE_MEMORY ? address_of(reader, &source->mem).constant : 0;
     for (size_t word = 1; start && word < source->size / 64U; word++) {
-        struct value value =
-            load(reader, (struct value){.constant = start + word * sizeof(uintptr_t)});
-        if (value.constant)
-            reader->visitor->constant(value.constant, reader->instruction.address,
-                                      reader->visitor->argument);
+        struct bp_value address = {.constant = start + word * sizeof(uintptr_t)};
+        bp_visit_constant(&reader->values, bp_value_load(&reader->values, address),
+                          reader->instruction.address);
     }
 }
 
@@ -153,26 +116,27 @@ static void interpret(struct reader *reader)
                               *source = low_word_source(instruction);
     if (!(target->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
         return;
-    struct value value = source ? value_of(reader, source) : (struct value){0};
+    struct bp_value value = source ? value_of(reader, source) : (struct bp_value){0};
     bool from_register = source && source->type == ZYDIS_OPERAND_TYPE_REGISTER;
-    if (value.constant && !from_register && reader->visitor->constant)
-        reader->visitor->constant(value.constant, instruction->address, reader->visitor->argument);
-    if (source && reader->visitor->constant)
+    if (!from_register)
+        bp_visit_constant(&reader->values, value, instruction->address);
+    if (source && reader->values.visitor->constant)
         visit_later_words(reader, source);
     if (target->type == ZYDIS_OPERAND_TYPE_REGISTER)
         set_register(reader, index_of(target->reg.value), value,
                      from_register && source->reg.value == ZYDIS_REGISTER_RSP);
     else if (target->type == ZYDIS_OPERAND_TYPE_MEMORY && target->size >= 64)
-        store(reader, address_of(reader, &target->mem), value);
+        bp_value_store(&reader->values, address_of(reader, &target->mem), value,
+                       instruction->address);
 }
 
 void bp_code_visit(const struct bp_loaded_module *module, struct bp_range function,
                    const struct bp_code_visitor *visitor)
 {
-    struct reader reader = {.module = module, .visitor = visitor};
+    struct reader reader = {.values = {.module = module, .visitor = visitor}};
     for (int i = 0; i < GENERAL; i++)
-        reader.registers[i].slot.base =
-            i == SP ? BP_SLOT_SP : BP_SLOT_ELSEWHERE + reader.unknown_pointers++;
+        reader.registers[i].slot = bp_unknown_pointer(&reader.values);
+    reader.registers[SP].slot.base = BP_SLOT_SP;
     for (uintptr_t at = function.start; bp_decode(at, function.end, &reader.instruction);
          at = reader.instruction.next)
         interpret(&reader);

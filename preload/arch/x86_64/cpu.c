@@ -1,16 +1,20 @@
-#include "preload/arch/x86_64/cpu.h"
+#include "preload/arch/cpu.h"
+#include "preload/arch/code.h"
 #include "preload/arch/readable.h"
 #include <errno.h>
+#include <sys/mman.h>
 
 enum { SYSCALL_SIZE = 2 };
 
 void bp_registers_from_signal(const ucontext_t *context, struct bp_registers *registers)
 {
-    static const int places[BP_REGISTER_COUNT] = {
-        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
-        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
-    for (size_t i = 0; i < BP_REGISTER_COUNT; i++)
-        registers->value[i] = (uintptr_t)context->uc_mcontext.gregs[places[i]];
+    static const int places[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                 REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                 REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+    *registers = (struct bp_registers){0};
+    for (unsigned i = 0; i < BP_LENGTH(places); i++)
+        registers->value[bp_register_index(&bp_x86_64, i)] =
+            (uintptr_t)context->uc_mcontext.gregs[places[i]];
 }
 
 struct bp_range bp_vector_registers_in(const ucontext_t *context)
@@ -37,8 +41,9 @@ bool bp_call_will_restart(const ucontext_t *context)
     return is_syscall((uintptr_t)context->uc_mcontext.gregs[REG_RIP]);
 }
 
-void bp_call_again(ucontext_t *context, long number)
+void bp_call_again(ucontext_t *context, long number, long first_argument)
 {
+    (void)first_argument; /* still in its register */
     context->uc_mcontext.gregs[REG_RAX] = number;
     context->uc_mcontext.gregs[REG_RIP] -= SYSCALL_SIZE;
 }
@@ -51,7 +56,7 @@ bool bp_follows_call_through(uintptr_t return_address, uint8_t offset)
            (call[1] & ~7) == CALL_WITH_SHORT_OFFSET && call[2] == offset;
 }
 
-bool bp_is_indirect_branch(uintptr_t pc)
+bool bp_is_faulting_branch(uintptr_t pc)
 {
     enum { NOTRACK = 0x3e, REX = 0x40, GROUP_5 = 0xff, CALL = 2, JUMP = 4 };
     const uint8_t *code = (const uint8_t *)pc;
@@ -61,4 +66,10 @@ bool bp_is_indirect_branch(uintptr_t pc)
     code += (*code & 0xf0) == REX;
     unsigned operation = code[1] >> 3 & 7;
     return code[0] == GROUP_5 && (operation == CALL || operation == JUMP);
+}
+
+int bp_code_protection(const struct bp_loaded_module *module)
+{
+    (void)module;
+    return PROT_EXEC;
 }

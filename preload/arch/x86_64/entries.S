@@ -27,13 +27,13 @@ FUNCTION bp_capture_registers
     mov %rbx, 3*8(%rdi)
     mov %rbp, 6*8(%rdi)
     lea 8(%rsp), %rax
-    mov %rax, 7*8(%rdi)
+    mov %rax, 31*8(%rdi)
     mov %r12, 12*8(%rdi)
     mov %r13, 13*8(%rdi)
     mov %r14, 14*8(%rdi)
     mov %r15, 15*8(%rdi)
     mov (%rsp), %rax
-    mov %rax, 16*8(%rdi)
+    mov %rax, 32*8(%rdi)
     ret
 END bp_capture_registers
 

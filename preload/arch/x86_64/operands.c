@@ -118,8 +118,16 @@ void bp_code_each_operand(struct bp_range code, const struct bp_operand_search *
         find_absolute(&(struct search){.wanted = wanted}, code);
 }
 
-void bp_operand_set(const struct bp_operand *operand, uintptr_t value)
+const size_t bp_operand_room = 0;
+
+void bp_operand_prepare(const struct bp_operand *operand, uintptr_t value, uintptr_t room)
 {
+    (void)operand, (void)value, (void)room;
+}
+
+void bp_operand_set(const struct bp_operand *operand, uintptr_t value, uintptr_t room)
+{
+    (void)room;
     uint32_t changed = operand_at(operand->place) + (uint32_t)(value - operand->value);
     memcpy((void *)operand->place, &changed, sizeof changed);
 }

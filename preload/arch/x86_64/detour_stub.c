@@ -1,6 +1,10 @@
-#include "preload/arch/x86_64/stub.h"
+#include "preload/arch/detour_stub.h"
+#include "preload/arch/cpu.h"
 #include "preload/arch/x86_64/decoder.h"
 #include "preload/arch/x86_64/writer.h"
+#include <sys/syscall.h>
+
+enum { JUMP_SIZE = 5, LONGEST_FILLER = 15 };
 
 /* The part of a function that the jump covers. */
 struct prologue {
@@ -20,12 +24,13 @@ static void copy_instruction(struct bp_code_writer *writer,
 }
 
 /* Exceptions and backtraces need the return address to lie in the function, so it is pushed by hand
- * and the call becomes a jump. */
+ * and the call becomes a jump. A shadow stack would refuse the return. */
 static void move_call(struct bp_code_writer *writer, const struct bp_instruction *call)
 {
     enum { CALL_TO_JUMP = 0x30 /* flips operation 2 to 4 */, USES_INDEX_BYTE = 4 };
     const ZydisDecodedInstruction *decoded = &call->decoded;
     uint32_t low = (uint32_t)call->next, high = (uint32_t)(call->next >> 32);
+    writer->failed |= bp_has_shadow_stack();
     BP_PUT(writer, 0x68); /* push $low */
     bp_put_code(writer, &low, sizeof low);
     BP_PUT(writer, 0xc7, 0x44, 0x24, 0x04); /* movl $high, 4(%rsp) */
@@ -81,19 +86,19 @@ static bool move_prologue(struct bp_code_writer *writer, struct bp_range functio
         instruction.decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
         start = instruction.next;
     *prologue = (struct prologue){start, start, true};
-    while (prologue->end < start + BP_JUMP_SIZE && prologue->end < end) {
+    while (prologue->end < start + JUMP_SIZE && prologue->end < end) {
         if (!bp_decode(prologue->end, end, &instruction) ||
             (instruction.decoded.mnemonic == ZYDIS_MNEMONIC_CALL &&
-             instruction.next < start + BP_JUMP_SIZE))
+             instruction.next < start + JUMP_SIZE))
             return false;
         move_instruction(writer, &instruction);
         prologue->end = instruction.next;
-        if (instruction.next < start + BP_JUMP_SIZE)
+        if (instruction.next < start + JUMP_SIZE)
             prologue->only_pushes &= instruction.decoded.mnemonic == ZYDIS_MNEMONIC_PUSH ||
                                      instruction.decoded.mnemonic == ZYDIS_MNEMONIC_MOV;
     }
     bp_put_jump(writer, prologue->end);
-    return !writer->failed && is_padding(prologue->end, start + BP_JUMP_SIZE, room_end);
+    return !writer->failed && is_padding(prologue->end, start + JUMP_SIZE, room_end);
 }
 
 /* A switch's table cannot be read, but it never leads into the middle of a frame's set-up. */
@@ -117,8 +122,24 @@ static bool is_branched_into(struct bp_range function, const struct prologue *pr
     return false;
 }
 
-void bp_stub_write(struct bp_stub *stub, const struct bp_detour *detour, uintptr_t room_end)
+/* Padding may give room for the jump too. */
+static uintptr_t end_of_padding(const struct bp_loaded_module *module, struct bp_range function,
+                                bp_function_finder *function_at)
 {
+    uintptr_t furthest = function.end + JUMP_SIZE + LONGEST_FILLER;
+    if (function.end - function.start >= (size_t)2 * JUMP_SIZE ||
+        !bp_module_holds(module, furthest, PF_X))
+        return function.end;
+    for (uintptr_t at = function.end; at < function.end + JUMP_SIZE; at++)
+        if (function_at(at).start)
+            return at;
+    return furthest;
+}
+
+void bp_stub_write(struct bp_stub *stub, const struct bp_detour *detour,
+                   const struct bp_loaded_module *module, bp_function_finder *function_at)
+{
+    uintptr_t room_end = end_of_padding(module, detour->function, function_at);
     struct bp_code_writer writer = {stub->code, false};
     struct prologue prologue;
     bp_put_far_jump(&writer, detour->replacement);
@@ -131,7 +152,21 @@ void bp_stub_write(struct bp_stub *stub, const struct bp_detour *detour, uintptr
 }
 
 /* The stub is in reach, since its own jump back was. */
-void bp_stub_connect(const struct bp_stub *stub)
+void bp_stub_connect(const struct bp_stub *stub, uintptr_t place)
 {
-    bp_put_jump(&(struct bp_code_writer){(uint8_t *)stub->patch, false}, (uintptr_t)stub->code);
+    bp_put_jump(&(struct bp_code_writer){(uint8_t *)place, false}, (uintptr_t)stub->code);
+}
+
+uintptr_t bp_find_exit_call(struct bp_range code)
+{
+    /* mov $number, %eax; syscall */
+    static const uint8_t call[] = {0xb8, SYS_exit_group, 0, 0, 0, 0x0f, 0x05};
+    return (uintptr_t)memmem((void *)code.start, code.end - code.start, call, sizeof call);
+}
+
+void bp_exit_stub_write(struct bp_stub *stub, void (*replacement)(int status))
+{
+    struct bp_code_writer writer = {stub->code, false};
+    BP_PUT(&writer, 0x48, 0x83, 0xe4, 0xf0, 0x6a, 0); /* and $-16, %rsp; push $0 */
+    bp_put_far_jump(&writer, (void (*)(void))replacement);
 }
