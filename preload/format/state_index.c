@@ -42,15 +42,19 @@ size_t bp_state_index_room(size_t state_size)
     return page_count(state_size) * sizeof(struct bp_state_page) + links * sizeof(bp_ref);
 }
 
-static size_t offset_of(const struct bp_state_index *index, bp_ref ref)
+/* Without an instruction for it, the compiler's own is a call into its library. */
+static int32_t count_bits(uint64_t bits)
 {
-    return (size_t)(bp_ref)(ref - index->header.base) * BP_UNIT;
+    bits -= bits >> 1 & 0x5555555555555555;
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+    return (int32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
 }
 
-const void *bp_state_record(const struct bp_state_index *index, bp_ref ref)
+static void move_on(const struct bp_state_index *index, size_t from, size_t to)
 {
-    size_t offset = offset_of(index, ref), bits = index->bytes.piece_bits;
-    return index->bytes.pieces[offset >> bits] + (offset & (((size_t)1 << bits) - 1));
+    unsigned bits = index->bytes.piece_bits;
+    if (from >> bits != to >> bits && index->bytes.passed)
+        index->bytes.passed(from >> bits);
 }
 
 struct bp_hops_record bp_state_trail(const struct bp_record *record)
@@ -64,7 +68,7 @@ struct bp_hops_record bp_state_trail(const struct bp_record *record)
 /* NULL if `ref` lies outside the state. */
 static struct bp_state_page *page_of(const struct bp_state_index *index, bp_ref ref, uint64_t *bit)
 {
-    size_t offset = offset_of(index, ref), unit = offset / BP_UNIT;
+    size_t offset = bp_state_offset(index, ref), unit = offset / BP_UNIT;
     *bit = UINT64_C(1) << unit % PAGE_UNITS;
     return ref && offset < index->bytes.size ? &index->pages[unit / PAGE_UNITS] : NULL;
 }
@@ -76,7 +80,51 @@ int32_t bp_state_number(const struct bp_state_index *index, bp_ref ref, enum bp_
     size_t slot = type - BP_RECORD_MODULE;
     if (!page || !(page->numbered[slot] & bit))
         return BP_NONE;
-    return (int32_t)page->earlier[slot] + __builtin_popcountll(page->numbered[slot] & (bit - 1));
+    return (int32_t)page->earlier[slot] + count_bits(page->numbered[slot] & (bit - 1));
+}
+
+static bool is_numbered(enum bp_record_type type)
+{
+    return type >= BP_RECORD_MODULE && type <= BP_RECORD_TALLY;
+}
+
+/* Reads no record on the way. */
+static bp_ref next_numbered(const struct bp_state_index *index, bp_ref ref,
+                            enum bp_record_type type)
+{
+    size_t unit = ref ? ref - index->header.base : 0, page = unit / PAGE_UNITS;
+    size_t last_page = (index->last[type] - index->header.base) / PAGE_UNITS;
+    uint64_t later = ~UINT64_C(1) << unit % PAGE_UNITS;
+    for (; page <= last_page; page++, later = UINT64_MAX) {
+        later &= index->pages[page].numbered[type - BP_RECORD_MODULE];
+        if (later)
+            return index->header.base + (bp_ref)(page * PAGE_UNITS) + __builtin_ctzll(later);
+    }
+    return 0;
+}
+
+bp_ref bp_state_next(const struct bp_state_index *index, bp_ref ref, enum bp_record_type type)
+{
+    if (ref >= index->last[type])
+        return 0;
+    if (is_numbered(type)) {
+        bp_ref next = next_numbered(index, ref, type);
+        if (ref && next)
+            move_on(index, bp_state_offset(index, ref), bp_state_offset(index, next));
+        return next;
+    }
+    if (ref < index->first[type])
+        return index->first[type];
+    const struct bp_record *record = bp_state_record(index, ref);
+    /* A file that is cut short meanwhile reads as zero. */
+    while (record->units && record->units <= index->last[type] - ref) {
+        size_t offset = bp_state_offset(index, ref);
+        move_on(index, offset, offset + (size_t)record->units * BP_UNIT);
+        record = bp_state_record(index, ref += record->units);
+        if (record->type == type)
+            break;
+    }
+    return ref;
 }
 
 /* A stack needs an entry once an event names it, or a second child does. */
@@ -98,7 +146,7 @@ static bool use_trail(struct bp_state_index *index, const void *record)
     struct bp_hops_record trail = bp_state_trail(record);
     bool is_sound = true;
     for (size_t hop = 0; hop < BP_MOST_HOPS; hop++)
-        is_sound &= use_stack(index, trail.stacks[hop], false);
+        is_sound &= !trail.stacks[hop] || use_stack(index, trail.stacks[hop], false);
     return is_sound;
 }
 
@@ -119,7 +167,7 @@ static bool note_record(struct bp_state_index *index, bp_ref ref, const void *re
     struct bp_state_page *page = page_of(index, ref, &bit);
     if (type == BP_RECORD_STACK)
         page->stacks |= bit;
-    else if (type >= BP_RECORD_MODULE && type <= BP_RECORD_TALLY)
+    else if (is_numbered(type))
         page->numbered[type - BP_RECORD_MODULE] |= bit;
     index->first[type] = index->first[type] ? index->first[type] : ref;
     index->last[type] = ref;
@@ -138,6 +186,7 @@ static bool note_records(struct bp_state_index *index)
             offset >> bits != (offset + size - 1) >> bits ||
             !note_record(index, ref, record, record->type))
             return false;
+        move_on(index, offset, offset + size);
     }
     return true;
 }
@@ -146,25 +195,20 @@ static void count_earlier(struct bp_state_page *pages, size_t count)
 {
     for (struct bp_state_page *page = pages; page + 1 < pages + count; page++) {
         for (size_t i = 0; i < NUMBERED_TYPES; i++)
-            page[1].earlier[i] = page->earlier[i] + __builtin_popcountll(page->numbered[i]);
+            page[1].earlier[i] = page->earlier[i] + count_bits(page->numbered[i]);
     }
 }
 
 static bool link_tallies(struct bp_state_index *index)
 {
     bp_ref *older = index->older_tallies;
-    for (bp_ref ref = index->first[BP_RECORD_TALLY]; ref && ref <= index->last[BP_RECORD_TALLY];) {
+    for (bp_ref ref = 0; (ref = bp_state_next(index, ref, BP_RECORD_TALLY));) {
         const struct bp_tally *tally = bp_state_record(index, ref);
-        if (!tally->record.units) /* the file was cut short meanwhile */
+        int32_t site = bp_state_number(index, tally->site, BP_RECORD_SITE);
+        if (site == BP_NONE)
             return false;
-        if (tally->record.type == BP_RECORD_TALLY) {
-            int32_t site = bp_state_number(index, tally->site, BP_RECORD_SITE);
-            if (site == BP_NONE)
-                return false;
-            *older++ = index->newest_tallies[site];
-            index->newest_tallies[site] = ref;
-        }
-        ref += tally->record.units;
+        *older++ = index->newest_tallies[site];
+        index->newest_tallies[site] = ref;
     }
     return true;
 }

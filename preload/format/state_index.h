@@ -11,6 +11,7 @@ struct bp_state_bytes {
     unsigned piece_bits;
     size_t size;
     bool in_memory; /* it is the process's own, and so has even what did not fit in the file */
+    void (*passed)(size_t piece); /* if not NULL, is told when a walk leaves a piece behind */
 };
 
 struct bp_state_index {
@@ -28,8 +29,21 @@ size_t bp_state_index_room(size_t state_size);
 const char *bp_state_index_build(struct bp_state_index *index, struct bp_state_bytes bytes,
                                  void *room);
 
+static inline size_t bp_state_offset(const struct bp_state_index *index, bp_ref ref)
+{
+    return (size_t)(bp_ref)(ref - index->header.base) * BP_UNIT;
+}
+
 /* `ref` is that of a record. */
-const void *bp_state_record(const struct bp_state_index *index, bp_ref ref);
+static inline const void *bp_state_record(const struct bp_state_index *index, bp_ref ref)
+{
+    size_t offset = bp_state_offset(index, ref), bits = index->bytes.piece_bits;
+    return index->bytes.pieces[offset >> bits] + (offset & (((size_t)1 << bits) - 1));
+}
+
+/* The first record of that type after `ref`, or with 0 the first of all. Gives 0 at the end. It
+ * leaves out stacks that have no number. */
+bp_ref bp_state_next(const struct bp_state_index *index, bp_ref ref, enum bp_record_type type);
 
 /* Of a site or a misuse. Empty in version 1. */
 struct bp_hops_record bp_state_trail(const struct bp_record *record);

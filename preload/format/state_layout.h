@@ -95,7 +95,7 @@ struct bp_frame_record {
 struct bp_stack_record {
     struct bp_record record;
     bp_ref parent, frame;
-    bp_ref first_child; /* only the running process reads this */
+    bp_ref first_child; /* a stack or a site; only the running process reads this */
 };
 
 struct bp_literal_record {
@@ -131,7 +131,10 @@ struct bp_site_record {
     int64_t live, peak;
     uint64_t peak_us, reachable;
     struct bp_watched_capture watched[BP_WATCHED_CAPTURES];
-    struct bp_hops_record queued_from; /* version 2 */
+    struct bp_hops_record queued_from; /* version 2 from here */
+    /* Its first sample of each kind, plus 1; or 0. Many sites never have a second. */
+    uint32_t first_ns[BP_TIME_KIND_COUNT];
+    bp_ref next_at_stack, first_tally; /* only the running process reads these */
 };
 
 /* What a call stack's hash led to in the running process. */

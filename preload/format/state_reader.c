@@ -6,6 +6,8 @@ struct reading {
     struct bp_entry_source source;
     struct bp_state_index index;
     bp_ref given[BP_ENTRY_TYPE_COUNT]; /* the record of the last entry of each type */
+    bp_ref timed_site;                 /* whose first samples are being given */
+    unsigned next_time_kind;
     struct bp_sample last_sample;
     size_t next_sample, stack_depth;
     int64_t previous_us;
@@ -21,7 +23,7 @@ static int reject(struct reading *reading)
 
 static int32_t number(struct reading *reading, bp_ref ref, enum bp_record_type type)
 {
-    int32_t found = bp_state_number(&reading->index, ref, type);
+    int32_t found = ref ? bp_state_number(&reading->index, ref, type) : BP_NONE;
     return ref && found == BP_NONE ? reject(reading) : found;
 }
 
@@ -136,6 +138,14 @@ static void add_tally(const struct bp_state_index *index, const struct bp_tally 
         site->last_release = bp_state_number(index, tally->last_release, BP_RECORD_SITE);
 }
 
+static void add_tallies(const struct bp_state_index *index, size_t own_number, struct bp_site *site)
+{
+    for (bp_ref tally = index->newest_tallies[own_number]; tally;
+         tally = index->older_tallies[bp_state_number(index, tally, BP_RECORD_TALLY)])
+        add_tally(index, bp_state_record(index, tally), site);
+    reconcile(site);
+}
+
 static struct bp_hops trail_entry(struct reading *reading, const struct bp_record *record)
 {
     struct bp_hops_record saved = bp_state_trail(record);
@@ -162,10 +172,7 @@ static struct bp_site site_entry(struct reading *reading, const struct bp_site_r
         .peak_us = record->rises ? count(record->peak_us) : 0,
         .queued_from = trail_entry(reading, &record->record),
     };
-    for (bp_ref tally = index->newest_tallies[own_number]; tally;
-         tally = index->older_tallies[bp_state_number(index, tally, BP_RECORD_TALLY)])
-        add_tally(index, bp_state_record(index, tally), &site);
-    reconcile(&site);
+    add_tallies(index, own_number, &site);
     return site;
 }
 
@@ -304,17 +311,14 @@ static bool starts_group(const struct bp_record *record)
     return record->type == BP_RECORD_LEAK || record->type == BP_RECORD_HOLDING;
 }
 
-static bool has_entry(const struct bp_state_index *index, bp_ref ref,
-                      const struct bp_record *record)
+static bool has_entry(const struct bp_state_index *index, const struct bp_record *record)
 {
     const struct bp_thread_record *thread = (const void *)record;
     if (record->type == BP_RECORD_THREAD)
         return !thread->verdict || thread->verdict == index->header.verdict;
-    if (starts_group(record))
-        return has_verdict(&index->header) &&
-               ((const struct bp_leak_record *)record)->verdict == index->header.verdict;
-    return record->type != BP_RECORD_STACK ||
-           bp_state_number(index, ref, BP_RECORD_STACK) != BP_NONE;
+    return !starts_group(record) ||
+           (has_verdict(&index->header) &&
+            ((const struct bp_leak_record *)record)->verdict == index->header.verdict);
 }
 
 /* The parts of a leak follow their owner's record, up to the next such record or leak. */
@@ -339,22 +343,31 @@ static const struct {
     [BP_ENTRY_TIME] = {.record = BP_RECORD_TIME},
 };
 
+static bp_ref next_part(const struct bp_state_index *index, enum bp_entry_type type, bp_ref ref)
+{
+    const struct bp_record *record = bp_state_record(index, ref);
+    while (record->units && (ref += record->units) <= index->last[lists[type].record]) {
+        record = bp_state_record(index, ref);
+        if (record->type == lists[lists[type].owner].record || starts_group(record))
+            break;
+        if (record->type == lists[type].record || !record->units)
+            return ref;
+    }
+    return 0;
+}
+
 static bool next_record(struct reading *reading, enum bp_entry_type type, size_t own_number,
                         union bp_entry *entry)
 {
     const struct bp_state_index *index = &reading->index;
-    enum bp_record_type wanted = lists[type].record;
     enum bp_entry_type owner = lists[type].owner;
-    bp_ref after = reading->given[own_number ? type : owner];
-    const struct bp_record *record = after ? bp_state_record(index, after) : NULL;
-    for (bp_ref ref = record ? after + record->units : index->first[wanted];
-         ref && ref <= index->last[wanted]; ref += record->units) {
-        record = bp_state_record(index, ref);
-        if (!record->units) /* the file was cut short meanwhile */
+    bp_ref ref = reading->given[own_number ? type : owner];
+    while ((ref = owner ? next_part(index, type, ref)
+                        : bp_state_next(index, ref, lists[type].record))) {
+        const struct bp_record *record = bp_state_record(index, ref);
+        if (record->type != lists[type].record) /* the file was cut short meanwhile */
             return reject(reading);
-        if (owner && (record->type == lists[owner].record || starts_group(record)))
-            break;
-        if (record->type == wanted && has_entry(index, ref, record)) {
+        if (has_entry(index, record)) {
             reading->given[type] = ref;
             if (starts_group(record))
                 reading->given[BP_ENTRY_LEAK] = ref;
@@ -365,23 +378,55 @@ static bool next_record(struct reading *reading, enum bp_entry_type type, size_t
     return false;
 }
 
+/* The samples that sites hold themselves. */
+static bool next_first_time(struct reading *reading, size_t own_number, struct bp_time *time)
+{
+    const struct bp_state_index *index = &reading->index;
+    if (!own_number)
+        reading->timed_site = bp_state_next(index, 0, BP_RECORD_SITE);
+    while (reading->timed_site) {
+        const struct bp_site_record *site = bp_state_record(index, reading->timed_site);
+        while ((size_t)site->record.units * BP_UNIT >= sizeof *site &&
+               reading->next_time_kind < BP_TIME_KIND_COUNT) {
+            enum bp_time_kind kind = reading->next_time_kind++;
+            if (!site->first_ns[kind])
+                continue;
+            *time = (struct bp_time){.site = number(reading, reading->timed_site, BP_RECORD_SITE),
+                                     .behind = BP_NONE,
+                                     .kind = kind,
+                                     .count = 1,
+                                     .total_ns = site->first_ns[kind] - 1,
+                                     .samples = 1};
+            return true;
+        }
+        reading->timed_site = bp_state_next(index, reading->timed_site, BP_RECORD_SITE);
+        reading->next_time_kind = 0;
+    }
+    return false;
+}
+
 /* The header's balance lags behind the threads; the tallies do not. */
-static struct bp_sample last_sample(struct reading *reading)
+static struct bp_sample last_sample(const struct bp_state_index *index)
 {
     uint64_t blocks = 0, bytes = 0;
-    union bp_entry entry;
-    for (size_t i = 0; next_record(reading, BP_ENTRY_SITE, i, &entry); i++) {
-        uint64_t live = (uint64_t)(entry.site.count - entry.site.freed);
-        blocks += entry.site.kind == BP_SITE_COPY ? live : 0;
-        bytes += live * (uint64_t)entry.site.size;
+    size_t own_number = 0;
+    for (bp_ref ref = 0; (ref = bp_state_next(index, ref, BP_RECORD_SITE)); own_number++) {
+        const struct bp_site_record *record = bp_state_record(index, ref);
+        struct bp_site site = {.kind = record->kind};
+        if (!bp_site_allocates(&site))
+            continue;
+        add_tallies(index, own_number, &site);
+        uint64_t live = (uint64_t)(site.count - site.freed);
+        blocks += site.kind == BP_SITE_COPY ? live : 0;
+        bytes += live * record->size;
     }
-    return (struct bp_sample){count(reading->index.header.now_us), count(blocks), count(bytes)};
+    return (struct bp_sample){count(index->header.now_us), count(blocks), count(bytes)};
 }
 
 static struct bp_process process_entry(struct reading *reading)
 {
     const struct bp_state_header *header = &reading->index.header;
-    reading->last_sample = last_sample(reading);
+    reading->last_sample = last_sample(&reading->index);
     return (struct bp_process){
         .name = text_before(reading, header->name, header->name + sizeof header->name),
         .executable = number(reading, header->executable, BP_RECORD_MODULE),
@@ -438,6 +483,9 @@ static bool next_entry(struct bp_entry_source *source, const union bp_entry *own
         return true;
     case BP_ENTRY_SAMPLE:
         return next_sample(reading, &entry->sample);
+    case BP_ENTRY_TIME:
+        return next_first_time(reading, index, &entry->time) ||
+               next_record(reading, BP_ENTRY_TIME, index, entry);
     default:
         return next_record(reading, list->target, index, entry);
     }

@@ -2,7 +2,7 @@
 #include "preload/tallies/catalog.h"
 #include "preload/tallies/trail.h"
 
-static struct bp_map tallies; /* by site and context */
+static struct bp_map tallies; /* by site and context, except the first of each site */
 
 struct request {
     struct bp_context *context;
@@ -16,11 +16,13 @@ struct request {
 
 static struct bp_tally *tally_for_site(struct bp_context *context, bp_ref site)
 {
-    uint64_t key = (uint64_t)site << 32 | context->id;
-    struct bp_tally *tally = site ? bp_map_pointer(&tallies, key) : &context->unrecorded;
-    if (tally)
-        return tally;
+    if (!site)
+        return &context->unrecorded;
     struct bp_site_record *record = bp_record_at(site);
+    uint64_t key = (uint64_t)site << 32 | context->id;
+    struct bp_tally *tally = record->first_tally ? bp_record_at(record->first_tally) : NULL;
+    if (tally && (tally->maker == context->id || (tally = bp_map_pointer(&tallies, key))))
+        return tally;
     struct bp_tally fresh = {.site = site,
                              .literal = record->literal,
                              .bytes = (uint32_t)record->size,
@@ -31,7 +33,9 @@ static struct bp_tally *tally_for_site(struct bp_context *context, bp_ref site)
         return &context->unrecorded;
     tally = bp_record_at(ref);
     tally->self = ref;
-    bp_map_put(&tallies, key, (uintptr_t)tally);
+    if (record->first_tally || !tally->maker)
+        bp_map_put(&tallies, key, (uintptr_t)tally);
+    record->first_tally = record->first_tally ? record->first_tally : ref;
     return tally;
 }
 
@@ -88,7 +92,13 @@ struct bp_tally *bp_tally_by_walking(struct bp_context *context, struct bp_call 
     struct request request = take_trace(context, call, &event);
     uint64_t key = bp_mix(request.trace->hash, bp_event_key(event));
     struct bp_tally *tally = bp_map_pointer(&context->stacks.walked, key);
-    return tally ? tally : learn(&request, &context->stacks.walked, key);
+    if (tally)
+        return tally;
+    bp_exclusively(find_tally, &request);
+    /* Most stacks are walked only once: then they are known by their shape, or never come again. */
+    if (request.tally->count || !request.tally->site)
+        bp_stack_cache_put(&context->stacks.walked, key, request.tally);
+    return request.tally;
 }
 
 struct bp_tally *bp_tally_of_runner(struct bp_context *context, struct bp_call call,

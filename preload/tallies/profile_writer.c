@@ -65,7 +65,8 @@ static void save(void *removed)
     struct bp_state_bytes bytes = {.pieces = &bp_chunks[bp_header->base / BP_CHUNK_UNITS],
                                    .piece_bits = __builtin_ctz(BP_CHUNK_SIZE),
                                    .size = bp_header->used,
-                                   .in_memory = true};
+                                   .in_memory = true,
+                                   .passed = bp_state_set_aside};
     const char *cause = strerrordesc_np(ENOMEM);
     struct bp_json_writer *writer =
         *bytes.pieces ? bp_memory_map(sizeof *writer + bp_state_source_room(bytes.size)) : NULL;

@@ -15,6 +15,7 @@
 enum {
     CACHE_LINE = 64,
     LONGEST_TEXT = 8192,
+    RESIDENT_CHUNKS = 8,        /* the newest */
     ROOM_AFTER_TRIM = 16 * 1024 /* for threads that are still running */
 };
 
@@ -39,8 +40,8 @@ static char *map_chunk(int file, size_t index, void *place)
                        file < 0 ? 0 : (off_t)(index * BP_CHUNK_SIZE));
     if (chunk == MAP_FAILED)
         return NULL;
-    madvise(chunk, BP_CHUNK_SIZE,
-            MADV_RANDOM); /* reading ahead would zero pages that stay unused */
+    if (!index) /* reading ahead would zero pages that most programs never use */
+        madvise(chunk, BP_CHUNK_SIZE, MADV_RANDOM);
     return chunk;
 }
 
@@ -93,6 +94,13 @@ static void extend_file(void *chunk)
     close(file);
 }
 
+void bp_state_set_aside(size_t index)
+{
+    if (index && index + RESIDENT_CHUNKS < chunk_count() &&
+        index < bp_header->file_size / BP_CHUNK_SIZE)
+        madvise(bp_chunks[first_chunk + index], BP_CHUNK_SIZE, MADV_DONTNEED);
+}
+
 /* `from_file` may be NULL. */
 static bool add_chunk(void (*from_file)(void *chunk))
 {
@@ -108,6 +116,8 @@ static bool add_chunk(void (*from_file)(void *chunk))
         bp_header = (struct bp_state_header *)chunk;
     bp_chunks[end_chunk++] = chunk;
     bp_header->file_size += in_file ? BP_CHUNK_SIZE : 0;
+    if (chunk_count() > RESIDENT_CHUNKS)
+        bp_state_set_aside(chunk_count() - RESIDENT_CHUNKS - 1);
     return true;
 }
 
@@ -183,6 +193,8 @@ void bp_state_each(enum bp_record_type type, void (*visit)(void *record, void *)
         if (record->type == type)
             visit(record, argument);
         ref += record->units ? record->units : 1;
+        if (ref % BP_CHUNK_UNITS == 0)
+            bp_state_set_aside(ref / BP_CHUNK_UNITS - first_chunk - 1);
     }
 }
 

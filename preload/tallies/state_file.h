@@ -1,6 +1,7 @@
 /* preload/tallies/state_file.h: the records of this process, in a shared mapping of its state file.
  * Threads: add records exclusively. Records never move.
- * Host:    holds no descriptor, and reserves disk space before it maps it.
+ * Host:    holds no descriptor, and reserves disk space before it maps it. Old records count
+ *          as its resident memory only if they have been used again.
  * Failure: what does not fit in the file stays in memory, and what does not fit there is counted
  *          in `dropped`. */
 #pragma once
@@ -42,6 +43,10 @@ void bp_state_open(bool saved);
  * cut if very long. Returns 0 if there is no room. */
 bp_ref bp_record_add(enum bp_record_type type, const void *contents, size_t size, const char *text);
 void bp_state_each(enum bp_record_type type, void (*visit)(void *record, void *), void *argument);
+
+/* Takes an old chunk out of the process's resident memory. The file has its records, and a page of
+ * them comes back when it is touched. Chunks count from that of the header. */
+void bp_state_set_aside(size_t index);
 
 void bp_state_caveat(enum bp_caveat caveat);
 bool bp_state_is_all_in_file(void);

@@ -26,9 +26,17 @@ static void find_record(void *argument)
     request->record = bp_catalog_record(BP_RECORD_TIME, request->key, &fresh, sizeof fresh, NULL);
 }
 
+static bool keep_in_site(const struct bp_timed_event *event)
+{
+    uint32_t *first = &((struct bp_site_record *)bp_record_at(event->site))->first_ns[event->kind];
+    uint32_t none = 0;
+    return !event->level && !event->behind && event->nanoseconds < UINT32_MAX && !bp_peek(*first) &&
+           bp_replace(*first, none, (uint32_t)event->nanoseconds + 1);
+}
+
 void bp_histogram_add(struct bp_context *context, const struct bp_timed_event *event)
 {
-    if (!bp_record_is_own(event->site))
+    if (!bp_record_is_own(event->site) || keep_in_site(event))
         return;
     uint64_t key = bp_mix((uint64_t)event->site << 32 | event->behind,
                           (uint64_t)bucket_of(event->nanoseconds) << 8 | event->kind);

@@ -22,7 +22,8 @@ static int64_t pay_for_sample(struct bp_timing *timing, uint64_t now)
 union bp_next_sample bp_sample_taken(struct bp_context *context, const struct bp_tally *tally,
                                      enum bp_time_kind kind, uint64_t event, uint64_t now)
 {
-    unsigned level = bp_next_sample(context, tally, kind).level;
+    const unsigned old_level = bp_next_sample(context, tally, kind).level;
+    unsigned level = old_level;
     uint64_t start = ((event >> level) + 1) << level, doubled = UINT64_C(2) << level;
     if (pay_for_sample(&context->timing, now) <= (start < FEW_EVENTS ? MOST_DEBT_NS / 2 : 0))
         level -= level > 0;
@@ -30,6 +31,7 @@ union bp_next_sample bp_sample_taken(struct bp_context *context, const struct bp
         level += start % doubled == 0;
     uint64_t offset = bp_mix(now, start) & ((UINT64_C(1) << level) - 1);
     union bp_next_sample next = {.event = start + offset, .level = level};
-    bp_map_put(&context->timing.next_samples[kind], tally->self, next.bits);
+    if (level || old_level) /* at level 0 every event is due, so none need be remembered */
+        bp_map_put(&context->timing.next_samples[kind], tally->self, next.bits);
     return next;
 }
