@@ -108,10 +108,10 @@ struct bp_analysis *bp_analyze(struct bp_profile *profile,
     count_by_site(profile, false, BP_KINDS_LOST, analysis->leaked_by_site);
     add_up_sites(analysis);
     add_up_processes(analysis);
-    analysis->hot_spots = bp_find_hot_spots(profile, analysis->leaked_by_site,
-                                            analysis->options.grouping, analysis->options.ranking);
-    analysis->literals = bp_find_hot_spots(profile, analysis->leaked_by_site, BP_GROUP_BY_LITERAL,
-                                           analysis->options.ranking);
+    if (analysis->options.extent < BP_NO_HOT_SPOTS)
+        analysis->hot_spots =
+            bp_find_hot_spots(profile, analysis->leaked_by_site, analysis->options.grouping,
+                              analysis->options.ranking);
     find_bugs(analysis, bp_scope_of(profile, BP_NONE), unreachable);
     /* What a Swift cycle loses is its objects, with or without a block among them. */
     for (size_t i = 0; i < analysis->findings.count; i++) {
@@ -120,7 +120,11 @@ struct bp_analysis *bp_analyze(struct bp_profile *profile,
             analysis->totals.leaked_bytes += finding->retained_bytes - finding->bytes;
     }
     analysis->notes = bp_find_notes(profile, BP_NONE);
-    bp_advise(analysis);
+    if (analysis->options.extent < BP_NO_ADVICE) {
+        analysis->literals = bp_find_hot_spots(profile, analysis->leaked_by_site,
+                                               BP_GROUP_BY_LITERAL, analysis->options.ranking);
+        bp_advise(analysis);
+    }
     return analysis;
 }
 

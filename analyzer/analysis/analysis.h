@@ -6,9 +6,17 @@
 #include "analyzer/analysis/hot_spots.h"
 #include "analyzer/analysis/notes.h"
 
+/* Each leaves out more, which is then empty. A large profile takes that much less time. */
+enum bp_extent {
+    BP_EVERYTHING,
+    BP_NO_ADVICE, /* nor `literals` */
+    BP_NO_HOT_SPOTS,
+};
+
 struct bp_analysis_options { /* all zero is the default */
     enum bp_grouping grouping;
     enum bp_ranking ranking;
+    enum bp_extent extent;
 };
 
 /* A change that the counts support. Its text belongs to the profile: see bp_profile_format(). */

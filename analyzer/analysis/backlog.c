@@ -2,7 +2,6 @@
 
 #include "analyzer/base/array.h"
 #include "analyzer/base/text.h"
-#include "analyzer/profile/charge.h"
 #include "analyzer/profile/place.h"
 
 enum { LEAST_PEAK = 16, LEAST_WAIT_US = 20000, LEAST_NEVER_RUN = 100 };
@@ -62,6 +61,8 @@ static const char *path_to_queue(const struct bp_findings *reachable, int32_t st
 static void add_holdings(const struct bp_profile *profile, const struct bp_hot_spots *spots,
                          struct backlog *backlogs)
 {
+    if (!profile->leak_count)
+        return;
     g_autofree struct backlog **by_site = g_new0(struct backlog *, profile->site_count + 1);
     for (size_t i = 0; i < spots->count; i++) {
         for (size_t at = 0; at < spots->items[i].site_count; at++)
@@ -135,7 +136,7 @@ static void tell_of_waits(GString *text, const struct bp_profile *profile,
         bp_elapsed(wait->p50_us).text, bp_elapsed(wait->p99_us).text);
     if (wait->behind == BP_NONE)
         return;
-    const struct bp_place *place = bp_charged_place(profile, &profile->sites[wait->behind]);
+    const struct bp_place *place = profile->sites[wait->behind].charged;
     struct bp_times run = bp_times_of(profile, &wait->behind, 1, BP_TIME_RUN);
     g_autofree char *label = bp_place_label(profile, place);
     g_string_append_printf(text, "Meanwhile their thread ran %s from %s, for %s each. ",

@@ -38,10 +38,11 @@ static void add_cells(struct bp_counts *counts, const struct bp_site *site, int6
     counts->leaked_cells += leaked;
 }
 
-static void add_times(struct bp_counts *counts, const struct bp_profile *profile, int32_t site)
+static void add_times(struct bp_counts *counts, const struct bp_profile *profile,
+                      const struct bp_site *site)
 {
-    struct bp_times wait = bp_times_of(profile, &site, 1, BP_TIME_WAIT);
-    struct bp_times run = bp_times_of(profile, &site, 1, BP_TIME_RUN);
+    struct bp_times wait = bp_total_times_of(profile, site, BP_TIME_WAIT);
+    struct bp_times run = bp_total_times_of(profile, site, BP_TIME_RUN);
     counts->started += wait.events;
     counts->wait_us += wait.total_us;
     counts->wait_samples += wait.samples;
@@ -55,7 +56,7 @@ void bp_counts_add_site(struct bp_counts *counts, const struct bp_profile *profi
     if (bp_site_allocates(site))
         add_bytes(counts, site, leaked);
     if (site->time_count && site->parent == BP_NONE)
-        add_times(counts, profile, site->root);
+        add_times(counts, profile, site);
     switch (site->kind) {
     case BP_SITE_COPY:
         add_copies(counts, profile, site, leaked);

@@ -140,7 +140,7 @@ static enum stake highest_stake(const struct bp_profile *profile, const struct b
 /* A block whose function lies in no module, as an interpreter's does, is only remarked on. */
 static bool used_unguarded_block(const struct bp_profile *profile, const struct bp_process *process)
 {
-    for (size_t i = 0; i < process->site_count; i++) {
+    for (size_t i = 0; i < process->site_count && profile->has_unguarded; i++) {
         int32_t literal = profile->sites[process->first_site + i].literal;
         if (literal != BP_NONE && !profile->literals[literal].guarded)
             return true;
@@ -160,7 +160,9 @@ static struct blindness examine(const struct bp_profile *profile, const struct b
     bool has_ended = process->ending == BP_ENDING_EXIT || process->ending == BP_ENDING_EXEC;
     bool is_running = process->ending == BP_ENDING_RUNNING;
     bool had_guards = !bp_process_has(process, BP_CAVEAT_NO_GUARDS);
-    enum stake stake = highest_stake(profile, process);
+    bool is_remarkable =
+        process->caveats || process->dropped || process->unguarded || lacks_verdict;
+    enum stake stake = is_remarkable ? highest_stake(profile, process) : ALWAYS;
     bool applies[CAUSE_COUNT] = {
         [SANITIZED] = lacks_verdict && has_ended &&
                       bp_process_has(process, BP_CAVEAT_HOST_RUNTIME) &&

@@ -1,7 +1,6 @@
 #include "analyzer/analysis/fates.h"
 
 #include "analyzer/base/index_map.h"
-#include "analyzer/profile/charge.h"
 #include "analyzer/profile/place.h"
 
 enum { LEAST_RISES = 8 };
@@ -68,9 +67,8 @@ struct bp_fate *bp_find_fates(const struct bp_analysis *analysis, size_t *count)
         if ((site->kind != BP_SITE_COPY && site->kind != BP_SITE_RETAIN) ||
             site->parent != BP_NONE || site->literal == BP_NONE || site->stack == BP_NONE)
             continue;
-        struct bp_fate fresh = {.place = bp_charged_place(profile, site),
-                                .literal = site->literal,
-                                .stack = site->stack};
+        struct bp_fate fresh = {
+            .place = site->charged, .literal = site->literal, .stack = site->stack};
         int32_t index =
             bp_index_map_intern(known, bp_pair(fresh.place->id, site->literal), fates->len);
         if ((guint)index == fates->len)

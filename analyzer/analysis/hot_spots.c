@@ -1,7 +1,7 @@
 #include "analyzer/analysis/hot_spots.h"
 
 #include "analyzer/base/array.h"
-#include "analyzer/profile/charge.h"
+#include "analyzer/base/order.h"
 #include "analyzer/profile/place.h"
 
 const char *const bp_grouping_names[] = {"site", "stack", "literal", NULL};
@@ -21,8 +21,7 @@ struct grouper {
     const int64_t *leaked_by_site;
     enum bp_grouping grouping;
     enum bp_ranking ranking;
-    size_t
-        *stack_marks; /* for each stack, from BP_NONE up: the last spot that counted it, from 1 */
+    uint32_t *stack_marks; /* for each stack from BP_NONE up: the last spot to count it, from 1 */
 };
 
 /* Returns false for a site that belongs to no spot. */
@@ -38,40 +37,29 @@ static bool find_key(const struct grouper *grouper, const struct bp_site *site, 
         return false;
     *key = profile->sites[site->root].stack;
     if (grouper->grouping == BP_GROUP_BY_SITE && *key != BP_NONE)
-        *key = bp_charged_place(profile, site)->id;
+        *key = site->charged->id;
     return true;
-}
-
-struct membership {
-    int32_t key, site;
-};
-
-static int by_key(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return BP_COMPARE(((const struct membership *)a)->key, ((const struct membership *)b)->key);
 }
 
 /* Gives each spot its sites, in the profile's order, and its key in place of a literal. */
 static struct bp_hot_spots gather_sites(const struct grouper *grouper)
 {
     const struct bp_profile *profile = grouper->profile;
-    g_autofree struct membership *members = NULL;
+    g_autofree int32_t *sites = g_new(int32_t, profile->site_count + 1);
+    g_autofree int32_t *keys = g_new(int32_t, profile->site_count + 1);
     size_t count = 0;
     for (size_t i = 0; i < profile->site_count; i++) {
-        struct membership member = {.site = (int32_t)i};
-        if (find_key(grouper, &profile->sites[i], &member.key))
-            *BP_APPEND(members, count) = member;
+        if (find_key(grouper, &profile->sites[i], &keys[count]))
+            sites[count++] = (int32_t)i;
     }
-    BP_SORT(members, count, by_key, NULL);
-    struct bp_hot_spots spots = {.site_storage = g_new0(int32_t, count + 1)};
+    struct bp_hot_spots spots = {.site_storage = bp_order_by_key(keys, count)};
     struct bp_hot_spot *spot = NULL;
-    for (size_t i = 0; i < count; i++) {
-        if (!spot || spot->literal != members[i].key) {
+    for (int32_t *member = spots.site_storage; member < spots.site_storage + count; member++) {
+        if (!spot || spot->literal != keys[*member]) {
             spot = BP_APPEND(spots.items, spots.count);
-            *spot =
-                (struct bp_hot_spot){.literal = members[i].key, .sites = spots.site_storage + i};
+            *spot = (struct bp_hot_spot){.literal = keys[*member], .sites = member};
         }
-        spots.site_storage[i] = members[i].site;
+        *member = sites[*member];
         spot->site_count++;
     }
     return spots;
@@ -139,6 +127,25 @@ static void absorb_part(void *kept, const void *item)
     ((struct bp_spot_part *)kept)->count += ((const struct bp_spot_part *)item)->count;
 }
 
+/* Most spots have a few shapes and many sites, so this leaves little to sort. */
+static void add_part(const struct bp_profile *profile, struct bp_hot_spot *spot,
+                     const struct bp_site *site)
+{
+    enum { MOST_TRIED = 8 };
+    struct bp_spot_part part = {site->literal,
+                                site->kind == BP_SITE_CELL_MOVE,
+                                site->parent != BP_NONE,
+                                site->size,
+                                site->count,
+                                site};
+    for (size_t i = 0; i < MIN(spot->part_count, MOST_TRIED); i++) {
+        if (spot->parts[i].literal == part.literal &&
+            !by_shape(&spot->parts[i], &part, (void *)profile))
+            return absorb_part(&spot->parts[i], &part);
+    }
+    *BP_APPEND(spot->parts, spot->part_count) = part;
+}
+
 /* Only under its own literal does a nested copy have times of its own. */
 static void add_times(const struct grouper *grouper, struct bp_hot_spot *spot)
 {
@@ -146,8 +153,9 @@ static void add_times(const struct grouper *grouper, struct bp_hot_spot *spot)
     g_autofree int32_t *timed = g_new(int32_t, spot->site_count);
     size_t count = 0;
     for (size_t i = 0; i < spot->site_count; i++) {
-        if (grouper->grouping == BP_GROUP_BY_LITERAL ||
-            profile->sites[spot->sites[i]].parent == BP_NONE)
+        const struct bp_site *site = &profile->sites[spot->sites[i]];
+        if (site->time_count &&
+            (grouper->grouping == BP_GROUP_BY_LITERAL || site->parent == BP_NONE))
             timed[count++] = spot->sites[i];
     }
     for (enum bp_time_kind kind = 0; kind < BP_TIME_KIND_COUNT; kind++)
@@ -156,12 +164,28 @@ static void add_times(const struct grouper *grouper, struct bp_hot_spot *spot)
     spot->counts.run_us = spot->times[BP_TIME_RUN].total_us;
 }
 
-static void add_up(const struct grouper *grouper, struct bp_hot_spot *spot, size_t mark)
+/* A spot's sites lie all over the tables, so each would be waited for in turn. */
+static void fetch_ahead(const struct bp_profile *profile, const struct bp_hot_spot *spot, size_t at)
+{
+    enum { NEAR = 4, FAR = 8, CACHE_LINE = 64 };
+    if (at + FAR >= spot->site_count)
+        return;
+    for (size_t offset = 0; offset < sizeof(struct bp_site) + CACHE_LINE; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)&profile->sites[spot->sites[at + FAR]] + offset);
+    const struct bp_site *near = &profile->sites[spot->sites[at + NEAR]];
+    if (near->time_count)
+        __builtin_prefetch(&profile->times[near->first_time]);
+    if (near->stack != BP_NONE)
+        __builtin_prefetch(&profile->stacks[near->stack]);
+}
+
+static void add_up(const struct grouper *grouper, struct bp_hot_spot *spot, uint32_t mark)
 {
     const struct bp_profile *profile = grouper->profile;
     const struct bp_site *busiest = &profile->sites[spot->sites[0]];
     for (size_t i = 0; i < spot->site_count; i++) {
         const struct bp_site *site = &profile->sites[spot->sites[i]];
+        fetch_ahead(profile, spot, i);
         bp_counts_add_site(&spot->counts, profile, site, grouper->leaked_by_site[spot->sites[i]]);
         if (is_busier(profile, site, busiest))
             busiest = site;
@@ -170,18 +194,12 @@ static void add_up(const struct grouper *grouper, struct bp_hot_spot *spot, size
             spot->stack_count++;
         }
         if (bp_site_allocates(site))
-            *BP_APPEND(spot->parts, spot->part_count) =
-                (struct bp_spot_part){site->literal,
-                                      site->kind == BP_SITE_CELL_MOVE,
-                                      site->parent != BP_NONE,
-                                      site->size,
-                                      site->count,
-                                      site};
+            add_part(profile, spot, site);
     }
     if (grouper->grouping != BP_GROUP_BY_LITERAL)
         spot->literal = busiest->literal;
     spot->stack = prominence(busiest) ? busiest->stack : BP_NONE;
-    spot->place = prominence(busiest) ? bp_charged_place(profile, busiest) : NULL;
+    spot->place = prominence(busiest) ? busiest->charged : NULL;
     spot->busiest = prominence(busiest) ? busiest : NULL;
     BP_JOIN(spot->parts, spot->part_count, by_shape, profile, absorb_part);
     BP_SORT(spot->parts, spot->part_count, most_copied_first, NULL);
@@ -212,11 +230,11 @@ struct bp_hot_spots bp_find_hot_spots(const struct bp_profile *profile,
                                       const int64_t *leaked_by_site, enum bp_grouping grouping,
                                       enum bp_ranking ranking)
 {
-    g_autofree size_t *stack_marks = g_new0(size_t, profile->stack_count + 1);
+    g_autofree uint32_t *stack_marks = g_new0(uint32_t, profile->stack_count + 1);
     struct grouper grouper = {profile, leaked_by_site, grouping, ranking, stack_marks};
     struct bp_hot_spots spots = gather_sites(&grouper);
     for (size_t i = 0; i < spots.count; i++)
-        add_up(&grouper, &spots.items[i], i + 1);
+        add_up(&grouper, &spots.items[i], (uint32_t)i + 1);
     BP_SORT(spots.items, spots.count, hottest_first, &grouper);
     return spots;
 }

@@ -14,21 +14,49 @@ struct histogram {
     size_t count;
 };
 
-static int shortest_first(const void *a, const void *b, G_GNUC_UNUSED void *context)
+static void swap(struct bucket *a, struct bucket *b)
 {
-    return BP_COMPARE(((const struct bucket *)a)->mean_us, ((const struct bucket *)b)->mean_us);
+    struct bucket held = *a;
+    *a = *b;
+    *b = held;
 }
 
-static double percentile(struct histogram sorted, int percent)
+static double count_events(const struct bucket *first, const struct bucket *end)
 {
-    double left = 0;
-    for (size_t i = 0; i < sorted.count; i++)
-        left += sorted.buckets[i].events;
-    left = left * percent / 100; /* in this order, a whole rank stays whole */
-    size_t at = 0;
-    while (at + 1 < sorted.count && (left -= sorted.buckets[at].events) > 0)
-        at++;
-    return sorted.buckets[at].mean_us;
+    double events = 0;
+    for (; first < end; first++)
+        events += first->events;
+    return events;
+}
+
+/* Quickselect, which reorders the buckets. Sorting them would be most of a large analysis. */
+static double percentile(struct histogram histogram, int percent)
+{
+    struct bucket *first = histogram.buckets, *end = first + histogram.count;
+    const double rounding = 1e-12; /* must not move a whole rank up to the next */
+    double rank = count_events(first, end) * percent / 100 * (1 - rounding);
+    for (uint64_t dice = histogram.count;;) {
+        dice = dice * 6364136223846793005 + 1;
+        double pivot = first[(dice >> 32) % (size_t)(end - first)].mean_us;
+        struct bucket *equal = first, *longer = end;
+        for (struct bucket *next = first; next < longer;) {
+            if (next->mean_us < pivot)
+                swap(next++, equal++);
+            else if (next->mean_us > pivot)
+                swap(next, --longer);
+            else
+                next++;
+        }
+        double in_shorter = count_events(first, equal), in_equal = count_events(equal, longer);
+        if (equal > first && rank <= in_shorter) {
+            end = equal;
+        } else if (longer < end && rank > in_shorter + in_equal) {
+            first = longer;
+            rank -= in_shorter + in_equal;
+        } else {
+            return pivot;
+        }
+    }
 }
 
 static bool is_estimate(const struct bp_time *row)
@@ -64,20 +92,23 @@ static void fit_to_count(struct histogram site, int64_t events)
     }
 }
 
+/* There is room for all its rows. */
 static void add_site(struct histogram *all, const struct bp_profile *profile,
                      const struct bp_site *site, enum bp_time_kind kind)
 {
     size_t first = all->count;
+    bool has_estimate = false;
     for (size_t i = site->first_time; i < site->first_time + site->time_count; i++) {
         const struct bp_time *row = &profile->times[i];
-        if (row->kind == kind && row->count && row->samples)
-            *BP_APPEND(all->buckets, all->count) = (struct bucket){
-                (double)row->total_ns / 1e3 / (double)row->count, (double)row->count, row};
+        if (row->kind != kind || !row->count || !row->samples)
+            continue;
+        all->buckets[all->count++] = (struct bucket){
+            (double)row->total_ns / 1e3 / (double)row->count, (double)row->count, row};
+        has_estimate |= is_estimate(row);
     }
-    if (all->count == first)
+    if (!has_estimate)
         return;
     struct histogram own = {all->buckets + first, all->count - first};
-    BP_SORT(own.buckets, own.count, shortest_first, NULL);
     discount_accidents(own);
     if (site->kind == BP_SITE_COPY)
         fit_to_count(own, kind == BP_TIME_RUN
@@ -94,13 +125,16 @@ static int by_site_behind(const void *a, const void *b, G_GNUC_UNUSED void *cont
 /* A site is named only if waits behind some site make up half of all the waiting. */
 static int32_t mostly_behind(struct histogram all, double total_us)
 {
-    BP_SORT(all.buckets, all.count, by_site_behind, NULL);
+    size_t count = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        if (all.buckets[i].row->behind != BP_NONE)
+            swap(&all.buckets[count++], &all.buckets[i]);
+    }
+    BP_SORT(all.buckets, count, by_site_behind, NULL);
     int32_t chief = BP_NONE;
     double most = 0, share = 0, explained = 0;
-    for (size_t i = 0; i < all.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const struct bucket *bucket = &all.buckets[i];
-        if (bucket->row->behind == BP_NONE)
-            continue;
         bool continues = i && !by_site_behind(bucket, bucket - 1, NULL);
         share = (continues ? share : 0) + bucket->mean_us * bucket->events;
         explained += bucket->mean_us * bucket->events;
@@ -112,29 +146,45 @@ static int32_t mostly_behind(struct histogram all, double total_us)
     return 2 * explained >= total_us ? chief : BP_NONE;
 }
 
-struct bp_times bp_times_of(const struct bp_profile *profile, const int32_t *sites, size_t count,
-                            enum bp_time_kind kind)
+static struct bp_times add_up(struct histogram all)
 {
-    struct histogram all = {0};
-    for (size_t i = 0; i < count; i++)
-        add_site(&all, profile, &profile->sites[sites[i]], kind);
     struct bp_times times = {.behind = BP_NONE};
-    if (!all.count)
-        return times;
-    double total_us = 0, events = 0;
     for (size_t i = 0; i < all.count; i++) {
-        total_us += all.buckets[i].mean_us * all.buckets[i].events;
-        events += all.buckets[i].events;
+        times.unrounded_total_us += all.buckets[i].mean_us * all.buckets[i].events;
         times.samples += all.buckets[i].row->samples;
         times.is_estimate |= is_estimate(all.buckets[i].row);
     }
-    BP_SORT(all.buckets, all.count, shortest_first, NULL);
+    times.events = (int64_t)(count_events(all.buckets, all.buckets + all.count) + 0.5);
+    times.total_us = (int64_t)(times.unrounded_total_us + 0.5);
+    return times;
+}
+
+struct bp_times bp_total_times_of(const struct bp_profile *profile, const struct bp_site *site,
+                                  enum bp_time_kind kind)
+{
+    struct bucket few[32];
+    g_autofree struct bucket *many =
+        site->time_count > G_N_ELEMENTS(few) ? g_new(struct bucket, site->time_count) : NULL;
+    struct histogram own = {many ? many : few, 0};
+    add_site(&own, profile, site, kind);
+    return add_up(own);
+}
+
+struct bp_times bp_times_of(const struct bp_profile *profile, const int32_t *sites, size_t count,
+                            enum bp_time_kind kind)
+{
+    size_t rows = 1;
+    for (size_t i = 0; i < count; i++)
+        rows += profile->sites[sites[i]].time_count;
+    g_autofree struct bucket *buckets = g_new(struct bucket, rows);
+    struct histogram all = {buckets, 0};
+    for (size_t i = 0; i < count; i++)
+        add_site(&all, profile, &profile->sites[sites[i]], kind);
+    struct bp_times times = add_up(all);
+    if (!all.count)
+        return times;
+    times.behind = mostly_behind(all, times.unrounded_total_us);
     times.p50_us = percentile(all, 50);
     times.p99_us = percentile(all, 99);
-    times.events = (int64_t)(events + 0.5);
-    times.unrounded_total_us = total_us;
-    times.total_us = (int64_t)(total_us + 0.5);
-    times.behind = mostly_behind(all, total_us);
-    g_free(all.buckets);
     return times;
 }

@@ -13,3 +13,7 @@ struct bp_times {            /* all zero is unknown */
 
 struct bp_times bp_times_of(const struct bp_profile *profile, const int32_t *sites, size_t count,
                             enum bp_time_kind kind);
+
+/* The same for one site, without the percentiles and `behind`. */
+struct bp_times bp_total_times_of(const struct bp_profile *profile, const struct bp_site *site,
+                                  enum bp_time_kind kind);

@@ -25,6 +25,8 @@ void bp_continue_traces(struct bp_analysis *analysis, struct bp_scope scope,
                         const int64_t *lost_by_site)
 {
     const struct bp_profile *profile = analysis->profile;
+    if (!analysis->findings.count && !analysis->hints.count && !analysis->reachable.count)
+        return;
     g_autofree const struct bp_site **by_stack =
         g_new0(const struct bp_site *, profile->stack_count + 1);
     BP_FOR_EACH_ROW (i, scope.sites) {

@@ -1,6 +1,8 @@
 /* analyzer/base/array.h: typed arrays that grow: a pointer and a count, both zero at first.
  * Appending may move the array. Free it with g_free(). */
 #pragma once
+#include "analyzer/base/huge_pages.h"
+
 #include <glib.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +11,8 @@
 static inline void *bp_array_grow(void *items, size_t count, size_t item_size)
 {
     if (!items || (count & (count - 1)) == 0)
-        items = g_realloc_n(items, count ? 2 * count : 1, item_size);
+        items = bp_in_huge_pages(g_realloc_n(items, count ? 2 * count : 1, item_size),
+                                 2 * count * item_size);
     memset((char *)items + count * item_size, 0, item_size);
     return items;
 }
@@ -17,7 +20,8 @@ static inline void *bp_array_grow(void *items, size_t count, size_t item_size)
 static inline void bp_array_sort(void *items, size_t count, size_t item_size,
                                  GCompareDataFunc compare, const void *context)
 {
-    g_qsort_with_data(items, (int)count, item_size, compare, (void *)context);
+    if (count > 1)
+        g_qsort_with_data(items, (int)count, item_size, compare, (void *)context);
 }
 
 /* Folds `item` into `kept`. */

@@ -1,5 +1,6 @@
 #include "analyzer/base/file.h"
 
+#include "analyzer/base/huge_pages.h"
 #include "analyzer/base/text.h"
 
 #include <errno.h>
@@ -18,7 +19,7 @@ static int read_stream(FILE *file, size_t limit, char **bytes, size_t *size)
         return EFBIG;
     for (size_t room = MAX((size_t)status.st_size, LEAST_BUFFER); *size <= limit; room *= 2) {
         room = MIN(room, limit);
-        char *larger = g_try_realloc(*bytes, room + 1);
+        char *larger = bp_in_huge_pages(g_try_realloc(*bytes, room + 1), room);
         if (!larger)
             return ENOMEM;
         *bytes = larger;

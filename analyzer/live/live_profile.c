@@ -1,10 +1,9 @@
 #include "analyzer/live/live_profile.h"
 
-#include "analyzer/base/file.h"
 #include "analyzer/live/state_files.h"
-#include "analyzer/profile/limits.h"
 #include "analyzer/profile/load.h"
 #include "analyzer/profile/place.h"
+#include "analyzer/profile/profile_file.h"
 
 /* Modules and frames keep their indexes, since the new profile starts empty. */
 static void copy_symbols(struct bp_profile *profile, const struct bp_profile *earlier)
@@ -29,7 +28,7 @@ static bool load_state_files(struct bp_profile *profile, GPtrArray *paths, struc
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         size_t size;
-        g_autofree char *bytes = bp_read_file(path, (size_t)BP_MAX_STATE_MIB << 20, &size, err);
+        g_autofree char *bytes = bp_read_profile_file(path, &size, err);
         if (bytes ? !bp_profile_load_bytes(profile, path, bytes, size, err)
                   : g_file_test(path, G_FILE_TEST_EXISTS))
             return false;

@@ -38,14 +38,13 @@ static bool is_users(const struct bp_profile *profile, int32_t stack)
     return place != NULL;
 }
 
-const struct bp_place *bp_charged_place(const struct bp_profile *profile,
-                                        const struct bp_site *site)
+static const struct bp_place *place_to_charge(const struct bp_profile *profile,
+                                              const struct bp_site *root, bool charges_wrappers)
 {
-    const struct bp_site *root = &profile->sites[site->root];
     const struct bp_place *own = bp_stack_place(profile, root->stack);
     const struct bp_literal *literal =
         bp_literal_place(profile, root->literal) ? &profile->literals[root->literal] : NULL;
-    if (!own || !literal || profile->charges_wrappers ||
+    if (!own || !literal || charges_wrappers ||
         (root->kind != BP_SITE_COPY && root->kind != BP_SITE_GLOBAL_COPY))
         return own;
     const struct bp_place *writer =
@@ -57,6 +56,20 @@ const struct bp_place *bp_charged_place(const struct bp_profile *profile,
             return bp_stack_place(profile, root->queued_from.stacks[hop]);
     }
     return literal->place;
+}
+
+static void charge_sites(struct bp_profile *profile, bool charges_wrappers)
+{
+    for (size_t i = 0; i < profile->site_count; i++) {
+        struct bp_site *site = &profile->sites[i];
+        site->charged = site->parent == BP_NONE ? place_to_charge(profile, site, charges_wrappers)
+                                                : profile->sites[site->root].charged;
+    }
+}
+
+void bp_charge_sites(struct bp_profile *profile)
+{
+    charge_sites(profile, false);
 }
 
 static bool lacks_names(const struct bp_profile *profile)
@@ -71,5 +84,8 @@ static bool lacks_names(const struct bp_profile *profile)
 
 void bp_charge_alike(struct bp_profile *a, struct bp_profile *b)
 {
-    a->charges_wrappers = b->charges_wrappers = lacks_names(a) != lacks_names(b);
+    if (lacks_names(a) != lacks_names(b)) {
+        charge_sites(a, true);
+        charge_sites(b, true);
+    }
 }

@@ -4,11 +4,10 @@
 #pragma once
 #include "analyzer/profile/profile.h"
 
-/* The user's place on the site's stack, unless that is a wrapper's: then the line that wrote the
- * block. For a library's own block, the user's place where the work was queued. A nested event is
- * charged as its root is. NULL for a site without a stack. */
-const struct bp_place *bp_charged_place(const struct bp_profile *profile,
-                                        const struct bp_site *site);
+/* Sets each site's `charged`. That is the user's place on its stack, unless that is a wrapper's:
+ * then the line that wrote the block. For a library's own block, it is the user's place where the
+ * work was queued. A nested event is charged as its root is, and a site without a stack to NULL. */
+void bp_charge_sites(struct bp_profile *profile);
 
 /* Wrappers are recognised by names. If only one of the profiles lacks those, as a stripped build's
  * does, both then charge the wrappers themselves. Call before they are analyzed. */

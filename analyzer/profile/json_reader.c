@@ -14,19 +14,18 @@ enum { MIB_SHIFT = 20 };
 struct reading {
     struct bp_entry_source source;
     GHashTable *tables;
-    /* The list, or the one entry, of each type; and the cursor, if that list is a table. */
-    const json_t *lists[BP_ENTRY_TYPE_COUNT];
-    const char *cursors[BP_ENTRY_TYPE_COUNT];
-    /* The current row is one of these: */
-    const char **cursor;
+    union bp_entry blanks[BP_ENTRY_TYPE_COUNT]; /* as if every field were missing */
+    const json_t *lists[BP_ENTRY_TYPE_COUNT];   /* or the one entry of that type */
+    /* The current row is one of these. A table holds no other list, so one cursor will do. */
+    const char *cursor;
     const json_t *row;
     size_t column;
     GPtrArray *texts; /* that had to be rewritten */
 };
 
 G_GNUC_PRINTF(3, 4)
-static void reject(struct reading *reading, const struct bp_field *field, const char *complaint,
-                   ...)
+__attribute__((cold)) static void reject(struct reading *reading, const struct bp_field *field,
+                                         const char *complaint, ...)
 {
     if (reading->source.fault)
         return;
@@ -37,6 +36,14 @@ static void reject(struct reading *reading, const struct bp_field *field, const 
     reading->source.faulty = field;
 }
 
+static bool has_word(const struct bp_field *field, int64_t number)
+{
+    int64_t count = 0;
+    while (count <= number && field->words[count])
+        count++;
+    return number >= 0 && number < count;
+}
+
 static inline void store_number(struct reading *reading, const struct bp_field *field,
                                 int64_t number, union bp_entry *entry)
 {
@@ -44,9 +51,8 @@ static inline void store_number(struct reading *reading, const struct bp_field *
         BP_FIELD_IN(entry, field, int64_t) = number;
         return;
     }
-    bool fits = field->kind == BP_FIELD_CODE
-                    ? number >= 0 && number < g_strv_length((char **)field->words)
-                    : number >= BP_NONE && number <= INT32_MAX;
+    bool fits = field->kind == BP_FIELD_CODE ? has_word(field, number)
+                                             : number >= BP_NONE && number <= INT32_MAX;
     if (!fits)
         reject(reading, field, "is %" PRId64 ", which stands for nothing", number);
     BP_FIELD_IN(entry, field, int32_t) = (int32_t)number;
@@ -106,13 +112,10 @@ static unsigned read_word(struct reading *reading, const struct bp_field *field,
     return 0;
 }
 
-static void read_missing(struct reading *reading, const struct bp_field *field,
-                         union bp_entry *entry)
+static void read_missing(struct reading *reading, const struct bp_field *field)
 {
     if (field->rules & BP_REQUIRED)
         reject(reading, field, "is missing");
-    else if (field->kind == BP_FIELD_REFERENCE)
-        BP_FIELD_IN(entry, field, int32_t) = BP_NONE;
     else if (bp_field_has_entries(field))
         reading->lists[field->target] = NULL;
 }
@@ -121,7 +124,7 @@ static void read_field(struct reading *reading, const struct bp_field *field, co
                        union bp_entry *entry)
 {
     if (!json || json_is_null(json))
-        return read_missing(reading, field, entry);
+        return read_missing(reading, field);
     if ((field->kind == BP_FIELD_LIST || field->kind == BP_FIELD_WORD_SET) && !json_is_array(json))
         return reject(reading, field, "is not a list");
     switch (field->kind) {
@@ -158,27 +161,38 @@ static void read_field(struct reading *reading, const struct bp_field *field, co
 }
 
 /* False at the end of the row. */
-static bool read_column(struct reading *reading, const struct bp_field *field,
-                        union bp_entry *entry)
+static inline bool read_column(struct reading *reading, const struct bp_field *field,
+                               union bp_entry *entry)
 {
     int64_t number;
-    if (reading->row) {
+    if (G_UNLIKELY(reading->row)) {
         const json_t *json = json_array_get(reading->row, reading->column++);
         if (!json)
             return false;
         number = read_number(reading, field, json);
-    } else if (!bp_table_next_number(reading->cursor, &number)) {
+    } else if (!bp_table_next_number(&reading->cursor, &number)) {
         return false;
     }
     store_number(reading, field, number, entry);
     return true;
 }
 
-/* A row of a table has no `json`. */
-static void read_entry(struct reading *reading, const struct bp_entry_shape *shape,
-                       const json_t *json, union bp_entry *entry)
+static void read_row(struct reading *reading, const struct bp_entry_shape *shape,
+                     union bp_entry *entry)
 {
-    memset(entry, 0, sizeof *entry);
+    const struct bp_field *field = shape->fields, *end = bp_first_list(shape);
+    while (field < end && read_column(reading, field, entry))
+        field++;
+    if (field < end && field->rules & BP_REQUIRED) /* such columns come first */
+        reject(reading, field, "is missing");
+}
+
+/* A row of a table has no `json`. */
+static void read_entry(struct reading *reading, enum bp_entry_type type, const json_t *json,
+                       union bp_entry *entry)
+{
+    const struct bp_entry_shape *shape = &bp_schema[type];
+    *entry = reading->blanks[type];
     reading->row = json;
     reading->column = 0;
     if (shape->form == BP_FORM_OBJECT && !json_is_object(json))
@@ -187,13 +201,21 @@ static void read_entry(struct reading *reading, const struct bp_entry_shape *sha
         return reject(reading, NULL, "is a list");
     if (shape->form == BP_FORM_ROW && json && !json_is_array(json))
         return reject(reading, NULL, "is not a list");
-    for (const struct bp_field *field = shape->fields; field->name; field++) {
-        if (shape->form != BP_FORM_ROW)
-            read_field(reading, field,
-                       shape->form == BP_FORM_VALUE ? json : json_object_get(json, field->name),
-                       entry);
-        else if (field->kind != BP_FIELD_LIST && !read_column(reading, field, entry))
-            read_missing(reading, field, entry);
+    if (shape->form == BP_FORM_ROW)
+        return read_row(reading, shape, entry);
+    for (const struct bp_field *field = shape->fields; field->name; field++)
+        read_field(reading, field,
+                   shape->form == BP_FORM_VALUE ? json : json_object_get(json, field->name), entry);
+}
+
+static void make_blanks(union bp_entry *blanks)
+{
+    memset(blanks, 0, BP_ENTRY_TYPE_COUNT * sizeof *blanks);
+    for (size_t type = 0; type < BP_ENTRY_TYPE_COUNT; type++) {
+        for (const struct bp_field *field = bp_schema[type].fields; field->name; field++) {
+            if (field->kind == BP_FIELD_REFERENCE)
+                BP_FIELD_IN(&blanks[type], field, int32_t) = BP_NONE;
+        }
     }
 }
 
@@ -206,16 +228,17 @@ static bool next_entry(struct bp_entry_source *source, G_GNUC_UNUSED const union
     if (list->target == BP_ENTRY_STACK_FRAME)
         return read_column(reading, shape->fields, entry);
     if (list->kind == BP_FIELD_LIST) {
-        reading->cursor = &reading->cursors[list->target];
         if (!index)
-            *reading->cursor = g_hash_table_lookup(reading->tables, json);
-        json = json_array_get(json, index);
-        if (!json && !(*reading->cursor && bp_table_next_row(reading->cursor, index)))
+            reading->cursor = g_hash_table_lookup(reading->tables, json);
+        json = reading->cursor ? NULL : json_array_get(json, index);
+        if (!json && !(reading->cursor && bp_table_next_row(&reading->cursor, index))) {
+            reading->cursor = NULL;
             return false;
+        }
     } else if (index) {
         return false;
     }
-    read_entry(reading, shape, json, entry);
+    read_entry(reading, list->target, json, entry);
     return true;
 }
 
@@ -277,6 +300,7 @@ static bool parse_and_merge(struct bp_profile *profile, const char *origin, cons
                               .tables = tables,
                               .lists[BP_ENTRY_DOCUMENT] = document,
                               .texts = texts};
+    make_blanks(reading.blanks);
     bool merged = bp_profile_merge(profile, origin, &reading.source, err);
     g_free((char *)reading.source.fault);
     return merged;

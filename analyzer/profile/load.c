@@ -1,20 +1,16 @@
 #include "analyzer/profile/load.h"
 
-#include "analyzer/base/file.h"
 #include "analyzer/base/index_map.h"
 #include "analyzer/base/progress.h"
 #include "analyzer/profile/json_reader.h"
-#include "analyzer/profile/limits.h"
 #include "analyzer/profile/merge.h"
+#include "analyzer/profile/profile_file.h"
 #include "preload/format/state_reader.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/stat.h>
-
-enum { MIB_SHIFT = 20 };
 
 static bool merge_state(struct bp_profile *profile, const char *origin, char *bytes, size_t size,
                         struct bp_error *err)
@@ -47,26 +43,14 @@ static bool still_writes(int64_t pid, const struct stat *state)
     return !g_file_get_contents(path, &maps, NULL, NULL) || strstr(maps, inode);
 }
 
-static bool is_state_file(const char *path, const struct stat *status)
-{
-    FILE *file = S_ISREG(status->st_mode) ? fopen(path, "rbe") : NULL;
-    if (!file)
-        return false;
-    char start[64];
-    size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return bp_is_state(start, size);
-}
-
 static bool load_file(struct bp_profile *profile, const char *path, const struct stat *status,
                       struct bp_error *err)
 {
-    bool is_state = is_state_file(path, status);
-    size_t limit_mib = is_state ? BP_MAX_STATE_MIB : BP_MAX_FILE_MIB;
     size_t size, first = profile->process_count;
-    g_autofree char *bytes = bp_read_file(path, limit_mib << MIB_SHIFT, &size, err);
+    g_autofree char *bytes = bp_read_profile_file(path, &size, err);
     if (!bytes || !bp_profile_load_bytes(profile, path, bytes, size, err))
         return false;
+    bool is_state = S_ISREG(status->st_mode) && bp_is_state(bytes, size);
     for (size_t i = first; i < profile->process_count && is_state; i++) {
         struct bp_process *process = &profile->processes[i];
         if (process->ending == BP_ENDING_UNKNOWN && still_writes(process->pid, status))

@@ -1,6 +1,7 @@
 #include "analyzer/profile/merge.h"
 
 #include "analyzer/base/array.h"
+#include "analyzer/base/order.h"
 #include "analyzer/base/text.h"
 #include "analyzer/profile/limits.h"
 #include "analyzer/profile/place.h"
@@ -52,7 +53,8 @@ static void append_position(GString *path, const struct position *at)
 
 /* The complaint is about that member of the current entry, or for "", the entry itself. */
 G_GNUC_PRINTF(3, 4)
-static void reject(struct merging *merging, const char *member, const char *complaint, ...)
+__attribute__((cold)) static void reject(struct merging *merging, const char *member,
+                                         const char *complaint, ...)
 {
     if (merging->failed)
         return;
@@ -68,14 +70,16 @@ static void reject(struct merging *merging, const char *member, const char *comp
     merging->failed = true;
 }
 
-static void check_range(struct merging *merging, const char *member, int64_t number, int64_t most)
+static inline void check_range(struct merging *merging, const char *member, int64_t number,
+                               int64_t most)
 {
     if (number < 0 || number > most)
         reject(merging, member, "is %" PRId64 ", but cannot be %s %" PRId64, number,
                number < 0 ? "below" : "above", number < 0 ? 0 : most);
 }
 
-static void check_count(struct merging *merging, const char *member, int64_t count, int64_t size)
+static inline void check_count(struct merging *merging, const char *member, int64_t count,
+                               int64_t size)
 {
     int64_t *sum = &merging->profile->sum_of_counts, weight;
     if (count < 0)
@@ -87,7 +91,7 @@ static void check_count(struct merging *merging, const char *member, int64_t cou
         *sum += weight;
 }
 
-static void renumber(struct merging *merging, const struct bp_field *field, int32_t *index)
+static inline void renumber(struct merging *merging, const struct bp_field *field, int32_t *index)
 {
     const struct renumbering *table = &merging->tables[field->target];
     if (*index >= 0 && (size_t)*index < table->count)
@@ -336,20 +340,19 @@ static void renumber_forward(struct merging *merging, struct position *at)
     }
 }
 
-static int time_by_site(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return BP_COMPARE(((const struct bp_time *)a)->site, ((const struct bp_time *)b)->site);
-}
-
 static void give_sites_their_times(struct bp_profile *profile)
 {
     const struct bp_process *process = &profile->processes[profile->process_count - 1];
     if (!process->time_count)
         return;
-    BP_SORT(&profile->times[process->first_time], process->time_count, time_by_site, NULL);
+    struct bp_time *times = &profile->times[process->first_time];
+    g_autofree int32_t *sites = g_new(int32_t, process->time_count);
+    for (size_t i = 0; i < process->time_count; i++)
+        sites[i] = times[i].site;
+    bp_sort_by_key(times, process->time_count, sizeof *times, sites);
     for (size_t i = profile->time_count; i-- > process->first_time;) {
         struct bp_site *site = &profile->sites[profile->times[i].site];
-        site->first_time = i;
+        site->first_time = (uint32_t)i;
         site->time_count++;
     }
 }
@@ -376,7 +379,7 @@ static void merge_entry(struct merging *merging, enum bp_entry_type type, union 
         KEEP(table->indexes, table->count, &index); /* its frames then extend it */
     else if (index != BP_NONE)
         *BP_APPEND(table->indexes, table->count) = index;
-    for (const struct bp_field *field = bp_schema[type].fields; field->name; field++) {
+    for (const struct bp_field *field = bp_first_list(&bp_schema[type]); field->name; field++) {
         if (bp_field_is_open(entry, field) && !merging->failed)
             merge_list(merging, entry, field);
     }

@@ -1,52 +1,63 @@
 #include "analyzer/profile/number_tables.h"
 
+#include <string.h>
+
 enum { MOST_DIGITS = 18 }; /* which cannot overflow */
 
-static const char *after_space(const char *at, const char *end)
+/* These read no further than `last`, the text's last ']', which ends any run of spaces or digits.
+ */
+static const char *after_space(const char *at)
 {
-    while (at < end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'))
+    while (*at <= ' ' && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'))
         at++;
     return at;
 }
 
-/* This and the next return NULL if no such value starts at `at`. */
-static const char *after_integer(const char *at, const char *end)
+/* This and the next two return NULL if no such value starts at `at`. */
+static const char *after_integer(const char *at, G_GNUC_UNUSED const char *last)
 {
-    const char *digits = at + (at < end && *at == '-');
-    for (at = digits; at < end && *at >= '0' && *at <= '9';)
+    const char *digits = at + (*at == '-');
+    for (at = digits; (unsigned)(*at - '0') <= 9;)
         at++;
-    bool is_plain =
-        at > digits && at - digits <= MOST_DIGITS && (*digits != '0' || at == digits + 1);
-    return is_plain ? at : NULL;
+    size_t count = (size_t)(at - digits);
+    return count == 1 || (count && count <= MOST_DIGITS && *digits != '0') ? at : NULL;
 }
 
-static const char *after_list(const char *at, const char *end, bool of_rows)
+static inline const char *after_list(const char *at, const char *last,
+                                     const char *(*after_item)(const char *, const char *))
 {
-    for (char before = '['; at && at < end && *at == before; before = ',') {
-        at = after_space(at + 1, end);
-        if (before == '[' && at < end && *at == ']')
-            return at + 1;
-        at = of_rows ? after_list(at, end, false) : after_integer(at, end);
-        at = at ? after_space(at, end) : NULL;
-        if (at && at < end && *at == ']')
-            return at + 1;
+    if (*at != '[')
+        return NULL;
+    at = after_space(at + 1);
+    if (*at == ']')
+        return at + 1;
+    while ((at = after_item(at, last)) && at <= last) {
+        if (*at != ',' && *(at = after_space(at)) != ',')
+            return *at == ']' ? at + 1 : NULL;
+        at = after_space(at + 1);
     }
     return NULL;
+}
+
+static const char *after_row(const char *at, const char *last)
+{
+    return after_list(at, last, after_integer);
 }
 
 GString *bp_without_tables(const char *text, const char *end, GPtrArray *starts)
 {
     GString *rest = g_string_new(NULL);
+    const char *last = memrchr(text, ']', (size_t)(end - text));
     bool in_string = false;
-    for (const char *at = text; at < end; at++) {
-        const char *after = !in_string && *at == '[' ? after_list(at, end, true) : NULL;
+    for (const char *at = text; last && at < last; at++) {
+        const char *after = !in_string && *at == '[' ? after_list(at, last, after_row) : NULL;
         if (after) {
             g_ptr_array_add(starts, (char *)at + 1);
             g_string_append_len(rest, text, at + 1 - text);
             text = at = after - 1;
         } else if (*at == '"') {
             in_string = !in_string;
-        } else if (*at == '\\' && at + 1 < end) {
+        } else if (*at == '\\') {
             at++;
         }
     }
@@ -82,20 +93,4 @@ bool bp_table_next_row(const char **cursor, bool in_row)
         at++;
     *cursor = at + 1;
     return *at == '[';
-}
-
-bool bp_table_next_number(const char **cursor, int64_t *number)
-{
-    const char *at = *cursor;
-    while (*at < '-') /* a comma or a space */
-        at++;
-    if (*at == ']')
-        return false;
-    bool negative = *at == '-';
-    int64_t size = 0;
-    for (at += negative; *at >= '0' && *at <= '9'; at++)
-        size = size * 10 + (*at - '0');
-    *number = negative ? -size : size;
-    *cursor = at;
-    return true;
 }

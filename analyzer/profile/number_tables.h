@@ -18,4 +18,20 @@ GHashTable *bp_find_tables(json_t *document, const GPtrArray *starts);
 /* Each moves the cursor on, or gives false at the end of the table or of the row. `in_row` is
  * false for the first row. */
 bool bp_table_next_row(const char **cursor, bool in_row);
-bool bp_table_next_number(const char **cursor, int64_t *number);
+
+static inline bool bp_table_next_number(const char **cursor, int64_t *number)
+{
+    const char *at = *cursor;
+    while (*at < '-') /* a comma or a space */
+        at++;
+    if (*at == ']')
+        return false;
+    bool negative = *at == '-';
+    at += negative;
+    int64_t size = *at++ - '0';
+    for (unsigned digit; (digit = (unsigned)(*at - '0')) <= 9; at++)
+        size = size * 10 + digit;
+    *number = negative ? -size : size;
+    *cursor = at + (*at == ',');
+    return true;
+}

@@ -173,6 +173,8 @@ int bp_place_compare(const struct bp_place *a, const struct bp_place *b)
 
 int bp_literal_compare(const struct bp_profile *profile, int32_t a, int32_t b)
 {
+    if (a == b)
+        return 0;
     const struct bp_place *of_a = bp_literal_place(profile, a),
                           *of_b = bp_literal_place(profile, b);
     int order = bp_place_compare(of_a, of_b);

@@ -124,20 +124,24 @@ int32_t bp_profile_add_frame(struct bp_profile *profile, int32_t module, uint64_
     return index;
 }
 
-/* Most stacks have one child, so the first is kept in its parent and needs no hashing. */
+/* Most stacks have few children, so the first ones are kept in a list and need no hashing. */
 int32_t bp_profile_add_stack(struct bp_profile *profile, int32_t parent, int32_t frame)
 {
+    enum { MOST_LISTED = 4 };
     int32_t index = (int32_t)profile->stack_count;
-    int32_t *first = parent == BP_NONE ? NULL : &profile->stacks[parent].first_child;
-    if (first && *first == BP_NONE)
-        *first = index;
-    else if (first && profile->stacks[*first].frame == frame)
-        return *first;
+    int32_t *link = parent == BP_NONE ? NULL : &profile->stacks[parent].first_child;
+    for (int listed = 1; link && *link != BP_NONE; listed++) {
+        if (profile->stacks[*link].frame == frame)
+            return *link;
+        link = listed < MOST_LISTED ? &profile->stacks[*link].next_sibling : NULL;
+    }
+    if (link)
+        *link = index;
     else
         index = bp_index_map_intern(profile->stack_index, bp_pair(parent, frame), (size_t)index);
     if ((size_t)index == profile->stack_count)
         *BP_APPEND(profile->stacks, profile->stack_count) =
-            (struct bp_stack){parent, frame, BP_NONE};
+            (struct bp_stack){parent, frame, BP_NONE, BP_NONE};
     return index;
 }
 
@@ -149,6 +153,7 @@ int32_t bp_profile_add_literal(struct bp_profile *profile, const struct bp_liter
         *BP_APPEND(profile->literals, profile->literal_count) = *literal;
     struct bp_literal *kept = &profile->literals[index];
     kept->guarded &= literal->guarded;
+    profile->has_unguarded |= !kept->guarded;
     if (kept->builder == BP_NONE)
         kept->builder = literal->builder;
     if (!kept->signature)

@@ -53,7 +53,7 @@ struct bp_frame {
 struct bp_stack {
     int32_t parent; /* a lower index, or BP_NONE */
     int32_t frame;
-    int32_t first_child; /* private to bp_profile_add_stack() */
+    int32_t first_child, next_sibling; /* private to bp_profile_add_stack() */
 };
 
 struct bp_profile {
@@ -68,9 +68,9 @@ struct bp_profile {
     struct bp_leak *leaks; /* and after each process's, its holdings */
     size_t module_count, frame_count, stack_count, literal_count, process_count, site_count,
         time_count, misuse_count, leak_count, place_id_count;
-    bool has_swift; /* some place is a Swift function */
+    bool has_swift;     /* some place is a Swift function */
+    bool has_unguarded; /* some literal is not `guarded` */
     /* Private to analyzer/profile/: */
-    bool charges_wrappers;
     GStringChunk *texts;
     GHashTable *module_index, *loose_frame_index, *stack_index, *literal_index, *place_index;
     int64_t sum_of_counts;

@@ -1,6 +1,7 @@
 #include "analyzer/symbols/range_index.h"
 
 #include "analyzer/base/array.h"
+#include "analyzer/base/order.h"
 
 void bp_range_index_add(struct bp_range_index *index, uint64_t start, uint64_t end, size_t value)
 {
@@ -22,9 +23,33 @@ static int32_t still_open(const struct bp_range_index *index, int32_t range, uin
     return range;
 }
 
+/* Code is spread evenly, so dealing ranges out by address leaves only a few at a time to compare.
+ */
+static void sort_ranges(struct bp_indexed_range *ranges, size_t count)
+{
+    uint64_t lowest = UINT64_MAX, highest = 0;
+    for (size_t i = 0; i < count; i++) {
+        lowest = MIN(lowest, ranges[i].start);
+        highest = MAX(highest, ranges[i].start);
+    }
+    unsigned shift = 0;
+    while (count && (highest - lowest) >> shift > 4 * count)
+        shift++;
+    g_autofree int32_t *piles = g_new(int32_t, count);
+    for (size_t i = 0; i < count; i++)
+        piles[i] = (int32_t)((ranges[i].start - lowest) >> shift);
+    bp_sort_by_key(ranges, count, sizeof *ranges, piles);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count &&
+               (ranges[end].start - lowest) >> shift == (ranges[first].start - lowest) >> shift)
+            end++;
+        BP_SORT(ranges + first, end - first, outer_first, NULL);
+    }
+}
+
 void bp_range_index_seal(struct bp_range_index *index)
 {
-    BP_SORT(index->ranges, index->count, outer_first, NULL);
+    sort_ranges(index->ranges, index->count);
     for (size_t i = 0; i < index->count; i++)
         index->ranges[i].outer = still_open(index, (int32_t)i - 1, index->ranges[i].start);
 }

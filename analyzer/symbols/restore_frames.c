@@ -1,8 +1,11 @@
 #include "analyzer/symbols/restore_frames.h"
 
+#include "analyzer/base/index_map.h"
+
 struct callee {
     struct bp_lookup *lookup;
     const struct bp_function_symbol *function; /* NULL if it is unknown */
+    bool is_block;
 };
 
 /* With two definitions, there is no telling which one the loader chose. */
@@ -16,9 +19,19 @@ static struct callee find_export(const GPtrArray *libraries, const char *name)
         if (function && found.function)
             return (struct callee){0};
         if (function)
-            found = (struct callee){library, function};
+            found = (struct callee){library, function, false};
     }
     return found;
+}
+
+static struct callee find_callee(struct bp_lookup *lookup, int32_t frame,
+                                 const GPtrArray *libraries)
+{
+    struct bp_callee called =
+        bp_find_callee(lookup->tail_finder, lookup->profile->frames[frame].address);
+    if (!called.function && called.import)
+        return find_export(libraries, called.import);
+    return (struct callee){lookup, called.function, called.is_block};
 }
 
 /* Moves the frames of `stack` that lie inside `old_base` onto `new_base`. */
@@ -73,14 +86,17 @@ void bp_restore_frames(struct bp_lookup *lookup, const struct bp_module_work *wo
 {
     const struct bp_profile *profile = lookup->profile;
     bool is_users = !profile->modules[lookup->module].system;
+    g_autoptr(GHashTable) by_frame = bp_index_map_new();
+    g_autoptr(GArray) callees = g_array_new(FALSE, FALSE, sizeof(struct callee));
     for (size_t i = 0; i < work->call_count; i++) {
         struct bp_call_place *call = &work->calls[i];
-        uint64_t address = profile->frames[profile->stacks[call->caller].frame].address;
-        struct bp_callee called = bp_find_callee(lookup->tail_finder, address);
-        struct callee callee = {lookup, called.function};
-        call->ends_in_block = called.is_block;
-        if (!called.function && called.import)
-            callee = find_export(libraries, called.import);
+        int32_t frame = profile->stacks[call->caller].frame;
+        guint index = (guint)bp_index_map_intern(by_frame, (uint64_t)frame, callees->len);
+        if (index == callees->len)
+            g_array_append_vals(callees, (struct callee[]){find_callee(lookup, frame, libraries)},
+                                1);
+        struct callee callee = g_array_index(callees, struct callee, index);
+        call->ends_in_block = callee.is_block;
         if (callee.function && is_users)
             restore(callee, call);
     }

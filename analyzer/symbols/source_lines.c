@@ -1,7 +1,6 @@
 #include "analyzer/symbols/source_lines.h"
 
 #include "analyzer/base/file.h"
-#include "analyzer/profile/charge.h"
 #include "analyzer/profile/place.h"
 
 #include <sys/stat.h>
@@ -66,8 +65,10 @@ void bp_attach_source_lines(struct bp_profile *profile)
     for (size_t i = 0; i < profile->literal_count; i++)
         want(&wanted, profile->literals[i].place);
     for (size_t i = 0; i < profile->site_count; i++) {
+        if (profile->sites[i].parent != BP_NONE)
+            continue;
         want(&wanted, bp_stack_place(profile, profile->sites[i].stack));
-        want(&wanted, bp_charged_place(profile, &profile->sites[i]));
+        want(&wanted, profile->sites[i].charged);
     }
     for (size_t i = 0; i < profile->misuse_count; i++)
         want(&wanted, bp_stack_place(profile, profile->misuses[i].stack));

@@ -64,15 +64,24 @@ static bool is_mangled_swift(const struct bp_place *place)
     return place->function == place->symbol && bp_is_swift_symbol(place->symbol);
 }
 
-/* The tool prints one line for each argument. Batches keep under the kernel's limit on those. */
+/* As many as keep well under the kernel's limit on arguments, and at least one. */
+static size_t batch_size(const char **symbols, size_t count)
+{
+    size_t size = 0;
+    for (long room = sysconf(_SC_ARG_MAX) / 4; size < count && (room > 0 || !size); size++)
+        room -= (long)(strlen(symbols[size]) + 1 + sizeof *symbols);
+    return size;
+}
+
+/* The tool prints one line for each argument. */
 static void ask_swift_demangle(const char *tool, const char **symbols, size_t count,
                                GHashTable *names)
 {
-    enum { BATCH = 500 };
-    for (size_t first = 0; first < count; first += BATCH) {
-        size_t size = MIN(BATCH, count - first);
-        const char *argv[BATCH + 4] = {tool, "--simplified", "--compact"};
-        memcpy(argv + 3, symbols + first, size * sizeof *symbols);
+    const char *const command[] = {tool, "--simplified", "--compact"};
+    for (size_t first = 0, size; first < count; first += size) {
+        size = batch_size(symbols + first, count - first);
+        g_autofree const char **argv = g_new0(const char *, G_N_ELEMENTS(command) + size + 1);
+        memcpy(mempcpy(argv, command, sizeof command), symbols + first, size * sizeof *symbols);
         g_autofree char *output = NULL;
         if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
                           &output, NULL, NULL, NULL))

@@ -1,6 +1,7 @@
 #include "analyzer/symbols/symbol_table.h"
 
 #include "analyzer/base/array.h"
+#include "analyzer/base/order.h"
 #include "analyzer/symbols/elf_file.h"
 
 static void collect(const char *name, const GElf_Sym *symbol, void *context)
@@ -14,10 +15,19 @@ static void collect(const char *name, const GElf_Sym *symbol, void *context)
         (struct bp_function_symbol){name, symbol->st_value, symbol->st_size, obscurity};
 }
 
-static int most_obscure_first(const void *left, const void *right, G_GNUC_UNUSED void *context)
+/* The most obscure go first, so that the least is the innermost. */
+static void index_by_address(struct bp_symbol_table *table)
 {
-    const struct bp_function_symbol *a = left, *b = right;
-    return b->obscurity - a->obscurity;
+    g_autofree int32_t *ranks = g_new(int32_t, table->count);
+    for (size_t i = 0; i < table->count; i++)
+        ranks[i] = -table->symbols[i].obscurity;
+    g_autofree int32_t *order = bp_order_by_key(ranks, table->count);
+    for (size_t i = 0; i < table->count; i++) {
+        const struct bp_function_symbol *symbol = &table->symbols[order[i]];
+        bp_range_index_add(&table->index, symbol->start, symbol->start + symbol->size,
+                           (size_t)order[i]);
+    }
+    bp_range_index_seal(&table->index);
 }
 
 struct bp_symbol_table bp_symbol_table_read(const struct bp_binary *binary)
@@ -26,16 +36,9 @@ struct bp_symbol_table bp_symbol_table_read(const struct bp_binary *binary)
     bp_elf_visit_symbols(binary->program, SHT_SYMTAB, collect, &table);
     if (!table.count)
         bp_elf_visit_symbols(binary->debug, SHT_SYMTAB, collect, &table);
-    size_t first_exported = table.count;
+    table.first_exported = table.count;
     bp_elf_visit_symbols(binary->program, SHT_DYNSYM, collect, &table);
-    for (size_t i = first_exported; i < table.count; i++)
-        g_hash_table_insert(table.exported, (char *)table.symbols[i].name,
-                            GSIZE_TO_POINTER(table.symbols[i].start));
-    BP_SORT(table.symbols, table.count, most_obscure_first, NULL);
-    for (size_t i = 0; i < table.count; i++)
-        bp_range_index_add(&table.index, table.symbols[i].start,
-                           table.symbols[i].start + table.symbols[i].size, i);
-    bp_range_index_seal(&table.index);
+    index_by_address(&table);
     return table;
 }
 
@@ -56,6 +59,11 @@ const struct bp_function_symbol *bp_symbol_table_find(const struct bp_symbol_tab
 const struct bp_function_symbol *bp_symbol_table_find_name(const struct bp_symbol_table *table,
                                                            const char *name)
 {
+    if (!g_hash_table_size(table->exported)) {
+        for (size_t i = table->first_exported; i < table->count; i++)
+            g_hash_table_insert(table->exported, (char *)table->symbols[i].name,
+                                GSIZE_TO_POINTER(table->symbols[i].start));
+    }
     gpointer address;
     if (!g_hash_table_lookup_extended(table->exported, name, NULL, &address))
         return NULL;

@@ -11,9 +11,9 @@ struct bp_function_symbol {
 
 struct bp_symbol_table { /* the names belong to the binary */
     struct bp_function_symbol *symbols;
-    size_t count;
+    size_t count, first_exported;
     struct bp_range_index index;
-    GHashTable *exported; /* by name */
+    GHashTable *exported; /* by name; filled when it is first needed */
 };
 
 struct bp_symbol_table bp_symbol_table_read(const struct bp_binary *binary);

@@ -1,6 +1,7 @@
 #include "analyzer/symbols/symbolize.h"
 
 #include "analyzer/base/progress.h"
+#include "analyzer/profile/charge.h"
 #include "analyzer/profile/load.h"
 #include "analyzer/profile/place.h"
 #include "analyzer/symbols/debuginfod.h"
@@ -48,13 +49,23 @@ static void do_plan(struct bp_profile *profile, const struct bp_module_work *pla
     bp_restore_block_frames(profile, plan, endings);
 }
 
+/* For each stack from BP_NONE up: 1 + the root of a site that has it, or 0. */
+static int32_t *find_sites_by_stack(const struct bp_profile *profile)
+{
+    int32_t *sites = g_new0(int32_t, profile->stack_count + 1);
+    for (size_t i = 0; i < profile->site_count; i++)
+        sites[profile->sites[i].stack + 1] = profile->sites[i].root + 1;
+    return sites;
+}
+
 /* A hop is the stack of some site, to which tail calls may have been added since. */
-static void update_trail(struct bp_hops *trail, GHashTable *restored)
+static void update_trail(const struct bp_profile *profile, struct bp_hops *trail,
+                         const int32_t *sites_by_old_stack)
 {
     for (size_t hop = 0; hop < bp_hop_count(trail); hop++) {
-        void *site = g_hash_table_lookup(restored, GINT_TO_POINTER(trail->stacks[hop]));
-        if (site)
-            trail->stacks[hop] = ((const struct bp_site *)site)->stack;
+        int32_t site = sites_by_old_stack[trail->stacks[hop] + 1] - 1;
+        if (site != BP_NONE)
+            trail->stacks[hop] = profile->sites[site].stack;
     }
 }
 
@@ -63,20 +74,17 @@ static void read_modules(struct bp_profile *profile, const struct bp_symbol_opti
     bool retry =
         options->retry || options->debug_dirs.count || options->sysroot || options->debuginfod;
     g_autofree struct bp_module_work *plan = bp_plan_module_work(profile, retry);
-    g_autoptr(GHashTable) sites_by_old_stack = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < profile->site_count; i++)
-        g_hash_table_insert(sites_by_old_stack, GINT_TO_POINTER(profile->sites[i].stack),
-                            &profile->sites[profile->sites[i].root]);
+    g_autofree int32_t *sites_by_old_stack = find_sites_by_stack(profile);
     do_plan(profile, plan, options);
     for (size_t i = 0; i < profile->module_count; i++)
         bp_module_work_clear(&plan[i]);
     /* A nested event shares its parent's stack, to which tail calls may have been added. */
     for (size_t i = 0; i < profile->site_count; i++) {
         profile->sites[i].stack = profile->sites[profile->sites[i].root].stack;
-        update_trail(&profile->sites[i].queued_from, sites_by_old_stack);
+        update_trail(profile, &profile->sites[i].queued_from, sites_by_old_stack);
     }
     for (size_t i = 0; i < profile->misuse_count; i++)
-        update_trail(&profile->misuses[i].queued_from, sites_by_old_stack);
+        update_trail(profile, &profile->misuses[i].queued_from, sites_by_old_stack);
 }
 
 void bp_symbolize(struct bp_profile *profile, const struct bp_symbol_options *options)
@@ -91,6 +99,7 @@ void bp_symbolize(struct bp_profile *profile, const struct bp_symbol_options *op
     for (size_t i = 0; i < profile->literal_count; i++)
         bp_name_literal(profile, &profile->literals[i]);
     bp_count_alike_leaks(profile);
+    bp_charge_sites(profile);
     if (options->no_source)
         bp_remove_source_lines(profile);
     else

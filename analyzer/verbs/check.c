@@ -69,7 +69,8 @@ static int check(struct bp_check_request *request, const struct bp_gathered *gat
                  struct bp_error *err)
 {
     bool written = save_and_suppress(request, gathered->profile, err);
-    g_autoptr(bp_analysis) analysis = bp_analyze(gathered->profile, NULL);
+    g_autoptr(bp_analysis) analysis =
+        bp_analyze(gathered->profile, &(struct bp_analysis_options){.extent = BP_NO_HOT_SPOTS});
     bp_progress_end();
     struct bp_verdict verdict = {.analysis = analysis,
                                  .gaps = &gathered->gaps,

@@ -104,7 +104,8 @@ static int exit_status(const struct request *request, const struct bp_diff *diff
 static int compare(struct request *request, struct bp_profile *old, struct bp_profile *new,
                    struct bp_error *err)
 {
-    struct bp_analysis_options options = {groupings[request->grouping], rankings[request->ranking]};
+    struct bp_analysis_options options = {groupings[request->grouping], rankings[request->ranking],
+                                          BP_NO_ADVICE};
     bp_charge_alike(old, new);
     g_autoptr(bp_analysis) before = bp_analyze(old, &options), after = bp_analyze(new, &options);
     struct bp_diff diff = bp_compare(before, after);

@@ -61,7 +61,9 @@ static const char *find_mistake(const struct request *request)
 static bool write_export(const struct request *request, struct bp_profile *profile,
                          struct bp_error *err)
 {
-    struct bp_analysis_options options = {.grouping = MAX(request->grouping, 0)};
+    struct bp_analysis_options options = {.grouping = MAX(request->grouping, 0),
+                                          .extent = request->format == CSV ? BP_NO_ADVICE
+                                                                           : BP_NO_HOT_SPOTS};
     g_autoptr(bp_analysis) analysis = bp_analyze(profile, &options);
     struct bp_output output;
     if (!bp_output_open(&output, request->output, BP_OUTPUT_SHARED, err))

@@ -51,7 +51,8 @@ static bool report(const struct bp_arguments *arguments, struct settings *settin
     if (!profile || !bp_output_open(&output, settings->output, BP_OUTPUT_SHARED, err))
         return false;
     g_autoptr(bp_analysis) analysis =
-        bp_analyze(profile, &(struct bp_analysis_options){settings->grouping, settings->ranking});
+        bp_analyze(profile, &(struct bp_analysis_options){settings->grouping, settings->ranking,
+                                                          BP_EVERYTHING});
     settings->view.colour = settings->colour == COLOUR_AUTO ? bp_wants_colour(output.stream)
                                                             : settings->colour == COLOUR_ALWAYS;
     choose_view(settings)(output.stream, analysis, &settings->view);

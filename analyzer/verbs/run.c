@@ -31,7 +31,8 @@ static char *default_output(const struct bp_launch *launch)
 
 static void summarize(struct bp_profile *profile, const char *path)
 {
-    g_autoptr(bp_analysis) analysis = bp_analyze(profile, NULL);
+    g_autoptr(bp_analysis) analysis =
+        bp_analyze(profile, &(struct bp_analysis_options){.extent = BP_NO_ADVICE});
     struct bp_pen pen = {stderr, profile, .colour = bp_wants_colour(stderr)};
     bp_put_brief(&pen, analysis);
     bool is_plain = !path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_./+-")];

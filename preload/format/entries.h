@@ -79,7 +79,8 @@ struct bp_site {
     int64_t count, size, freed, peak, invocations, freed_at_once, at_peak, freed_uninvoked,
         freed_elsewhere, reachable, rises, peak_us, uninvoked;
     struct bp_hops queued_from;
-    size_t first_time, time_count; /* derived: its rows in the profile's table of times */
+    uint32_t first_time, time_count; /* derived: its rows in the profile's table of times */
+    const struct bp_place *charged;  /* derived: see analyzer/profile/charge.h */
 };
 
 static inline bool bp_site_allocates(const struct bp_site *site)

@@ -21,17 +21,21 @@ static void put_plain(struct bp_json_writer *writer, const char *text)
         put(writer, *text++);
 }
 
-static void put_number(struct bp_json_writer *writer, int64_t number)
+static inline void put_number(struct bp_json_writer *writer, int64_t number)
 {
-    char digits[LONGEST_NUMBER];
-    size_t count = 0;
-    if (number < 0)
-        put(writer, '-');
-    for (uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number; rest || !count;
-         rest /= 10)
-        digits[count++] = (char)('0' + rest % 10);
-    while (count)
-        put(writer, digits[--count]);
+    if (writer->used > sizeof writer->buffer - LONGEST_NUMBER)
+        flush(writer);
+    char *digits = writer->buffer + writer->used;
+    *digits = '-';
+    digits += number < 0;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    char *last = digits;
+    for (uint64_t power = 10; power <= rest; power *= 10)
+        last++;
+    writer->used = (size_t)(last + 1 - writer->buffer);
+    for (; last > digits; rest /= 10)
+        *last-- = (char)('0' + rest % 10);
+    *digits = (char)('0' + rest);
 }
 
 static void put_hexadecimal(struct bp_json_writer *writer, const char *prefix, uint8_t byte)
@@ -101,13 +105,23 @@ static void put_words(struct bp_json_writer *writer, const char *const *words, u
     put(writer, ']');
 }
 
+/* Of a field that is saved as a number. */
+static inline int64_t number_in(const union bp_entry *entry, const struct bp_field *field)
+{
+    return field->kind == BP_FIELD_REFERENCE || field->kind == BP_FIELD_CODE
+               ? BP_FIELD_IN(entry, field, const int32_t)
+               : BP_FIELD_IN(entry, field, const int64_t);
+}
+
+static inline bool is_default_number(const union bp_entry *entry, const struct bp_field *field)
+{
+    return number_in(entry, field) == (field->kind == BP_FIELD_REFERENCE ? BP_NONE : 0);
+}
+
 /* Whether a reader that missed the field would assume what it holds. */
 static bool is_default(const union bp_entry *entry, const struct bp_field *field)
 {
     switch (field->kind) {
-    case BP_FIELD_REFERENCE:
-        return BP_FIELD_IN(entry, field, const int32_t) == BP_NONE;
-    case BP_FIELD_CODE:
     case BP_FIELD_WORD:
     case BP_FIELD_WORD_SET:
         return !BP_FIELD_IN(entry, field, const unsigned);
@@ -121,7 +135,7 @@ static bool is_default(const union bp_entry *entry, const struct bp_field *field
     case BP_FIELD_CHILD:
         return !bp_field_is_open(entry, field);
     default:
-        return !BP_FIELD_IN(entry, field, const int64_t);
+        return is_default_number(entry, field);
     }
 }
 
@@ -129,9 +143,6 @@ static void put_value(struct bp_json_writer *writer, const union bp_entry *entry
                       const struct bp_field *field)
 {
     switch (field->kind) {
-    case BP_FIELD_REFERENCE:
-    case BP_FIELD_CODE:
-        return put_number(writer, BP_FIELD_IN(entry, field, const int32_t));
     case BP_FIELD_WORD:
         return put_text(writer, field->words[BP_FIELD_IN(entry, field, const unsigned)]);
     case BP_FIELD_WORD_SET:
@@ -143,7 +154,7 @@ static void put_value(struct bp_json_writer *writer, const union bp_entry *entry
     case BP_FIELD_BYTES:
         return put_bytes(writer, BP_FIELD_IN(entry, field, const char *const));
     default:
-        return put_number(writer, BP_FIELD_IN(entry, field, const int64_t));
+        return put_number(writer, number_in(entry, field));
     }
 }
 
@@ -172,23 +183,19 @@ static void put_object(struct bp_json_writer *writer, struct bp_entry_source *so
     put(writer, '}');
 }
 
-/* Columns that say nothing are left off its end. */
+/* Its columns are numbers. Those that say nothing are left off its end. */
 static void put_row(struct bp_json_writer *writer, struct bp_entry_source *source,
-                    const union bp_entry *entry, const struct bp_field *fields)
+                    const union bp_entry *entry, const struct bp_entry_shape *shape)
 {
-    const struct bp_field *end = fields;
-    while (end->name)
-        end++;
-    while (!(end[-1].rules & BP_REQUIRED) && is_default(entry, end - 1))
+    const struct bp_field *list = bp_first_list(shape), *end = list;
+    while (!(end[-1].rules & BP_REQUIRED) && is_default_number(entry, end - 1))
         end--;
-    for (const struct bp_field *field = fields; field < end; field++) {
-        if (field->kind == BP_FIELD_LIST) {
-            put_entries(writer, source, entry, field, true);
-        } else {
-            put(writer, field == fields ? '[' : ',');
-            put_value(writer, entry, field);
-        }
+    for (const struct bp_field *field = shape->fields; field < end; field++) {
+        put(writer, field == shape->fields ? '[' : ',');
+        put_number(writer, number_in(entry, field));
     }
+    if (list->name)
+        put_entries(writer, source, entry, list, true);
     put(writer, ']');
 }
 
@@ -205,7 +212,7 @@ static void put_entries(struct bp_json_writer *writer, struct bp_entry_source *s
         if (shape->form == BP_FORM_OBJECT)
             put_object(writer, source, &entry, shape->fields);
         else if (shape->form == BP_FORM_ROW)
-            put_row(writer, source, &entry, shape->fields);
+            put_row(writer, source, &entry, shape);
         else
             put_value(writer, &entry, shape->fields);
     }

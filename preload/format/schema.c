@@ -26,7 +26,8 @@ static const char *const word_kinds[] = {BP_WORD_KINDS(BP_NAME) NULL};
 #define ARRAY(entry, member, length, type, ...) \
     LIST(#member, type, STORED(entry.member, entry.length), __VA_ARGS__)
 #define SHAPE(type, noun, form, ...) \
-    [BP_ENTRY_##type] = {noun, BP_FORM_##form, (const struct bp_field[]){__VA_ARGS__, {0}}}
+    [BP_ENTRY_##type] = {noun, BP_FORM_##form, (const struct bp_field[]){__VA_ARGS__, {0}}, \
+        sizeof (const struct bp_field[]){__VA_ARGS__} / sizeof(struct bp_field)}
 #define REQUIRED .rules = BP_REQUIRED
 #define SPARSE .rules = BP_SPARSE
 #define NOT_NONE .rules = (BP_REQUIRED | BP_NOT_NONE)

@@ -47,7 +47,8 @@ enum bp_entry_form { BP_FORM_OBJECT, BP_FORM_ROW, BP_FORM_VALUE };
 struct bp_entry_shape {
     const char *noun;
     enum bp_entry_form form;
-    const struct bp_field *fields; /* lists and children come last */
+    const struct bp_field *fields; /* lists and children come last; in a row, required ones first */
+    size_t field_count;
 };
 
 extern const struct bp_entry_shape bp_schema[BP_ENTRY_TYPE_COUNT];
@@ -83,6 +84,15 @@ struct bp_entry_source {
 static inline bool bp_field_has_entries(const struct bp_field *field)
 {
     return field->kind == BP_FIELD_LIST || field->kind == BP_FIELD_CHILD;
+}
+
+/* The first of a shape's lists and children, or the end of its fields. */
+static inline const struct bp_field *bp_first_list(const struct bp_entry_shape *shape)
+{
+    const struct bp_field *field = shape->fields + shape->field_count;
+    while (field > shape->fields && bp_field_has_entries(field - 1))
+        field--;
+    return field;
 }
 
 /* Whether to ask the source for the entries of this field. */

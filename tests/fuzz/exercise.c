@@ -69,7 +69,8 @@ bool exercise_profile(const void *bytes, size_t size)
     g_autoptr(bp_profile) profile = load(bytes, size);
     if (!profile)
         return false;
-    struct bp_analysis_options options = {size % (BP_GROUP_BY_LITERAL + 1), size % 2};
+    struct bp_analysis_options options = {size % (BP_GROUP_BY_LITERAL + 1), size % 2,
+                                          BP_EVERYTHING};
     g_autoptr(bp_analysis) analysis = bp_analyze(profile, &options);
     check_views(analysis);
     check_round_trip(analysis);
