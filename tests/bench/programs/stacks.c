@@ -2,6 +2,7 @@
 #include "tests/bench/programs/workload.h"
 
 #include <alloca.h>
+#include <stdio.h>
 
 FRAME long at_depth(int depth, long count)
 {
@@ -65,4 +66,30 @@ WORKLOAD(spread)
 WORKLOAD(many_stacks)
 {
     return wander(23, count);
+}
+
+/* The same, and then stays alive until its input ends. */
+WORKLOAD(many_stacks_waiting)
+{
+    long sum = wander(23, count);
+    puts("ready");
+    fflush(stdout);
+    return sum + getchar();
+}
+
+FRAME long copy_nested(void)
+{
+    __block long calls = 0;
+    task inner = ^{
+      return ++calls;
+    };
+    return copy_and_run(^{
+      return inner();
+    });
+}
+
+/* `count` different stacks in the order of a tree, each with a captured block and a cell. */
+WORKLOAD(call_tree)
+{
+    return count > 1 ? call_tree(count / 2) + call_tree(count - count / 2) : copy_nested();
 }
