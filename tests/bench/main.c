@@ -15,8 +15,10 @@ static const struct {
     const char *name;
     void (*run)(void);
 } SECTIONS[] = {
-    {"speed", bench_every_workload}, {"startup", bench_startup},   {"memory", bench_memory},
-    {"leak-scan", bench_leak_scan},  {"analyzer", bench_analyzer}, {"merge", bench_merge},
+    {"speed", bench_every_workload}, {"programs", bench_programs},
+    {"startup", bench_startup},      {"memory", bench_memory},
+    {"leak-scan", bench_leak_scan},  {"leaks", bench_running_process},
+    {"analyzer", bench_analyzer},    {"merge", bench_merge},
 };
 
 static bool is_section(const char *name)

@@ -8,7 +8,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define PROGRAMS BUILD_ROOT "/bench/"
 #define ERROR_LOG "stderr.txt"
 
 static const struct {

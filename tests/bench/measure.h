@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #define BLOCKPROF BUILD_ROOT "/bin/blockprof"
+#define PROGRAMS BUILD_ROOT "/bench/"
 /* Where WAY_PRELOAD and WAY_HEAPTRACK leave what they record. */
 #define RECORDINGS "recordings"
 

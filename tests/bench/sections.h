@@ -6,8 +6,10 @@
 void bench_speed(const char *const *names);
 bool is_speed_workload(const char *name);
 
+void bench_programs(void);
 void bench_startup(void);
 void bench_memory(void);
 void bench_leak_scan(void);
+void bench_running_process(void);
 void bench_analyzer(void);
 void bench_merge(void);

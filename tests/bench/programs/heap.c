@@ -1,6 +1,7 @@
 /* Workloads that differ in what lives on the heap. */
 #include "tests/bench/programs/workload.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* `count` blocks alive at once. */
@@ -62,4 +63,13 @@ WORKLOAD(live_heap)
     }
     free(all);
     return newest_record->on_change();
+}
+
+/* Builds that heap, says so, and waits for the end of its input. */
+WORKLOAD(paused_heap)
+{
+    long sum = live_heap(count);
+    puts("ready");
+    fflush(stdout);
+    return sum + getchar();
 }
