@@ -165,6 +165,7 @@ struct bp_tally {
     uint32_t started;    /* version 2: the low half of how many blocks had their first call */
     uint16_t next_timed; /* the low bits of the number of the next call to time */
     uint8_t runner;      /* if its copies are made by a queued block: 1 + where to look for that */
+    uint8_t walks;       /* the low bits of how often its stack had to be walked */
     struct bp_answer usual_release; /* where its objects were last released */
 };
 

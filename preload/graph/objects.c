@@ -265,7 +265,9 @@ bool bp_object_ledger(struct bp_graph *graph, const struct bp_node *object,
         return false;
     for (size_t i = 0; i < BP_LENGTH(note->first_events) && note->first_events[i]; i++)
         visit(known_site(graph, note->first_events[i]), 1, argument);
-    const struct bp_ledger_page *page = note->pages;
+    for (size_t i = 0; i < 2 && bp_later_event(note->later_events, i); i++)
+        visit(known_site(graph, bp_later_event(note->later_events, i)), 1, argument);
+    const struct bp_ledger_page *page = bp_ledger_pages(note->later_events);
     for (int count = 0; count < MOST_LEDGER_PAGES &&
                         (page = header_of(graph, (uintptr_t)page, SIZE_MAX, sizeof *page));
          count++, page = page->next) {

@@ -21,15 +21,16 @@ static bool is_static(const struct Block_layout *block)
            (block->flags & (BLOCK_IS_GLOBAL | BLOCK_IS_NOESCAPE)) == BLOCK_IS_GLOBAL;
 }
 
-static void remember_alive(struct bp_context *context, const struct Block_layout *block,
-                           struct bp_call call, const struct bp_tally *cause,
-                           const struct bp_tally *tally)
+/* Lets bp_recall_live_copy find the tally next time. */
+static struct bp_tally *learn_live_copy(struct bp_context *context, struct bp_runtime_event event,
+                                        struct bp_call call, const struct bp_tally *cause)
 {
-    uint64_t key = bp_live_copy_key(block, call);
-    if (cause)
-        bp_stack_cache_put(&context->stacks.values, bp_effect_key(cause, key), tally);
-    else
-        bp_stack_memorize(&context->stacks, call, 0, key, tally);
+    uint64_t key = bp_live_copy_key(event.block, call);
+    if (!cause)
+        return bp_tally_learn_call(context, call, event, key);
+    struct bp_tally *tally = bp_tally_of_effect(context, cause, event);
+    bp_stack_cache_put(&context->stacks.values, bp_effect_key(cause, key), tally);
+    return tally;
 }
 
 static void note_global_copy(const struct Block_layout *block, const struct bp_tally *tally)
@@ -82,10 +83,8 @@ struct bp_observation bp_observe_copy(struct bp_context *context, const struct B
     bool is_routine =
         kind == BP_SITE_COPY && !is_dead && !bp_host_makes_objects && bp_is_above_call(block, call);
     struct bp_runtime_event event = bp_event_for_block(kind, block);
-    struct bp_tally *tally = is_routine && !cause ? bp_tally_by_walking(context, call, event)
-                                                  : bp_tally_of(context, call, cause, event);
-    if (is_routine)
-        remember_alive(context, block, call, cause, tally);
+    struct bp_tally *tally = is_routine ? learn_live_copy(context, event, call, cause)
+                                        : bp_tally_of(context, call, cause, event);
     if (tally->runner)
         tally = bp_tally_of_runner(context, call, event, tally);
     if (kind == BP_SITE_GLOBAL_COPY)

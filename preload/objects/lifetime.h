@@ -19,7 +19,7 @@ BP_INLINE void bp_object_made(struct bp_context *context, struct bp_object_note 
     note->maker = tally->maker;
     note->progress = BP_WAITING;
     note->first_events[0] = note->first_events[1] = 0;
-    note->pages = NULL;
+    note->later_events = 0;
     if (!is_nested)
         context->last_copy = note;
     bp_balance_made(&context->balance, tally);

@@ -17,7 +17,7 @@ struct bp_object_note {
     union {
         struct {
             bp_ref first_events[2]; /* the ledger's first sites; most blocks need no more */
-            struct bp_ledger_page *pages;
+            uintptr_t later_events; /* see ledger.h */
         };
         struct {
             bp_ref last_release; /* a site */

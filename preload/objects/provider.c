@@ -14,7 +14,7 @@ void blocks_abandon(void *object, enum blocks_object_kind kind)
     bp_balance_change(&context->balance, tally, -1);
     tally->count--;
     bp_balance_settle(&context->balance, tally);
-    bp_ledger_free(context, note->pages);
+    bp_ledger_free(context, note);
     pool_give(&context->pool, object);
     bp_context_leave(context);
 }

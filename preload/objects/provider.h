@@ -30,8 +30,8 @@ BP_INLINE void *bp_object_allocate(struct bp_context *context, struct bp_tally *
 BP_INLINE void bp_object_free(struct bp_context *context, void *object, struct bp_object_note *note,
                               struct bp_tally *tally, bp_ref release)
 {
-    if (bp_unlikely(note->pages))
-        bp_ledger_free(context, note->pages);
+    if (bp_unlikely(bp_ledger_pages(note->later_events)))
+        bp_ledger_free(context, note);
     note->last_release = release;
     bp_object_ended(context, note, tally, release);
     bp_quarantine_add(context, object, note);

@@ -17,7 +17,8 @@ void bp_trace_take(struct bp_backtrace *trace, const struct bp_position *from, u
     struct bp_frame_walk walk;
     bp_walk_start(&walk, from, &bp_own_stack.range);
     struct bp_call call = {from->sp - sizeof from->pc, from->fp};
-    uintptr_t limit = reach ? call.sp + reach : UINTPTR_MAX;
+    uintptr_t limit = reach > BP_REACH_FEW_FRAMES ? call.sp + reach : UINTPTR_MAX;
+    uint32_t most = reach == BP_REACH_FEW_FRAMES ? BP_FEW_FRAMES : BP_MAX_FRAMES;
     uint32_t depth = 0, known = trace->depth, *slot = trace->slots;
     uintptr_t base = bp_own_stack.base;
     uint64_t hash = 0;
@@ -33,7 +34,7 @@ void bp_trace_take(struct bp_backtrace *trace, const struct bp_position *from, u
         }
         union bp_rule rule = trace->frames[depth++].rule;
         hash = bp_mix(hash, walk.pc);
-        if (depth == BP_MAX_FRAMES || walk.sp > limit || !bp_walk_step_by(&walk, rule))
+        if (depth == most || walk.sp > limit || !bp_walk_step_by(&walk, rule))
             break;
         if (walk.used_fp_slot == (uintptr_t)&walk.first_fp)
             trace->uses_first_fp = true;
@@ -46,7 +47,7 @@ void bp_trace_take(struct bp_backtrace *trace, const struct bp_position *from, u
     trace->slot_count = (uint32_t)(slot - trace->slots);
     trace->hash = hash;
     trace->has_shape = !walk.irregular && walk.sp - call.sp <= UINT32_MAX &&
-                       (walk.sp >= base || walk.sp > limit || depth == BP_MAX_FRAMES);
+                       (walk.sp >= base || walk.sp > limit || depth == most);
 }
 
 void bp_stack_cache_forget_shapes(struct bp_stack_cache *cache)

@@ -8,7 +8,7 @@
 #include "preload/format/state_layout.h"
 #include "preload/stacks/walk.h"
 
-enum { BP_MAX_FRAMES = 1024 };
+enum { BP_MAX_FRAMES = 1024, BP_FEW_FRAMES = 4 };
 
 /* Set `depth` to 0 when a module is unloaded: a walk reuses the rules of the one before. */
 struct bp_backtrace {
@@ -50,7 +50,9 @@ struct bp_stack_cache { /* all zero is empty */
     struct bp_backtrace trace;
 };
 
-/* `reach` limits a stack to the frames within that many bytes of the call; 0 takes them all. */
+/* A `reach` limits a stack to the frames within that many bytes of the call, or is one of these. */
+enum { BP_REACH_ALL, BP_REACH_FEW_FRAMES };
+
 BP_INLINE uint64_t bp_shape_key(struct bp_call call, uintptr_t reach)
 {
     return call.sp ^ (bp_word_at(call.sp) << 20) ^ (reach << 44);

@@ -2,6 +2,8 @@
 #include "preload/tallies/catalog.h"
 #include "preload/tallies/trail.h"
 
+enum { WHOLE_RELEASES = 8192 };
+
 static struct bp_map tallies; /* by site and context, except the first of each site */
 
 struct request {
@@ -76,20 +78,20 @@ static struct bp_tally *learn(struct request *request, struct bp_map *cache, uin
 }
 
 static struct request take_trace(struct bp_context *context, struct bp_call call,
-                                 const struct bp_runtime_event *event)
+                                 const struct bp_runtime_event *event, uintptr_t reach)
 {
     struct request request = {.context = context,
                               .event = event,
                               .trace = &context->stacks.trace,
                               .caller = bp_caller_of(call)};
-    bp_trace_take(&context->stacks.trace, &request.caller, 0);
+    bp_trace_take(&context->stacks.trace, &request.caller, reach);
     return request;
 }
 
-struct bp_tally *bp_tally_by_walking(struct bp_context *context, struct bp_call call,
-                                     struct bp_runtime_event event)
+static struct bp_tally *tally_by_walking(struct bp_context *context, struct bp_call call,
+                                         struct bp_runtime_event event, uintptr_t reach)
 {
-    struct request request = take_trace(context, call, &event);
+    struct request request = take_trace(context, call, &event, reach);
     uint64_t key = bp_mix(request.trace->hash, bp_event_key(event));
     struct bp_tally *tally = bp_map_pointer(&context->stacks.walked, key);
     if (tally)
@@ -109,15 +111,28 @@ struct bp_tally *bp_tally_of_runner(struct bp_context *context, struct bp_call c
     struct bp_tally *tally = bp_map_pointer(&context->stacks.values, key);
     if (tally)
         return tally;
-    struct request request = take_trace(context, call, &event);
+    struct request request = take_trace(context, call, &event, BP_REACH_ALL);
     return learn(&request, &context->stacks.values, key);
 }
 
-struct bp_tally *bp_tally_learn_call(struct bp_context *context, struct bp_call call,
-                                     struct bp_runtime_event event)
+/* Whole stacks explain better, and cost nothing until there are many. */
+static bool is_early_release(struct bp_runtime_event event)
 {
-    struct bp_tally *tally = bp_tally_by_walking(context, call, event);
-    bp_stack_memorize(&context->stacks, call, 0, bp_event_key(event), tally);
+    static uint32_t releases;
+    return event.kind == BP_SITE_RELEASE && bp_peek(releases) < WHOLE_RELEASES &&
+           bp_add(releases, 1);
+}
+
+struct bp_tally *bp_tally_learn_call(struct bp_context *context, struct bp_call call,
+                                     struct bp_runtime_event event, uint64_t key)
+{
+    if (is_early_release(event))
+        return tally_by_walking(context, call, event, BP_REACH_ALL);
+    struct bp_tally *tally = tally_by_walking(context, call, event, bp_reach_of(event));
+    /* A stack whose frames vary in size has endless shapes, which would flood the cache. */
+    uint8_t walks = tally->walks++;
+    if (!(walks & (walks - 1)))
+        bp_stack_memorize(&context->stacks, call, bp_reach_of(event), key, tally);
     return tally;
 }
 

@@ -44,11 +44,15 @@ BP_INLINE uint64_t bp_event_key(struct bp_runtime_event event)
            (descriptor << 32 | descriptor >> 32);
 }
 
-/* Walks the stack, and leaves the trace in the context for bp_stack_memorize. */
-struct bp_tally *bp_tally_by_walking(struct bp_context *context, struct bp_call call,
-                                     struct bp_runtime_event event);
+/* Blame needs only a release's line and its caller. */
+BP_INLINE uintptr_t bp_reach_of(struct bp_runtime_event event)
+{
+    return event.kind == BP_SITE_RELEASE ? BP_REACH_FEW_FRAMES : BP_REACH_ALL;
+}
+
+/* Walks the stack. Next time, bp_stack_recall may find the answer under `key`. */
 struct bp_tally *bp_tally_learn_call(struct bp_context *context, struct bp_call call,
-                                     struct bp_runtime_event event);
+                                     struct bp_runtime_event event, uint64_t key);
 struct bp_tally *bp_tally_learn_effect(struct bp_context *context, const struct bp_tally *cause,
                                        struct bp_runtime_event event);
 struct bp_tally *bp_own_tally_learn(struct bp_context *context, bp_ref tally);
@@ -62,9 +66,10 @@ struct bp_tally *bp_tally_of_runner(struct bp_context *context, struct bp_call c
 BP_INLINE struct bp_tally *bp_tally_of_call(struct bp_context *context, struct bp_call call,
                                             struct bp_runtime_event event, struct bp_answer *guess)
 {
+    uint64_t key = bp_event_key(event);
     struct bp_tally *tally =
-        bp_stack_recall_with(&context->stacks, call, 0, bp_event_key(event), guess);
-    return bp_likely(tally) ? tally : bp_tally_learn_call(context, call, event);
+        bp_stack_recall_with(&context->stacks, call, bp_reach_of(event), key, guess);
+    return bp_likely(tally) ? tally : bp_tally_learn_call(context, call, event, key);
 }
 
 BP_INLINE uint64_t bp_effect_key(const struct bp_tally *cause, uint64_t event_key)
