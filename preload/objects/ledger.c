@@ -3,6 +3,8 @@
 
 enum { MOST_LINES = 64 };
 
+_Static_assert(BP_MOST_CHUNKS <= INT32_MAX / BP_CHUNK_UNITS, "a site leaves a bit to spare");
+
 static bool claim(bp_ref *place, bp_ref site)
 {
     bp_ref empty = 0;

@@ -33,6 +33,19 @@ static __typeof__(unw_get_reg) *get_register;
 static int (*search_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
                            void *);
 
+/* libunwind would search the table itself, but by four calls for each number that it reads. An
+ * entry is one word, whose first half is its function's distance from the header. */
+static uintptr_t entry_for(struct bp_address_space *space, uintptr_t first, size_t count,
+                           intptr_t distance)
+{
+    for (uintptr_t entry; count > 1; count -= count / 2) {
+        uintptr_t middle = first + count / 2 * sizeof entry;
+        if (space->read(space, middle, true, &entry) && (int32_t)entry <= distance)
+            first = middle;
+    }
+    return first;
+}
+
 static int find_function(unw_addr_space_t in, unw_word_t pc, unw_proc_info_t *function,
                          int needs_rules, void *argument)
 {
@@ -55,8 +68,9 @@ static int find_function(unw_addr_space_t in, unw_word_t pc, unw_proc_info_t *fu
         .end_ip = code.end,
         .format = UNW_INFO_FORMAT_REMOTE_TABLE,
         .u.rti = {.segbase = start,
-                  .table_data = start + sizeof header.fields,
-                  .table_len = header.fields.count * sizeof(int32_t[2]) / sizeof(unw_word_t)},
+                  .table_data = entry_for(space, start + sizeof header.fields, header.fields.count,
+                                          (intptr_t)(pc - start)),
+                  .table_len = header.fields.count != 0},
     };
     step->in_tables = true;
     int result = search_table(in, pc, &table, function, needs_rules, argument);

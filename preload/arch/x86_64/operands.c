@@ -26,6 +26,24 @@ static bool may_refer(uintptr_t stretch, uint32_t relative, uint32_t lowest, uin
     return found;
 }
 
+/* A quicker test, which most stretches fail: an operand's upper half hardly changes along one. */
+static bool has_upper_half(uintptr_t stretch, uint32_t operand)
+{
+    const uint8_t *bytes = (const void *)stretch;
+    uint8_t third = (uint8_t)(operand >> 16), fourth = (uint8_t)(operand >> 24), found = 0;
+    for (size_t i = 0; i < STRETCH; i++)
+        found |= (bytes[i + 2] == third) & (bytes[i + 3] == fourth);
+    return found;
+}
+
+static bool may_refer_to(uintptr_t stretch, uint32_t relative, uintptr_t target)
+{
+    bool fits_operand = target <= INT32_MAX;
+    return ((uint16_t)relative < STRETCH || has_upper_half(stretch, relative) ||
+            (fits_operand && has_upper_half(stretch, (uint32_t)target))) &&
+           may_refer(stretch, relative, (uint32_t)target, fits_operand);
+}
+
 void bp_code_each_reference(struct bp_range code, uintptr_t target,
                             void (*visit)(uintptr_t place, void *), void *argument)
 {
@@ -33,7 +51,7 @@ void bp_code_each_reference(struct bp_range code, uintptr_t target,
     for (uintptr_t at = code.start; at + OPERAND <= code.end;) {
         uint32_t relative = (uint32_t)(target - at - OPERAND);
         if (at % STRETCH == 0 && at + STRETCH + OPERAND <= code.end &&
-            !may_refer(at, relative, (uint32_t)target, fits_operand)) {
+            !may_refer_to(at, relative, target)) {
             at += STRETCH;
             continue;
         }
