@@ -84,14 +84,14 @@ Test(counts, the_peak_of_quiet_threads_is_their_sum)
     cr_expect_eq(integer_at(run.process, "peak_blocks"), 800);
 }
 
-Test(counts, a_ledger_sums_any_number_of_events_by_site)
+static void expect_ledger(int rounds)
 {
-    struct recording run = RECORD(build("events", NULL), "ledger", "100000");
+    struct recording run = RECORD(build("events", NULL), "ledger", scratch_printf("%d", rounds));
     const json_t *member = json_at(run.process, "leaks.0.members.0");
-    static const json_int_t expected[][2] = {{BP_SITE_RETAIN, 100000},
-                                             {BP_SITE_RELEASE, 100000},
-                                             {BP_SITE_RETAIN, 1},
-                                             {BP_SITE_RELEASE, 1}};
+    const json_int_t expected[][2] = {{BP_SITE_RETAIN, rounds},
+                                      {BP_SITE_RELEASE, rounds},
+                                      {BP_SITE_RETAIN, 1},
+                                      {BP_SITE_RELEASE, 1}};
     cr_expect_eq(integer_at(member, "references"), 1);
     cr_assert_eq(json_array_size(json_at(member, "ledger")), G_N_ELEMENTS(expected));
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
@@ -101,6 +101,16 @@ Test(counts, a_ledger_sums_any_number_of_events_by_site)
         cr_expect_eq(column_of(site, BP_COLUMN_KIND), expected[i][0]);
         cr_expect_eq(integer_at(line, "1"), expected[i][1]);
     }
+}
+
+Test(counts, a_ledger_of_four_events_fits_in_its_note)
+{
+    expect_ledger(1);
+}
+
+Test(counts, a_ledger_sums_any_number_of_events_by_site)
+{
+    expect_ledger(5000);
 }
 
 Test(counts, a_forked_child_reports_its_own_copies_and_not_its_parents_leak)

@@ -65,3 +65,21 @@ Test(stacks, keep_the_innermost_frames_of_a_very_deep_one)
     cr_expect_eq(g_strv_length(frames), 1024);
     cr_expect_str_eq(frames[1022], frames[1023], "the outermost frames kept are the recursion's");
 }
+
+Test(stacks, of_releases_are_whole_at_first_and_then_keep_four_frames)
+{
+    struct recording run = RECORD(build("events", NULL), "ledger", "100000");
+    const json_t *ledger = json_at(run.process, "leaks.0.members.0.ledger");
+    cr_expect_eq(integer_at(ledger, "1.1"), 8192);
+    cr_expect_eq(integer_at(ledger, "2.1"), 100000 - 8192);
+    g_autoptr(GString) early = g_string_new(""), late = g_string_new("");
+    const json_t *sites = json_at(run.process, "sites");
+    for (size_t line = 1; line <= 2; line++) {
+        const json_t *site =
+            json_array_get(sites, (size_t)integer_at(json_array_get(ledger, line), "0"));
+        append_stack(line == 1 ? early : late, run.profile, column_of(site, BP_COLUMN_STACK), 0);
+    }
+    cr_expect(early->len > late->len && g_str_has_prefix(early->str, late->str));
+    g_auto(GStrv) frames = g_strsplit(g_strstrip(late->str), " ", -1);
+    cr_expect_eq(g_strv_length(frames), 4);
+}
