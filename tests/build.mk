@@ -41,7 +41,7 @@ test-binaries: $(addprefix $(BUILD)/tests/test-,$(TEST_ROOMS))
 # the others. A test is heavy if it needs one of HEAVY_TOOLS.
 HEAVY_TESTS := heavy_*/* html/* manual/* release/* */*ctest* */*pprof* */*valgrind* \
 	live/top_takes_keys*
-export HEAVY_TOOLS := chromium ctest dpkg-shlibdeps firefox-esr gcore gdb git go man swift tmux valgrind
+export HEAVY_TOOLS := chromium ctest dpkg-shlibdeps firefox-esr gcore gdb git go man patchelf swift tmux valgrind
 HEAVY_PATTERN := ($(subst $() ,|,$(HEAVY_TESTS)))
 
 # $(call run_tests,PACKAGE GROUPS,CRITERION FILTER)
@@ -58,7 +58,8 @@ test:
 	$(call run_tests,test,!$(HEAVY_PATTERN))
 
 test-heavy:
-	$(call run_tests,test heavy,@$(HEAVY_PATTERN))
+	@$(INSTALL_OLDEST_GLIBC)
+	$(call run_tests,test heavy bundle,@$(HEAVY_PATTERN))
 
 test-firefox: export TEST_BROWSER := firefox
 test-firefox:

@@ -7,7 +7,7 @@
 
 enum { BUILD_LIMIT_S = 900 };
 
-static const char *const *joined(const char *const *first, const char *const *second)
+const char *const *joined(const char *const *first, const char *const *second)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)first);
@@ -15,19 +15,34 @@ static const char *const *joined(const char *const *first, const char *const *se
     return scratch_own(g_strv_builder_end(builder), (GDestroyNotify)g_strfreev);
 }
 
-void run_make(const char *folder, const char *const *arguments)
+struct command make_command(const char *folder, const char *const *arguments)
 {
-    command_succeed((struct command){
+    static const char *const unset[] = {"MAKEFLAGS", "MAKELEVEL", "BUILD",
+                                        "DESTDIR",   "PREFIX",    NULL};
+    return (struct command){
         .argv = joined(LIST("make", "-s"), arguments),
-        .env = LIST("MAKEFLAGS", "MAKELEVEL", "BUILD", "DESTDIR", "PREFIX"),
+        .env = unset,
         .folder = folder,
         .limit_s = BUILD_LIMIT_S,
-    });
+    };
+}
+
+void run_make(const char *folder, const char *const *arguments)
+{
+    command_succeed(make_command(folder, arguments));
 }
 
 void make_target(const char *target, const char *setting, const char *other_setting)
 {
     run_make(SOURCE_ROOT, LIST(BUILD_SETTING, target, setting, other_setting));
+}
+
+const char *make_release(const char *target)
+{
+    make_target(target, scratch_printf("DIST=%s", scratch_path("dist")), NULL);
+    const char *const *files = scratch_list("dist");
+    cr_assert(files[0] && !files[1], "make %s should leave exactly one file", target);
+    return files[0];
 }
 
 const char *install_in(const char *name)

@@ -11,14 +11,6 @@ static void require_git_checkout(void)
         skip_without("a git checkout");
 }
 
-static const char *make_release(const char *target)
-{
-    make_target(target, scratch_printf("DIST=%s", scratch_path("dist")), NULL);
-    const char *const *files = scratch_list("dist");
-    cr_assert(files[0] && !files[1], "make %s should leave exactly one file", target);
-    return files[0];
-}
-
 Test(release, the_debian_package_installs_and_works)
 {
     require_tool("dpkg-shlibdeps");

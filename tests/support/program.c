@@ -36,7 +36,8 @@ void require_objc_tool(const char *name)
     g_autofree char *path = g_find_program_in_path(name);
     cr_assert(path || !g_getenv("NEEDS_OBJC"), "%s is missing", name);
     if (!path)
-        cr_skip_test("needs %s; see .ci/objfw, and LIBOBJC2_PREFIX in tests/cases/README.md", name);
+        cr_skip_test("needs %s; see .ci/debian-13, and LIBOBJC2_PREFIX in tests/cases/README.md",
+                     name);
 }
 
 bool has_libdispatch(void)
