@@ -5,7 +5,7 @@
 #include "preload/graph/image.h"
 
 /* Change the last digits with any layout that is reached from here. */
-#define BP_SIGNPOST_MARK "\177blockprof sign2"
+#define BP_SIGNPOST_MARK "\177blockprof sig2"
 
 enum {
     BP_TRACKED_REGION_BITS = 28,

@@ -44,7 +44,7 @@ struct pool_leaf {
 extern BLOCKS_HIDDEN struct pool_leaf *pool_leaves[POOL_LEAF_COUNT];
 
 /* Change the last digit with the layout of these tables. */
-#define POOL_SIGNPOST_MARK "\177blockprof pool1"
+#define POOL_SIGNPOST_MARK "\177blocks pool v1"
 
 /* A leak scan finds this among a program's data by its mark, even in a core file. */
 struct pool_signpost {

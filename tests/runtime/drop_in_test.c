@@ -69,9 +69,10 @@ Test(drop_in, headers_are_clean_c_and_cxx)
 
 Test(drop_in, exports_the_abi_and_nothing_else)
 {
+    /* gold, which Swift's clang links with, adds these three to every library. */
+    const char *list = "nm -Dgj --defined-only \"$0\" | grep -vxE '__bss_start|_edata|_end'";
     struct outcome symbols = command_succeed((struct command){
-        .argv = LIST("nm", "-D", "--defined-only", "-j", source_path(PATH_RUNTIME)),
-        .env = LIST("LC_ALL=C")});
+        .argv = LIST("sh", "-c", list, source_path(PATH_RUNTIME)), .env = LIST("LC_ALL=C")});
     cr_expect_str_eq(symbols.out,
                      "Block_size\n_Block_byref_dump\n_Block_copy\n_Block_copy_collectable\n"
                      "_Block_dump\n_Block_extended_layout\n_Block_has_signature\n"
