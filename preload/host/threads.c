@@ -6,6 +6,7 @@
 #include "preload/base/memory.h"
 #include "preload/host/files.h"
 #include "preload/host/launch.h"
+#include "preload/host/symbols.h"
 #include "runtime/core/thread_stack.h"
 #include <signal.h>
 #include <stdio.h>
@@ -237,6 +238,17 @@ static bool main_has_ended(const struct bp_thread *thread)
            bp_syscall(SYS_get_robust_list, thread->id, (long)&list, (long)&size, 0) == 0 && !list;
 }
 
+/* From glibc 2.43 on a join leaves the id alone, but still sets a flag. libc tells debuggers the
+ * size, count and offset of the flags' field. */
+static bool is_given_back(pthread_t handle)
+{
+    enum { OFFSET = 2, TERMINATED = 0x20 };
+    const uint32_t *field =
+        (const void *)bp_symbol_in(bp_libc(), "_thread_db_pthread_cancelhandling").start;
+    return field && field[OFFSET] < DESCRIPTOR_SEARCH &&
+           bp_peek(*(const int *)(handle + field[OFFSET])) & TERMINATED;
+}
+
 /* The kernel clears the id in the descriptor, and a join negates it. */
 enum bp_thread_state bp_thread_state(const struct bp_thread *thread)
 {
@@ -249,5 +261,5 @@ enum bp_thread_state bp_thread_state(const struct bp_thread *thread)
         return main_has_ended(thread) ? BP_THREAD_ENDED : BP_THREAD_ALIVE;
     if (id > 0 || !thread->owns_stack)
         return BP_THREAD_GONE;
-    return id ? BP_THREAD_JOINED : BP_THREAD_ENDED;
+    return id || is_given_back(thread->handle) ? BP_THREAD_JOINED : BP_THREAD_ENDED;
 }
