@@ -90,12 +90,16 @@ static bool may_have_an_owner(const struct bp_profile *profile, const struct bp_
            bp_possible_owner(profile, leak);
 }
 
+static bool is_held_by_one_word(const struct bp_leak *holding)
+{
+    return holding->is_sole && holding->path_length == 1 && holding->path->frame != BP_NONE;
+}
+
 /* A word that a dead frame left where a text buffer now lies. A function that was running when the
  * block was copied might have put it there. */
 static bool is_held_by_a_stale_word(const struct bp_profile *profile, const struct bp_leak *holding)
 {
-    if (!holding->is_sole || holding->path_length != 1 || !holding->path->is_text ||
-        holding->path->frame == BP_NONE ||
+    if (!is_held_by_one_word(holding) || !holding->path->is_text ||
         bp_process_has(&profile->processes[holding->process], BP_CAVEAT_UNPROFILED))
         return false;
     const struct bp_frame *frame = &profile->frames[holding->path->frame];
@@ -105,6 +109,13 @@ static bool is_held_by_a_stale_word(const struct bp_profile *profile, const stru
             return false;
     }
     return true;
+}
+
+bool bp_may_be_finding(const struct bp_leak *leak)
+{
+    return leak->fate != BP_FATE_REACHABLE || leak->cycle_length ||
+           (is_held_by_one_word(leak) &&
+            (leak->path->kind == BP_STEP_FRAME || leak->path->is_text));
 }
 
 enum bp_finding_kind bp_kind_of_leak(const struct bp_profile *profile, const struct bp_leak *leak)

@@ -2,6 +2,7 @@
 
 #include "analyzer/analysis/coverage.h"
 #include "analyzer/base/text.h"
+#include "analyzer/gate/bystanders.h"
 #include "analyzer/image/leak_scan.h"
 #include "analyzer/live/processes.h"
 #include "analyzer/profile/load.h"
@@ -209,7 +210,11 @@ struct bp_gathered bp_gather(const struct bp_arguments *arguments,
         run_command(&gathered, arguments->command, &options->launch, &silence);
     else
         read_saved(&gathered, arguments->operands, arguments->operand_count);
-    bp_symbolize(gathered.profile, &options->symbols);
+    g_autofree bool *bystanders =
+        options->only_findings ? bp_find_bystanders(gathered.profile) : NULL;
+    struct bp_symbol_options symbols = options->symbols;
+    symbols.unneeded = bystanders;
+    bp_symbolize(gathered.profile, &symbols);
     bp_find_process_gaps(gathered.profile, policy, &gathered.gaps);
     if (is_silent(&gathered))
         *bp_add_gap(&gathered.gaps) = silence;

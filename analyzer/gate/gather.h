@@ -7,7 +7,8 @@
 #include "analyzer/symbols/symbolize.h"
 
 struct bp_gather_options {
-    bool is_scan; /* the operand is a process or a core file */
+    bool is_scan;       /* the operand is a process or a core file */
+    bool only_findings; /* nothing else is shown, saved or matched, so nothing else needs symbols */
     struct bp_launch_options launch;
     struct bp_symbol_options symbols;
 };

@@ -140,6 +140,13 @@ static bool open_files(struct bp_check_request *request, struct bp_error *err)
            bp_baseline_read(&request->baseline, request->baseline_path, err);
 }
 
+/* Suppressions are tried on reachable blocks too. */
+static bool is_only_about_findings(const struct bp_check_request *request)
+{
+    return !request->outputs[BP_CHECK_PROFILE] && !request->suppressions.count &&
+           !bp_kinds_have(request->policy.kinds, BP_FINDING_REACHABLE);
+}
+
 bool bp_read_check_request(struct bp_check_request *request, bool is_scan, int argc, char **argv,
                            struct bp_error *err)
 {
@@ -154,8 +161,11 @@ bool bp_read_check_request(struct bp_check_request *request, bool is_scan, int a
         return false;
     }
     request->source_root = bp_find_source_root(source_root, err);
-    return request->source_root && choose_kinds(request, err) &&
-           bp_check_symbol_options(&request->gather.symbols, err) && open_files(request, err);
+    if (!request->source_root || !choose_kinds(request, err) ||
+        !bp_check_symbol_options(&request->gather.symbols, err) || !open_files(request, err))
+        return false;
+    request->gather.only_findings = is_only_about_findings(request);
+    return true;
 }
 
 void bp_check_request_clear(struct bp_check_request *request)

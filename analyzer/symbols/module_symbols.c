@@ -93,7 +93,8 @@ static void do_work(struct bp_lookup *lookup, const struct bp_module_work *work)
     for (size_t i = 0; i < work->literals.count; i++) {
         struct bp_literal *literal = &profile->literals[work->literals.items[i]];
         look_up_literal(lookup, literal);
-        bp_tail_finder_add_block(lookup->tail_finder, profile->frames[literal->invoke].address);
+        if (!profile->modules[lookup->module].system) /* their tail calls are not restored */
+            bp_tail_finder_add_block(lookup->tail_finder, profile->frames[literal->invoke].address);
     }
     for (size_t i = 0; i < work->misuses.count; i++)
         look_up_word(lookup, &profile->misuses[work->misuses.items[i]]);
@@ -109,11 +110,12 @@ struct bp_lookup *bp_look_up_module(struct bp_profile *profile, int32_t module,
                                     const struct bp_symbol_options *options)
 {
     struct bp_module *recorded = &profile->modules[module];
+    bool is_needed = !options->unneeded || !options->unneeded[module];
     /* Unpacking libc's line tables would take longer than all the rest, for lines no one reads. */
-    bool wants_dwarf = !recorded->system || work->literals.count;
+    bool wants_dwarf = !recorded->system || (work->literals.count && is_needed);
     struct bp_binary binary = bp_binary_open(recorded, options, wants_dwarf);
     recorded->symbols = MAX(recorded->symbols, binary.level);
-    if (binary.level < MAX(recorded->symbols, BP_SYMBOLS_NAMES)) {
+    if (!is_needed || binary.level < MAX(recorded->symbols, BP_SYMBOLS_NAMES)) {
         bp_binary_close(&binary);
         return NULL;
     }

@@ -10,7 +10,8 @@ struct bp_symbol_options { /* all zero is the default */
     const char *sysroot;
     bool debuginfod;
     bool no_source;
-    bool retry; /* look again for modules whose stored symbols have no lines */
+    bool retry;           /* look again for modules whose stored symbols have no lines */
+    const bool *unneeded; /* by module, or NULL: only its `symbols` is set, and no frame is named */
 };
 
 /* clang-format off */

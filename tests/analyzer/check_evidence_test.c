@@ -136,3 +136,15 @@ Test(check_evidence, stale_profiles_never_count)
     program_build((struct program){SUBJECT_SOURCE, "-O1 -g", .name = "subject"});
     expect_contains(CHECK(2, clean), "stale");
 }
+
+/* Saving the profile makes it read every module's symbols. */
+Test(check_evidence, symbols_that_are_left_unread_change_no_verdict)
+{
+    cr_assert_eq(link(scratch_path("subject"), scratch_path("swift-build")), 0);
+    const char *clean = RECORD("clean");
+    const char *leaky_tool = record_subject(LIST("./swift-build", "leak"));
+    cr_expect_str_eq(CHECK(0, clean), CHECK(0, "-o", "saved.json", clean));
+    const char *verdict = CHECK(1, leaky_tool);
+    expect_contains(verdict, "gate_subject.c:");
+    cr_expect_str_eq(verdict, CHECK(1, "-o", "saved.json", leaky_tool));
+}
