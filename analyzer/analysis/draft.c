@@ -71,11 +71,17 @@ static int trace_by_place(const void *left, const void *right, G_GNUC_UNUSED voi
     return order ? order : strcmp(a->label, b->label);
 }
 
-static int trace_by_stack(const void *left, const void *right, void *profile)
+static int trace_by_stack(const void *left, const void *right, G_GNUC_UNUSED void *context)
 {
     const struct bp_trace *a = left, *b = right;
-    int order = trace_by_place(a, b, NULL);
-    return order ? order : bp_stack_compare(profile, a->stack, b->stack);
+    return a->stack != b->stack ? BP_COMPARE(a->stack, b->stack) : trace_by_place(a, b, NULL);
+}
+
+static int best_example_first(const void *left, const void *right, void *profile)
+{
+    const struct bp_trace *a = left, *b = right;
+    return a->count != b->count ? BP_COMPARE(b->count, a->count)
+                                : bp_stack_compare(profile, a->stack, b->stack);
 }
 
 static int trace_by_weight(const void *left, const void *right, G_GNUC_UNUSED void *context)
@@ -91,9 +97,9 @@ static void absorb_trace(void *kept, const void *item)
 
 static void join_traces(const struct bp_profile *profile, struct bp_finding *finding)
 {
-    BP_JOIN(finding->traces, finding->trace_count, trace_by_stack, profile, absorb_trace);
-    BP_SORT(finding->traces, finding->trace_count, trace_by_weight, NULL);
-    BP_JOIN(finding->traces, finding->trace_count, trace_by_place, NULL, absorb_trace);
+    BP_JOIN(finding->traces, finding->trace_count, trace_by_stack, NULL, absorb_trace);
+    BP_JOIN_TO_BEST(finding->traces, finding->trace_count, trace_by_place, best_example_first,
+                    profile, absorb_trace);
     BP_SORT(finding->traces, finding->trace_count, trace_by_weight, NULL);
 }
 
@@ -182,8 +188,8 @@ struct bp_findings bp_drafts_join(struct bp_drafts *drafts)
         join_paths(finding);
         BP_JOIN(finding->stacks, finding->stack_count, by_index, NULL, NULL);
         BP_JOIN(finding->members, finding->member_count, member_order, profile, absorb_member);
-        BP_SORT(finding->ledger, finding->ledger_count, line_by_stack, profile);
-        BP_JOIN(finding->ledger, finding->ledger_count, line_order, NULL, absorb_line);
+        BP_JOIN_TO_BEST(finding->ledger, finding->ledger_count, line_order, line_by_stack, profile,
+                        absorb_line);
     }
     g_hash_table_unref(drafts->by_cause);
     return drafts->findings;

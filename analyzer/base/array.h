@@ -28,19 +28,23 @@ static inline void bp_array_sort(void *items, size_t count, size_t item_size,
 typedef void bp_absorber(void *kept, const void *item);
 
 static inline size_t bp_array_join(void *items, size_t count, size_t item_size,
-                                   GCompareDataFunc compare, const void *context,
-                                   bp_absorber *absorb)
+                                   GCompareDataFunc compare, GCompareDataFunc prefer,
+                                   const void *context, bp_absorber *absorb)
 {
     bp_array_sort(items, count, item_size, compare, context);
-    size_t kept = MIN(count, 1);
-    for (size_t i = 1; i < count; i++) {
-        char *last = (char *)items + (kept - 1) * item_size, *item = (char *)items + i * item_size;
-        if (compare(last, item, (void *)context) != 0)
-            memmove((char *)items + kept++ * item_size, item, item_size);
-        else if (absorb)
-            absorb(last, item);
+    char *kept = items;
+    for (size_t first = 0, end; first < count; first = end, kept += item_size) {
+        char *run = (char *)items + first * item_size, *best = run, *item = run;
+        for (end = first + 1; end < count && !compare(run, item += item_size, (void *)context);
+             end++)
+            best = prefer && prefer(item, best, (void *)context) < 0 ? item : best;
+        for (item = run; absorb && item < run + (end - first) * item_size; item += item_size) {
+            if (item != best)
+                absorb(best, item);
+        }
+        memmove(kept, best, item_size);
     }
-    return kept;
+    return (size_t)(kept - (char *)items) / item_size;
 }
 
 /* Adds a zeroed item and gives its address. */
@@ -51,8 +55,12 @@ static inline size_t bp_array_join(void *items, size_t count, size_t item_size,
 #define BP_SORT(items, count, compare, context)                                                    \
     bp_array_sort((items), (count), sizeof *(items), (compare), (context))
 
-/* Sorts, and leaves one of each run of equal items: the first. `absorb` may be NULL. */
+/* Sorts, and leaves one of each run of equal items: the first in the order of `prefer`, if that is
+ * not NULL, and then in their own. `absorb` may be NULL. */
+#define BP_JOIN_TO_BEST(items, count, compare, prefer, context, absorb)                            \
+    ((count) = bp_array_join((items), (count), sizeof *(items), (compare), (prefer), (context),    \
+                             (absorb)))
 #define BP_JOIN(items, count, compare, context, absorb)                                            \
-    ((count) = bp_array_join((items), (count), sizeof *(items), (compare), (context), (absorb)))
+    BP_JOIN_TO_BEST(items, count, compare, NULL, context, absorb)
 
 #define BP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -2,6 +2,7 @@
 
 #include "analyzer/base/json_size.h"
 #include "analyzer/base/text.h"
+#include "analyzer/profile/json_arena.h"
 #include "analyzer/profile/limits.h"
 #include "analyzer/profile/merge.h"
 #include "analyzer/profile/number_tables.h"
@@ -279,6 +280,7 @@ static bool explain_bad_json(const json_error_t *fault, const char *text, struct
                    fault->text);
 }
 
+/* Its values are left to the arena. */
 static bool parse_and_merge(struct bp_profile *profile, const char *origin, const char *text,
                             const char *end, const char *first, struct bp_error *err)
 {
@@ -286,9 +288,11 @@ static bool parse_and_merge(struct bp_profile *profile, const char *origin, cons
     g_autoptr(GPtrArray) starts = g_ptr_array_new();
     g_autoptr(GString) rest = bp_without_tables(text, end, starts);
     json_error_t fault;
-    json_auto_t *document = json_loadb(rest->str, rest->len, FLAGS, &fault);
+    json_t *document = json_loadb(rest->str, rest->len, FLAGS, &fault);
     if (!document) {
         /* Again, for the true line and column. */
+        bp_json_arena_end();
+        bp_json_arena_begin();
         json_decref(json_loadb(text, (size_t)(end - text), FLAGS, &fault));
         return explain_bad_json(&fault, first, err);
     }
@@ -321,5 +325,8 @@ bool bp_profile_merge_json(struct bp_profile *profile, const char *origin, const
     if (bp_json_tree_size(first, (size_t)(end - first)) >> MIB_SHIFT > BP_MAX_PARSE_MIB)
         return bp_fail(err, "it has too many values to read within the limit of %d MiB of memory",
                        BP_MAX_PARSE_MIB);
-    return parse_and_merge(profile, origin, text, end, first, err);
+    bp_json_arena_begin();
+    bool merged = parse_and_merge(profile, origin, text, end, first, err);
+    bp_json_arena_end();
+    return merged;
 }

@@ -65,21 +65,22 @@ GString *bp_without_tables(const char *text, const char *end, GPtrArray *starts)
 }
 
 /* jansson keeps members in their order, so the nth empty list is the nth start. */
-static void pair_lists(json_t *value, const GPtrArray *starts, GHashTable *tables)
+static void pair_lists(json_t *value, char ***next_start, GHashTable *tables)
 {
     const char *name;
     size_t index;
     json_t *child;
-    if (json_is_array(value) && !json_array_size(value))
-        g_hash_table_insert(tables, value, starts->pdata[g_hash_table_size(tables)]);
-    json_array_foreach(value, index, child) pair_lists(child, starts, tables);
-    json_object_foreach(value, name, child) pair_lists(child, starts, tables);
+    char *start = json_is_array(value) && !json_array_size(value) ? *(*next_start)++ : NULL;
+    if (start && *start != ']')
+        g_hash_table_insert(tables, value, start);
+    json_array_foreach(value, index, child) pair_lists(child, next_start, tables);
+    json_object_foreach(value, name, child) pair_lists(child, next_start, tables);
 }
 
 GHashTable *bp_find_tables(json_t *document, const GPtrArray *starts)
 {
     GHashTable *tables = g_hash_table_new(NULL, NULL);
-    pair_lists(document, starts, tables);
+    pair_lists(document, &(char **){(char **)starts->pdata}, tables);
     return tables;
 }
 

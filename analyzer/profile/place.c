@@ -239,22 +239,31 @@ const struct bp_site *bp_leak_site(const struct bp_profile *profile, const struc
     return &profile->sites[member->site];
 }
 
+/* Equal for leaks of one literal, in one process, that were copied by way of the same lines. */
+static GBytes *lines_of(const struct bp_profile *profile, const struct bp_leak *leak)
+{
+    const struct bp_site *site = bp_leak_site(profile, leak);
+    int32_t key[2 + BP_MAX_PLACES_PER_STACK], *end = key;
+    *end++ = leak->process;
+    *end++ = site->literal;
+    struct bp_walk walk = bp_walk_stack(profile, site->stack);
+    for (const struct bp_place *place; (place = bp_walk_next(&walk));)
+        *end++ = place->id;
+    return g_bytes_new(key, (size_t)(end - key) * sizeof *key);
+}
+
 void bp_count_alike_leaks(struct bp_profile *profile)
 {
-    g_autoptr(GHashTable) first_with_lines = bp_text_map_new();
+    g_autoptr(GHashTable) first_with_lines =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autofree size_t *firsts = g_new(size_t, profile->leak_count);
     for (size_t i = 0; i < profile->leak_count; i++) {
         struct bp_leak *leak = &profile->leaks[i];
-        const struct bp_site *site = bp_leak_site(profile, leak);
-        g_autoptr(GString) key = g_string_new(NULL);
-        g_string_printf(key, "%d %d", leak->process, site->literal);
-        struct bp_walk walk =
-            bp_walk_stack(profile, leak->fate == BP_FATE_LOST ? site->stack : BP_NONE);
-        for (const struct bp_place *place; (place = bp_walk_next(&walk));)
-            g_string_append_printf(key, " %d", place->id);
-        firsts[i] = leak->fate == BP_FATE_LOST
-                        ? (size_t)bp_text_map_intern(first_with_lines, key->str, i)
-                        : i;
+        g_autoptr(GBytes) key = leak->fate == BP_FATE_LOST ? lines_of(profile, leak) : NULL;
+        const struct bp_leak *first = key ? g_hash_table_lookup(first_with_lines, key) : leak;
+        if (!first)
+            g_hash_table_insert(first_with_lines, g_steal_pointer(&key), leak);
+        firsts[i] = first ? (size_t)(first - profile->leaks) : i;
         leak->alike_roots = 0;
         profile->leaks[firsts[i]].alike_roots += leak->roots;
     }

@@ -43,12 +43,27 @@ static struct bp_statement read_line(const char *line, enum pattern pattern)
     return statement;
 }
 
+/* One line may be on a hundred thousand stacks. */
+static struct bp_statement read_line_once(const char *line, enum pattern pattern)
+{
+    static GHashTable *known[PATTERN_COUNT];
+    if (!known[pattern])
+        known[pattern] = g_hash_table_new(g_str_hash, g_str_equal);
+    struct bp_statement *statement = g_hash_table_lookup(known[pattern], line);
+    if (!statement) {
+        statement = g_new(struct bp_statement, 1);
+        *statement = read_line(line, pattern);
+        g_hash_table_insert(known[pattern], g_strdup(line), statement);
+    }
+    return *statement;
+}
+
 struct bp_statement bp_read_copy(const char *line)
 {
-    return read_line(line, COPY);
+    return read_line_once(line, COPY);
 }
 
 struct bp_statement bp_read_release(const char *line)
 {
-    return read_line(line, RELEASE);
+    return read_line_once(line, RELEASE);
 }
