@@ -3,7 +3,8 @@ ANALYZER_PACKAGES := glib-2.0 jansson libdw libelf zlib
 ANALYZER_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(ANALYZER_PACKAGES)))
 ANALYZER_LIBS = $(shell pkg-config --libs $(ANALYZER_PACKAGES)) -liberty -lZydis -lm
 ANALYZER_SOURCES := $(wildcard analyzer/*/*.c analyzer/*/*/*.c preload/format/*.c preload/graph/*.c) \
-	$(addprefix preload/,arch/machine.c base/map.c base/memory.c common/libraries.c common/module.c host/files.c stacks/unwinder.c) runtime/pool/walk.c
+	$(addprefix preload/,arch/machine.c arch/aarch64/flow.c arch/aarch64/instruction.c base/map.c \
+	base/memory.c common/module.c host/files.c host/sleep.c) runtime/pool/walk.c
 include analyzer/export/build.mk analyzer/html/build.mk
 ANALYZER_OBJECTS := $(ANALYZER_SOURCES:%.c=$(BUILD)/obj/blockprof/%.o)
 

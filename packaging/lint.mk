@@ -3,7 +3,8 @@
 OWN_CODE = $(shell find runtime preload analyzer tests examples \
 	\( -path 'tests/cases/*/*' -o -name programs \) -prune -o -name '*.[ch]' -print | sort)
 TIDY_SOURCES = $(filter-out examples/%,$(filter %.c,$(OWN_CODE)))
-TIDY_CFLAGS = $(PROJECT_CFLAGS) $(if $(filter preload/%,$<),$(PRELOAD_DEFINES)) $(ANALYZER_CFLAGS) $(TEST_CFLAGS) \
+TIDY_PROCESSOR = $(word 3,$(subst /, ,$(filter preload/arch/aarch64/% preload/arch/x86_64/%,$<)))
+TIDY_CFLAGS = $(PROJECT_CFLAGS) $(TIDY_PROCESSOR:%=--target=%-linux-gnu) $(if $(filter preload/%,$<),$(PRELOAD_DEFINES)) $(ANALYZER_CFLAGS) $(TEST_CFLAGS) \
 	$(foreach room,$(TEST_ROOMS),$(TEST_$(room)_CFLAGS))
 SHELL_SCRIPTS = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(ba)?sh' .ci packaging tests) packaging/completion.bash
 

@@ -15,7 +15,7 @@ $(filter $(PRELOAD_KEEPS_VECTORS),$(PRELOAD_OBJECTS)): PRELOAD_CFLAGS += -mgener
 $(filter %/operands.c.o,$(PRELOAD_OBJECTS)): PRELOAD_CFLAGS += -O3
 
 # What it opens with dlopen, for `make deb` and `make bundle`.
-PRELOAD_OPENS := -lunwind-$(PRELOAD_ARCH) -lZydis
+PRELOAD_OPENS := -lunwind-$(PRELOAD_ARCH) $(if $(filter x86_64,$(PRELOAD_ARCH)),-lZydis)
 
 all: $(BUILD)/lib/libblockprof.so
 

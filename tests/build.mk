@@ -6,10 +6,11 @@
 TEST_ROOMS := $(filter-out support bench fuzz, \
 	$(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/*.c)))))
 TEST_ARGS ?=
+TESTED_PROCESSOR ?= $(PRELOAD_ARCH)
 
 TEST_PACKAGES := criterion glib-2.0 jansson
 TEST_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(TEST_PACKAGES))) \
-	-DSOURCE_ROOT='"$(CURDIR)"' -DBUILD_ROOT='"$(abspath $(BUILD))"'
+	-DSOURCE_ROOT='"$(CURDIR)"' -DBUILD_ROOT='"$(abspath $(BUILD))"' -DTESTED_PROCESSOR='"$(TESTED_PROCESSOR)"'
 TEST_LIBS = $(shell pkg-config --libs $(TEST_PACKAGES)) -pthread
 
 test_objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/$(1)/*.c))

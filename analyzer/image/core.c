@@ -12,6 +12,7 @@
 
 struct core {
     struct bp_outside_image *outside;
+    const struct bp_thread_format *format;
     Elf *elf;
     const char *bytes;
     size_t size, segment_count;
@@ -54,25 +55,33 @@ static bool read_note(struct core *core, unsigned type, const char *note, size_t
 {
     struct bp_outside_image *outside = core->outside;
     GArray *threads = outside->threads;
+    /* Up to the registers, these two are alike on every 64-bit processor. */
+    const size_t status_size = offsetof(struct elf_prstatus, pr_reg);
     struct elf_prstatus status;
     struct elf_prpsinfo process;
-    struct bp_outside_thread thread = {0};
-    if (type == NT_PRSTATUS && size >= sizeof status) {
-        memcpy(&status, note, sizeof status);
+    struct bp_outside_thread thread = {.format = core->format};
+    if (type == NT_PRSTATUS && size >= status_size) {
+        memcpy(&status, note, status_size);
         thread.id = status.pr_pid;
-        memcpy(&thread.registers, status.pr_reg, sizeof thread.registers);
+        bp_thread_add_registers(&thread, type, note + status_size, size - status_size);
         g_array_append_val(threads, thread);
-    } else if (type == NT_FPREGSET && threads->len && size >= sizeof thread.vectors) {
-        memcpy(&g_array_index(threads, struct bp_outside_thread, threads->len - 1).vectors, note,
-               sizeof thread.vectors);
     } else if (type == NT_PRPSINFO && size >= sizeof process) {
         memcpy(&process, note, sizeof process);
         outside->pid = outside->inner_pid = process.pr_pid;
         outside->ppid = process.pr_ppid;
     } else if (type == NT_AUXV) {
         outside->entry_point = bp_entry_point_in(note, size);
+    } else if (threads->len) {
+        bp_thread_add_registers(&g_array_index(threads, struct bp_outside_thread, threads->len - 1),
+                                type, note, size);
     }
     return type != NT_FILE || read_file_list(core, note, size);
+}
+
+static bool is_kernels(const char *name, size_t size)
+{
+    return (size == sizeof "CORE" && memcmp(name, "CORE", size) == 0) ||
+           (size == sizeof "LINUX" && memcmp(name, "LINUX", size) == 0);
 }
 
 static bool read_notes(struct core *core, const GElf_Phdr *segment)
@@ -83,7 +92,7 @@ static bool read_notes(struct core *core, const GElf_Phdr *segment)
     size_t name, contents;
     for (size_t at = 0; data && (at = gelf_getnote(data, at, &header, &name, &contents));) {
         const char *notes = data->d_buf;
-        if (header.n_namesz == sizeof "CORE" && memcmp(notes + name, "CORE", sizeof "CORE") == 0 &&
+        if (is_kernels(notes + name, header.n_namesz) &&
             !read_note(core, header.n_type, notes + contents, header.n_descsz))
             return false;
     }
@@ -211,8 +220,11 @@ static bool check_segments(struct core *core, struct bp_error *err)
     GElf_Phdr segment;
     if (!gelf_getehdr(core->elf, &header) || header.e_type != ET_CORE)
         return bp_fail(err, "it is not a core file");
-    if (header.e_machine != bp_own_machine.elf_number || gelf_getclass(core->elf) != ELFCLASS64)
-        return bp_fail(err, "it is from another kind of processor");
+    core->format = bp_thread_format_of(header.e_machine);
+    if (!core->format || gelf_getclass(core->elf) != ELFCLASS64 ||
+        header.e_ident[EI_DATA] != ELFDATA2LSB)
+        return bp_fail(err, "it is from a processor other than x86-64 and aarch64");
+    core->outside->image.machine = core->format->machine;
     if (elf_getphdrnum(core->elf, &core->segment_count) != 0 ||
         core->segment_count < header.e_phnum % PN_XNUM)
         return bp_fail(err, "the core file is truncated");

@@ -2,11 +2,13 @@
 
 #include "analyzer/image/arch/registers.h"
 #include "analyzer/live/processes.h"
+#include "preload/host/sleep.h"
 
 #include <elf.h>
 #include <errno.h>
 #include <signal.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,6 +20,7 @@ enum tracee_state { RUNNING, STOPPED, STOPPED_BY_SIGNAL, GONE };
 struct tracee {
     struct bp_outside_thread thread;
     enum tracee_state state;
+    struct bp_sleep sleep; /* just before it was stopped, if a restart needs that */
 };
 
 struct tracing {
@@ -41,6 +44,14 @@ static bool has_ended(pid_t pid, pid_t id)
     return !name_end || name_end[2] == 'Z' || name_end[2] == 'X';
 }
 
+static void interrupt(const struct tracing *tracing, struct tracee *tracee)
+{
+    g_autofree char *process = g_strdup_printf("%d", tracing->hold->pid);
+    if (tracee->thread.format->restart_needs_argument)
+        tracee->sleep = bp_thread_sleep(process, tracee->thread.id);
+    ptrace(PTRACE_INTERRUPT, tracee->thread.id, 0, 0);
+}
+
 /* Returns whether there were any. */
 static bool seize_new_threads(struct tracing *tracing)
 {
@@ -48,11 +59,12 @@ static bool seize_new_threads(struct tracing *tracing)
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     guint before = tracing->tracees->len;
     for (const char *name; entries && !tracing->refusal && (name = g_dir_read_name(entries));) {
-        struct tracee tracee = {.thread.id = (pid_t)g_ascii_strtoll(name, NULL, 10)};
+        struct tracee tracee = {.thread.id = (pid_t)g_ascii_strtoll(name, NULL, 10),
+                                .thread.format = bp_thread_format_of(bp_own_machine.elf_number)};
         if (!g_hash_table_add(tracing->known, GINT_TO_POINTER(tracee.thread.id)))
             continue;
         if (ptrace(PTRACE_SEIZE, tracee.thread.id, 0, 0) == 0) {
-            ptrace(PTRACE_INTERRUPT, tracee.thread.id, 0, 0);
+            interrupt(tracing, &tracee);
             g_array_append_val(tracing->tracees, tracee);
             continue;
         }
@@ -63,14 +75,40 @@ static bool seize_new_threads(struct tracing *tracing)
     return tracing->tracees->len > before;
 }
 
-static void read_registers(struct bp_outside_thread *thread)
+static void read_register_set(struct bp_outside_thread *thread, unsigned type)
 {
-    struct iovec general = {&thread->registers, sizeof thread->registers};
-    ptrace(PTRACE_GETREGSET, thread->id, NT_PRSTATUS, &general);
-    if (bp_restart_failed_call(thread))
-        ptrace(PTRACE_SETREGSET, thread->id, NT_PRSTATUS, &general);
-    ptrace(PTRACE_GETREGSET, thread->id, NT_PRFPREG,
-           &(struct iovec){&thread->vectors, sizeof thread->vectors});
+    uint64_t words[2 * BP_MOST_VECTOR_WORDS];
+    struct iovec set = {words, sizeof words};
+    if (type && ptrace(PTRACE_GETREGSET, thread->id, (uintptr_t)type, &set) == 0)
+        bp_thread_add_registers(thread, type, words, set.iov_len);
+}
+
+/* A stop makes a few system calls fail, where it restarts the others: see signal(7). A close that
+ * was cut short has closed the descriptor. */
+static void restart_failed_call(struct tracee *tracee, const struct bp_registers *registers)
+{
+    struct bp_outside_thread *thread = &tracee->thread;
+    struct bp_stopped_call call = thread->format->stopped_call(thread);
+    bool is_same_sleep = tracee->sleep.sp == registers->value[BP_REGISTER_SP] &&
+                         tracee->sleep.pc == registers->value[BP_REGISTER_PC];
+    if (call.number < 0 || !call.has_failed || call.number == SYS_close ||
+        (thread->format->restart_needs_argument && !is_same_sleep))
+        return;
+    thread->format->restart(thread, tracee->sleep.first_argument);
+    ptrace(PTRACE_SETREGSET, thread->id, NT_PRSTATUS,
+           &(struct iovec){thread->registers, thread->format->register_words * sizeof(uint64_t)});
+}
+
+static void read_registers(struct tracee *tracee)
+{
+    struct bp_outside_thread *thread = &tracee->thread;
+    read_register_set(thread, NT_PRSTATUS);
+    read_register_set(thread, NT_FPREGSET);
+    read_register_set(thread, thread->format->pointer_note);
+    struct bp_registers registers = thread->format->registers(thread);
+    thread->code_around_pc = (uint64_t)ptrace(
+        PTRACE_PEEKTEXT, thread->id, registers.value[BP_REGISTER_PC] - BP_CODE_BEFORE_PC, 0);
+    restart_failed_call(tracee, &registers);
 }
 
 /* A signal that comes first is passed on. It is not taken off the thread meanwhile, so that it
@@ -87,7 +125,7 @@ static void look_for_stop(struct tracee *tracee)
         ptrace(PTRACE_CONT, id, 0, info.si_status);
     } else if (info.si_pid) {
         tracee->state = (info.si_status & 0xff) == SIGTRAP ? STOPPED : STOPPED_BY_SIGNAL;
-        read_registers(&tracee->thread);
+        read_registers(tracee);
     }
 }
 
@@ -110,7 +148,7 @@ static bool await_stops(struct tracing *tracing)
 static bool is_in_delicate_code(const struct tracing *tracing, const struct tracee *tracee)
 {
     GArray *ranges = tracing->hold->delicate_code;
-    uintptr_t pc = bp_registers_of(&tracee->thread).value[BP_REGISTER_PC];
+    uintptr_t pc = tracee->thread.format->registers(&tracee->thread).value[BP_REGISTER_PC];
     for (guint i = 0; i < ranges->len; i++) {
         if (bp_within(&g_array_index(ranges, struct bp_range, i), pc))
             return !bp_thread_of(&tracee->thread).is_asleep;
@@ -135,7 +173,7 @@ static bool nudge(struct tracing *tracing)
     EACH_TRACEE(tracee, tracing)
     {
         if (tracee->state == RUNNING)
-            ptrace(PTRACE_INTERRUPT, tracee->thread.id, 0, 0);
+            interrupt(tracing, tracee);
     }
     return any;
 }

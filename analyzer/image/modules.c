@@ -70,7 +70,7 @@ static bool place_module(struct bp_image *image, uintptr_t start, struct bp_imag
         if (at->p_type != PT_LOAD || !at->p_memsz)
             continue;
         if (!module->extent.end)
-            module->bias = start - (at->p_vaddr & -(uintptr_t)BP_SMALLEST_PAGE);
+            module->bias = start - (at->p_vaddr - at->p_offset);
         module->extent = (struct bp_range){start, module->bias + at->p_vaddr + at->p_memsz};
         struct bp_region *region =
             (struct bp_region *)bp_image_region(image, module->extent.end - 1);

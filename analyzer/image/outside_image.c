@@ -31,10 +31,15 @@ static void clear_file(void *file)
     g_free(((struct bp_mapped_file *)file)->own_path);
 }
 
+static size_t whole_pages(size_t size)
+{
+    return bp_round_up(size, (size_t)getpagesize());
+}
+
 static void free_copy(void *argument)
 {
     struct bp_region_copy *copy = argument;
-    munmap(copy->bytes, copy->size + copy->size / BP_SMALLEST_PAGE);
+    munmap(copy->bytes, whole_pages(copy->size) + copy->size / BP_SMALLEST_PAGE);
     g_free(copy);
 }
 
@@ -69,9 +74,13 @@ static void lay_file_under(struct bp_region_copy *copy, const struct bp_mapped_f
     int descriptor = open(file->own_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return;
-    (void)mmap(copy->bytes, MIN(copy->size, (uint64_t)status.st_size - file->offset),
-               PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, descriptor,
-               (off_t)file->offset);
+    size_t size = MIN(copy->size, (uint64_t)status.st_size - file->offset);
+    /* The process may have had smaller pages than we have. */
+    if (file->offset % (size_t)getpagesize())
+        (void)!pread(descriptor, copy->bytes, size, (off_t)file->offset);
+    else
+        (void)mmap(copy->bytes, size, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, descriptor, (off_t)file->offset);
     close(descriptor);
 }
 
@@ -79,17 +88,17 @@ struct bp_region_copy *bp_outside_image_reserve(struct bp_outside_image *outside
                                                 const struct bp_mapped_file *file)
 {
     outside->is_too_large |= (outside->reserved += size) > (size_t)BP_MOST_MAPPED_GIB << 30;
-    char *bytes = outside->is_too_large
-                      ? MAP_FAILED
-                      : mmap(NULL, size + size / BP_SMALLEST_PAGE, PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *bytes = outside->is_too_large ? MAP_FAILED
+                                        : mmap(NULL, whole_pages(size) + size / BP_SMALLEST_PAGE,
+                                               PROT_READ | PROT_WRITE,
+                                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (bytes == MAP_FAILED) {
         outside->image.failed = true;
         return NULL;
     }
     madvise(bytes, size, MADV_DONTDUMP);
     struct bp_region_copy *copy = g_new(struct bp_region_copy, 1);
-    *copy = (struct bp_region_copy){bytes, size, (uint8_t *)bytes + size};
+    *copy = (struct bp_region_copy){bytes, size, (uint8_t *)bytes + whole_pages(size)};
     g_ptr_array_add(outside->copies, copy);
     if (file && file->own_path)
         lay_file_under(copy, file);

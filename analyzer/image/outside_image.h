@@ -4,8 +4,6 @@
 #include "analyzer/base/error.h"
 #include "preload/graph/image.h"
 
-#include <sys/user.h>
-
 /* Of readable address space. A sanitizer maps far more, and each page takes time. */
 enum { BP_MOST_MAPPED_GIB = 1024 };
 
@@ -16,10 +14,14 @@ struct bp_mapped_file {
     char *own_path; /* by which we reach it, or NULL */
 };
 
+enum { BP_CODE_BEFORE_PC = 4 };
+
 struct bp_outside_thread {
+    const struct bp_thread_format *format;
     pid_t id;
-    struct user_regs_struct registers;
-    struct user_fpregs_struct vectors;
+    uint64_t registers[34]; /* as the kernel lists them */
+    uintptr_t vectors[BP_MOST_VECTOR_WORDS], pointer;
+    uint64_t code_around_pc; /* from BP_CODE_BEFORE_PC bytes before it */
 };
 
 struct bp_outside_image {

@@ -30,7 +30,7 @@ static struct pointee name_variable(struct bp_lookup *lookup, struct bp_step *st
     struct bp_variable variable;
     if (step->kind == BP_STEP_GLOBAL
             ? !bp_find_global(lookup->globals, address, &variable)
-            : !bp_find_local(lookup->code, address, step->offset, step->size, &variable))
+            : !bp_find_local(lookup->globals, address, step->offset, step->size, &variable))
         return (struct pointee){0};
     g_autofree char *name =
         variable.has_type ? g_strdup(variable.name) : bp_demangle(variable.name);

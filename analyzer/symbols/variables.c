@@ -4,7 +4,7 @@
 #include "analyzer/symbols/elf_file.h"
 #include "analyzer/symbols/range_index.h"
 #include "analyzer/symbols/types.h"
-#include "preload/arch/cpu.h"
+#include "preload/arch/machine.h"
 
 enum { MAX_NESTING = 64 };
 
@@ -160,7 +160,8 @@ bool bp_find_global(struct bp_globals *globals, uint64_t address, struct bp_vari
 
 struct local_search {
     uint64_t pc;
-    int64_t offset; /* from the frame's base */
+    int64_t from_base, from_sp;
+    unsigned sp_operation; /* Clang counts from whichever is nearer to the variable */
     struct bp_variable *variable;
 };
 
@@ -173,8 +174,10 @@ static bool find_in_scope(const struct local_search *search, Dwarf_Die *scope, i
         int tag = dwarf_tag(&child);
         Dwarf_Attribute location;
         const Dwarf_Op *place = place_of(&child, DW_AT_location, search->pc, &location);
-        int64_t inside = place ? (int64_t)((uint64_t)search->offset - place->number) : -1;
-        if (place && place->atom == DW_OP_fbreg && inside >= 0 &&
+        bool is_from_sp = place && place->atom == search->sp_operation;
+        int64_t offset = is_from_sp ? search->from_sp : search->from_base;
+        int64_t inside = place ? (int64_t)((uint64_t)offset - place->number) : -1;
+        if (place && (place->atom == DW_OP_fbreg || is_from_sp) && inside >= 0 &&
             describe(&child, search->variable) && inside < bp_type_size(&search->variable->type)) {
             search->variable->offset = inside;
             return true;
@@ -187,21 +190,46 @@ static bool find_in_scope(const struct local_search *search, Dwarf_Die *scope, i
     return false;
 }
 
-bool bp_find_local(struct bp_code_map *code, uint64_t pc, int64_t offset, int64_t size,
+/* The return address and the old frame pointer, and on some processors other saved registers. */
+static int64_t above_frame_pointer(const struct bp_binary *binary, uint64_t pc)
+{
+    Dwarf_CFI *table = dwarf_getcfi_elf(binary->program);
+    Dwarf_Frame *rules = NULL;
+    Dwarf_Op *end;
+    size_t count;
+    int64_t size = 2 * sizeof(uintptr_t);
+    if (dwarf_cfi_addrframe(table, pc, &rules) == 0 && dwarf_frame_cfa(rules, &end, &count) == 0 &&
+        count == 1 && end->atom == DW_OP_bregx)
+        size = (int32_t)end->number2;
+    free(rules);
+    if (table)
+        dwarf_cfi_end(table);
+    return size;
+}
+
+bool bp_find_local(const struct bp_globals *globals, uint64_t pc, int64_t offset, int64_t size,
                    struct bp_variable *variable)
 {
-    enum { ABOVE_FRAME_POINTER = 2 * sizeof(uintptr_t) };
+    const struct bp_binary *binary = globals->binary;
+    struct bp_code_map *code = globals->code;
+    GElf_Ehdr header;
+    const struct bp_machine *machine =
+        gelf_getehdr(binary->program, &header) ? bp_machine_of(header.e_machine) : NULL;
     Dwarf_Die function;
     Dwarf_Attribute attribute;
     struct bp_place declared;
     const Dwarf_Op *base = code && bp_code_map_function(code, pc, &function, &declared)
                                ? place_of(&function, DW_AT_frame_base, pc, &attribute)
                                : NULL;
-    if (base && base->atom == DW_OP_call_frame_cfa)
-        offset -= size;
-    else if (base && base->atom == DW_OP_reg0 + bp_own_machine.frame_pointer)
-        offset -= size - ABOVE_FRAME_POINTER;
-    else if (!base || base->atom != DW_OP_reg0 + bp_own_machine.stack_pointer)
+    if (!base || !machine)
         return false;
-    return find_in_scope(&(struct local_search){pc, offset, variable}, &function, 0);
+    struct local_search search = {pc, offset, offset, DW_OP_breg0 + machine->stack_pointer,
+                                  variable};
+    if (base->atom == DW_OP_call_frame_cfa)
+        search.from_base -= size;
+    else if (base->atom == DW_OP_reg0 + machine->frame_pointer)
+        search.from_base -= size - above_frame_pointer(binary, pc);
+    else if (base->atom != DW_OP_reg0 + machine->stack_pointer)
+        return false;
+    return find_in_scope(&search, &function, 0);
 }

@@ -19,5 +19,5 @@ void bp_globals_free(struct bp_globals *globals);
 bool bp_find_global(struct bp_globals *globals, uint64_t address, struct bp_variable *variable);
 
 /* `offset` is from the stack pointer of a frame of `size` bytes that is making a call at `pc`. */
-bool bp_find_local(struct bp_code_map *code, uint64_t pc, int64_t offset, int64_t size,
+bool bp_find_local(const struct bp_globals *globals, uint64_t pc, int64_t offset, int64_t size,
                    struct bp_variable *variable);

@@ -44,6 +44,10 @@ void bp_operand_set(const struct bp_operand *operand, uintptr_t value, uintptr_t
 /* PROT_EXEC, with whatever else the loader gave the module's code. */
 int bp_code_protection(const struct bp_loaded_module *module);
 
+/* Blanks what libunwind may not know of the unwind `rules`, in a word that was read at `address`.
+ */
+uintptr_t bp_without_unknown_rules(uintptr_t word, uintptr_t address, struct bp_range rules);
+
 /* A place in a function's own frame, or else behind a pointer that is known only by its number. */
 enum { BP_SLOT_NONE, BP_SLOT_SP, BP_SLOT_FP, BP_SLOT_OTHER, BP_SLOT_ELSEWHERE };
 struct bp_frame_slot {
@@ -73,6 +77,10 @@ struct bp_frame_layout {
 
 /* From the function's first instructions. */
 struct bp_frame_layout bp_code_frame_layout(struct bp_range function);
+
+/* The function, past any PLT stub, that the instruction before `return_address` calls by its
+ * address; or 0. Needed only where there is a link register. */
+uintptr_t bp_function_called_before(uintptr_t return_address);
 
 struct bp_detour {
     struct bp_range function;

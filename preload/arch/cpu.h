@@ -15,8 +15,8 @@ BP_INLINE void bp_increment(uint64_t *count);
 /* Counts at a few GHz. */
 BP_INLINE uint64_t bp_cycles(void);
 
-/* Whether the processor checks this thread's return addresses against a copy. */
-BP_INLINE bool bp_has_shadow_stack(void);
+/* Not if the processor checks this thread's return addresses against a shadow stack. */
+BP_INLINE bool bp_may_divert_returns(void);
 
 /* A function may sign its return address while that is saved. These take the signature off; and
  * give `address` in the form that `saved` has, in a frame that ends at `frame_end`, or `saved`
@@ -33,8 +33,10 @@ BP_INLINE uintptr_t bp_signed_like(uintptr_t saved, uintptr_t address, uintptr_t
  *   BP_AUDIT_ARCH, BP_LIBUNWIND_ARCH, BP_VDSO_CLOCK */
 #if defined(__x86_64__)
 #include "preload/arch/x86_64/cpu.h"
+#elif defined(__aarch64__)
+#include "preload/arch/aarch64/cpu.h"
 #else
-#error "the preload supports only x86-64"
+#error "blockprof supports only x86-64 and aarch64"
 #endif
 
 /* Stores the callee-saved registers, and the caller's own stack pointer and address. */

@@ -1,4 +1,13 @@
 #include "preload/arch/machine.h"
+#include "preload/arch/aarch64/machine.h"
+#include "preload/arch/x86_64/machine.h"
+
+const struct bp_machine *bp_machine_of(unsigned elf_number)
+{
+    if (elf_number == bp_x86_64.elf_number)
+        return &bp_x86_64;
+    return elf_number == bp_aarch64.elf_number ? &bp_aarch64 : NULL;
+}
 
 static void keep_only(struct bp_registers *registers, uint32_t kept)
 {

@@ -45,6 +45,9 @@ struct bp_registers {
     bool is_at_call; /* an unwinder found them, and not in a signal's frame */
 };
 
+/* NULL for one that is not known. */
+const struct bp_machine *bp_machine_of(unsigned elf_number);
+
 /* The place in `value` for DWARF's register `number`. */
 BP_INLINE unsigned bp_register_index(const struct bp_machine *machine, unsigned number)
 {

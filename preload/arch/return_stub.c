@@ -7,7 +7,7 @@ uintptr_t bp_return_targets[BP_RETURN_STUBS];
 bool bp_return_divert(uintptr_t slot)
 {
     uintptr_t target = bp_return_address_at(slot);
-    for (size_t probe = 0; probe < PROBES && !bp_has_shadow_stack(); probe++) {
+    for (size_t probe = 0; probe < PROBES && bp_may_divert_returns(); probe++) {
         size_t index = (target + probe) % BP_RETURN_STUBS;
         uintptr_t held = bp_peek(bp_return_targets[index]);
         if ((!held && bp_replace(bp_return_targets[index], held, target)) || held == target) {

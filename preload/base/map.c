@@ -49,7 +49,7 @@ bool bp_map_put(struct bp_map *map, uint64_t key, uint64_t value)
         return false;
     struct bp_map_entry *entry = place_for(map->entries, map->mask, key);
     map->count += !entry->key;
-    bp_poke(entry->value, value);
+    bp_store(entry->value, value); /* the key may be there already */
     bp_store(entry->key, key);
     return true;
 }

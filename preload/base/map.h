@@ -35,7 +35,7 @@ BP_INLINE uint64_t bp_map_get(const struct bp_map *map, uint64_t key)
     for (uint32_t at = bp_map_home(key);; at++) {
         uint64_t found = bp_load(entries[at & mask].key);
         if (bp_likely(found == key))
-            return bp_peek(entries[at & mask].value);
+            return bp_load(entries[at & mask].value);
         if (!found)
             return 0;
     }

@@ -1,7 +1,9 @@
 #include "preload/escapes/place.h"
 #include "preload/base/exclusive.h"
 #include "preload/base/liberty.h"
+#include "preload/host/sleep.h"
 #include "preload/host/symbols.h"
+#include "preload/stacks/lost_link.h"
 #include "preload/stacks/unwinder.h"
 #include <time.h>
 
@@ -18,7 +20,7 @@ static void locate_from(struct bp_frame_walk *walk, uintptr_t address, struct bp
 /* All zero unless the thread is asleep in a system call. */
 static struct bp_position resting_position(pid_t thread)
 {
-    struct bp_sleep sleep = bp_thread_sleep(thread);
+    struct bp_sleep sleep = bp_thread_sleep("self", thread);
     return (struct bp_position){sleep.sp ? sleep.pc - 1 : 0, sleep.sp, 0, 0};
 }
 
@@ -51,9 +53,12 @@ static void locate_in_sleeper(uintptr_t address, const struct bp_position *posit
     if (address < position->sp && address >= position->sp - bp_own_machine.red_zone &&
         !bp_is_in_libc(position->pc))
         return;
-    bp_walk_start(&walk, position, &place->thread->stack.range);
-    /* The kernel does not tell a sleeper's frame pointer. */
-    walk.first_fp = bp_guess_frame_pointer(position, &place->thread->stack.range);
+    /* The kernel tells only these two of a sleeper's registers. */
+    const struct bp_range *stack = &place->thread->stack.range;
+    struct bp_position guess = {.pc = position->pc, .sp = position->sp};
+    guess.link = bp_guess_link(&guess, stack);
+    guess.fp = bp_guess_frame_pointer(&guess, stack);
+    bp_walk_start(&walk, &guess, stack);
     locate_from(&walk, address, place);
 }
 

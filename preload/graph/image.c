@@ -1,7 +1,7 @@
 #include "preload/graph/image.h"
 #include <string.h>
 
-bool bp_image_add_frames(struct bp_image *image, struct bp_address_space *space,
+bool bp_image_add_frames(struct bp_image *image, bp_frame_stepper *step, void *argument,
                          struct bp_registers registers, struct bp_image_thread *thread)
 {
     enum { MOST_FRAMES = 4096 };
@@ -9,7 +9,7 @@ bool bp_image_add_frames(struct bp_image *image, struct bp_address_space *space,
     do
         BP_IMAGE_ADD(image, frames, registers);
     while ((thread->frame_count = image->frames.count - thread->first_frame) < MOST_FRAMES &&
-           !image->failed && bp_unwinder_step_to_caller(space, &registers));
+           !image->failed && step(argument, &registers));
     return !image->failed;
 }
 

@@ -5,7 +5,6 @@
 #include "preload/arch/cpu.h"
 #include "preload/base/memory.h"
 #include "preload/format/state_layout.h"
-#include "preload/stacks/unwinder.h"
 #include <sys/types.h>
 
 /* A readable mapping. */
@@ -79,8 +78,11 @@ struct bp_image {
 #define BP_IMAGE_ADD(image, array, ...)                                                            \
     (void)BP_ARRAY_ADD((image)->array, (image)->failed, __VA_ARGS__)
 
+/* Replaces the registers with the caller's. False if there is none that can be found. */
+typedef bool bp_frame_stepper(void *argument, struct bp_registers *registers);
+
 /* Unwinds from `registers`, and gives the thread those frames. False without memory. */
-bool bp_image_add_frames(struct bp_image *image, struct bp_address_space *space,
+bool bp_image_add_frames(struct bp_image *image, bp_frame_stepper *step, void *argument,
                          struct bp_registers registers, struct bp_image_thread *thread);
 
 /* From our own memory, where they are saved. */

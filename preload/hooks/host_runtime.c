@@ -42,7 +42,7 @@ void bp_host_runtime_choose(void)
     bool is_needed =
         runtime->is_objective_c || bp_runtimes_any_unseen() || ran_out_of_memory || !bp_may_count();
     bool was_hosted = bp_host_makes_objects;
-    bp_poke(bp_host_makes_objects, (is_wanted || is_needed) && host.copy);
+    bp_store(bp_host_makes_objects, (is_wanted || is_needed) && host.copy);
     if (bp_runtimes_any_unseen())
         bp_state_caveat(BP_CAVEAT_OWN_RUNTIME);
     if (bp_host_makes_objects && !runtime->has_quarantine)

@@ -17,7 +17,8 @@ static void find_path(struct bp_loaded_module *module)
     char *path = module->path;
     size_t size = sizeof module->path;
     if (!*name && getauxval(AT_BASE) && bp_may_do_anything() &&
-        readlink("/proc/thread-self/exe", path, size - 1) > 0)
+        (readlink("/proc/self/exe", path, size - 1) > 0 ||
+         readlink("/proc/thread-self/exe", path, size - 1) > 0)) /* the main thread has left */
         return;
     if (!*name)
         name = (const char *)getauxval(AT_EXECFN);

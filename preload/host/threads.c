@@ -4,14 +4,10 @@
 #include "preload/base/exclusive.h"
 #include "preload/base/liberty.h"
 #include "preload/base/memory.h"
-#include "preload/host/files.h"
 #include "preload/host/launch.h"
 #include "preload/host/symbols.h"
 #include "runtime/core/thread_stack.h"
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -198,27 +194,6 @@ struct bp_thread *bp_thread_holding(uintptr_t address)
 bool bp_thread_id_exists(pid_t id)
 {
     return !bp_may_do_anything() || tgkill(getpid(), id, 0) == 0;
-}
-
-/* The line has the call's number, its arguments, sp and pc; or -1, sp and pc; or says "running". */
-static void parse_sleep(char *line, void *sleep)
-{
-    char *pc = strrchr(line, ' ');
-    const char *sp = pc ? memrchr(line, ' ', (size_t)(pc - line)) : NULL;
-    if (!sp || line[0] == '-')
-        return;
-    long call = strtol(line, &line, 10);
-    *(struct bp_sleep *)sleep = (struct bp_sleep){call, (long)strtoul(line, NULL, 16),
-                                                  strtoul(sp, NULL, 16), strtoul(pc, NULL, 16)};
-}
-
-struct bp_sleep bp_thread_sleep(pid_t id)
-{
-    char path[64];
-    struct bp_sleep sleep = {0};
-    (void)snprintf(path, sizeof path, "/proc/self/task/%d/syscall", id);
-    bp_each_line(path, parse_sleep, &sleep);
-    return sleep;
 }
 
 bool bp_is_descriptor(pthread_t handle)

@@ -55,11 +55,4 @@ struct bp_thread *bp_thread_holding(uintptr_t address);
 enum bp_thread_state bp_thread_state(const struct bp_thread *thread);
 bool bp_thread_id_exists(pid_t id);
 
-/* A thread in a system call. All zero for one that is not. */
-struct bp_sleep {
-    long call, first_argument;
-    uintptr_t sp, pc;
-};
-struct bp_sleep bp_thread_sleep(pid_t id);
-
 bool bp_is_descriptor(pthread_t handle);

@@ -14,8 +14,6 @@
 #include "preload/tallies/catalog.h"
 #include <unistd.h>
 
-#define OWN_FOLDER "/proc/thread-self"
-
 enum { DESCRIPTOR_SIZE = 2048 }; /* glibc's is larger, and holds a thread's result within this */
 
 static struct bp_image image;
@@ -101,11 +99,17 @@ static void add_region(const struct bp_maps_line *line, void *unused)
         add_module_at(&image, line->region.range.end - BP_SMALLEST_PAGE);
 }
 
+static bool step_to_caller(void *unused, struct bp_registers *registers)
+{
+    (void)unused;
+    return bp_unwinder_step_to_caller(registers);
+}
+
 static void add_thread(struct bp_image *into, struct bp_image_thread thread,
                        struct bp_registers registers)
 {
     const struct bp_thread *known = bp_thread_holding(registers.value[BP_REGISTER_SP]);
-    if (!bp_image_add_frames(into, NULL, registers, &thread))
+    if (!bp_image_add_frames(into, step_to_caller, NULL, registers, &thread))
         return;
     struct bp_frame_walk walk;
     struct bp_position position = bp_position_of(bp_image_frames(into, &thread));
@@ -144,18 +148,26 @@ static void add_ended_threads(void)
     }
 }
 
+/* The process's folder is empty once its main thread has left. But under qemu-user only that one
+ * describes the program, and not the emulator. */
+static const char *own_folder(void)
+{
+    return access("/proc/self/exe", F_OK) == 0 ? "/proc/self" : "/proc/thread-self";
+}
+
 struct bp_image *bp_own_image_open(struct bp_image_thread own, const struct bp_registers *registers)
 {
     image = (struct bp_image){.machine = &bp_own_machine,
                               .has_data = has_data,
                               .is_readable = is_readable,
                               .each_own_mapping = bp_memory_each_mapping};
+    const char *folder = own_folder();
     complete_signpost();
-    if (!bp_each_mapping(OWN_FOLDER, add_region, NULL) &&
-        (access(OWN_FOLDER, F_OK) == 0 || !bp_each_probed_mapping(add_region, NULL)))
+    if (!bp_each_mapping(folder, add_region, NULL) &&
+        (access(folder, F_OK) == 0 || !bp_each_probed_mapping(add_region, NULL)))
         return NULL;
-    bp_image_add_kernel_words(&image, OWN_FOLDER, -1);
-    bp_page_map_open(&page_map, OWN_FOLDER);
+    bp_image_add_kernel_words(&image, folder, -1);
+    bp_page_map_open(&page_map, folder);
     add_thread(&image, own, *registers);
     bp_world_each(add_stopped_thread);
     add_ended_threads();

@@ -39,7 +39,7 @@ static void return_past_exit(struct bp_registers *registers)
     struct bp_registers walked = *registers;
     for (uintptr_t pc; bp_is_in_libc(pc = walked.value[BP_REGISTER_PC]) || is_part_of_exit(pc);) {
         /* Beyond a signal's frame, every register matters. */
-        if (!bp_unwinder_step_to_caller(NULL, &walked) || !walked.is_at_call)
+        if (!bp_unwinder_step_to_caller(&walked) || !walked.is_at_call)
             break;
         if (is_part_of_exit(pc))
             *registers = walked;

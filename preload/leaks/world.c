@@ -1,4 +1,5 @@
 #include "preload/leaks/world.h"
+#include "preload/arch/readable.h"
 #include "preload/base/exclusive.h"
 #include "preload/base/map.h"
 #include "preload/base/memory.h"
@@ -97,7 +98,7 @@ static void ask(struct bp_stopped_thread *thread)
     siginfo_t info = {.si_signo = STOP_SIGNAL, .si_code = SI_QUEUE};
     info.si_value.sival_ptr = thread;
     if (process_may_go_on)
-        thread->sleep = bp_thread_sleep(thread->id);
+        thread->sleep = bp_thread_sleep("self", thread->id);
     bp_store(thread->state, ASKED);
     if (!take_over_signal() ||
         bp_syscall(SYS_rt_tgsigqueueinfo, getpid(), thread->id, STOP_SIGNAL, (long)&info))
@@ -162,6 +163,13 @@ static char kernel_state(pid_t id)
     return letter;
 }
 
+/* qemu-user has a thread of its own, whose code the program cannot even read. */
+static bool is_emulators(pid_t id)
+{
+    uintptr_t pc = has_left(id) ? bp_thread_sleep("self", id).pc : 0;
+    return pc && !bp_page_is_readable(pc);
+}
+
 /* A thread that is starting, ending or spawning has every signal blocked for a moment. */
 static void await_answer(struct bp_stopped_thread *thread)
 {
@@ -174,7 +182,7 @@ static void await_answer(struct bp_stopped_thread *thread)
         else if (naps > (letter == 'R' || letter == 'D' ? NAPS_IF_BUSY : NAPS_IF_ASLEEP))
             bp_replace(thread->state, asked, UNANSWERED);
     }
-    if (thread->state == UNANSWERED)
+    if (thread->state == UNANSWERED && !is_emulators(thread->id))
         bp_state_caveat(BP_CAVEAT_UNSTOPPED_THREAD);
 }
 

@@ -2,6 +2,7 @@
  * It uses the signal with which glibc carries out setuid, since no thread can block that one.
  * Call exclusively. */
 #pragma once
+#include "preload/host/sleep.h"
 #include "preload/host/threads.h"
 #include <sys/types.h>
 

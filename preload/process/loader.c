@@ -18,6 +18,7 @@
 #include "preload/tallies/recording.h"
 #include "preload/times/clock.h"
 #include <dlfcn.h>
+#include <errno.h>
 
 void __gmon_start__(void);
 const char *__asan_default_options(void);
@@ -108,6 +109,7 @@ static void start_once(void)
     if (has_started)
         return;
     has_started = true;
+    int host_errno = errno; /* getauxval sets it where there is no vDSO */
     bp_note_first_modules();
     bp_threads_note_main();
     bp_finish_expect();
@@ -125,6 +127,7 @@ static void start_once(void)
     }
     if (bp_process_is_active())
         bp_exclusively(guard_first_modules, NULL);
+    errno = host_errno;
 }
 
 BP_EXPORT void __gmon_start__(void)

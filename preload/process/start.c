@@ -10,7 +10,7 @@
 #include "preload/process/sandbox.h"
 #include "preload/process/signals.h"
 #include "preload/stacks/other_threads.h"
-#include "preload/stacks/own_space.h"
+#include "preload/stacks/unwinder.h"
 #include "preload/tallies/context.h"
 #include "preload/tallies/recording.h"
 #include "preload/times/clock.h"
@@ -82,7 +82,7 @@ static void take_our_place(void)
     bp_exclusively(begin, NULL);
     bp_tracker_prepare();
     bp_libraries_locate(bp_own_link_map()->l_name);
-    bool loaded = bp_unwinder_load(&bp_own_space) && bp_decoder_load();
+    bool loaded = bp_unwinder_load() && bp_decoder_load();
     bp_threads_start(bp_context_expect_end);
     bp_exclusively(note_libraries, loaded ? NULL : dlerror());
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);

@@ -1,5 +1,8 @@
 #include "preload/stacks/unwinder.h"
+#include "preload/arch/code.h"
+#include "preload/arch/readable.h"
 #include "preload/common/libraries.h"
+#include "preload/host/placement.h"
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <libunwind.h>
@@ -19,13 +22,13 @@ struct table_header {
 enum { UNSIGNED_4 = 0x03, SIGNED_4_FROM_HEADER = 0x3b };
 
 struct step {
-    struct bp_address_space *space;
     const struct bp_registers *registers;
     bool (*read)(uintptr_t address, uintptr_t *word);
     bool in_tables, found_table;
+    struct bp_range module; /* most of what a step reads is in there */
+    struct bp_range rules;  /* the function's own, once they are found */
 };
 
-static struct bp_address_space *own_space;
 static unw_addr_space_t remote;
 static __typeof__(unw_init_remote) *init_remote;
 static __typeof__(unw_step) *step_cursor;
@@ -35,12 +38,11 @@ static int (*search_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_p
 
 /* libunwind would search the table itself, but by four calls for each number that it reads. An
  * entry is one word, whose first half is its function's distance from the header. */
-static uintptr_t entry_for(struct bp_address_space *space, uintptr_t first, size_t count,
-                           intptr_t distance)
+static uintptr_t entry_for(uintptr_t first, size_t count, intptr_t distance)
 {
-    for (uintptr_t entry; count > 1; count -= count / 2) {
-        uintptr_t middle = first + count / 2 * sizeof entry;
-        if (space->read(space, middle, true, &entry) && (int32_t)entry <= distance)
+    for (; count > 1; count -= count / 2) {
+        uintptr_t middle = first + count / 2 * sizeof first;
+        if ((int32_t)bp_word_at(middle) <= distance)
             first = middle;
     }
     return first;
@@ -50,32 +52,30 @@ static int find_function(unw_addr_space_t in, unw_word_t pc, unw_proc_info_t *fu
                          int needs_rules, void *argument)
 {
     struct step *step = argument;
-    struct bp_address_space *space = step->space;
-    struct bp_range code;
-    uintptr_t start;
-    union {
-        uintptr_t words[2];
-        struct table_header fields;
-    } header;
-    if (!space->find_table(space, pc, &code, &start) ||
-        !space->read(space, start, true, &header.words[0]) ||
-        !space->read(space, start + sizeof start, true, &header.words[1]) ||
-        header.fields.count_encoding != UNSIGNED_4 ||
-        header.fields.table_encoding != SIGNED_4_FROM_HEADER)
+    struct bp_placement module = bp_placement_of(pc);
+    uintptr_t start = bp_placement_unwind_table(&module);
+    const struct table_header *header = (const void *)start;
+    step->module = module.extent;
+    if (!header || header->count_encoding != UNSIGNED_4 ||
+        header->table_encoding != SIGNED_4_FROM_HEADER)
         return -UNW_ENOINFO;
     unw_dyn_info_t table = {
-        .start_ip = code.start,
-        .end_ip = code.end,
+        .start_ip = module.extent.start,
+        .end_ip = module.extent.end,
         .format = UNW_INFO_FORMAT_REMOTE_TABLE,
         .u.rti = {.segbase = start,
-                  .table_data = entry_for(space, start + sizeof header.fields, header.fields.count,
-                                          (intptr_t)(pc - start)),
-                  .table_len = header.fields.count != 0},
+                  .table_data =
+                      entry_for(start + sizeof *header, header->count, (intptr_t)(pc - start)),
+                  .table_len = header->count != 0},
     };
     step->in_tables = true;
     int result = search_table(in, pc, &table, function, needs_rules, argument);
     step->in_tables = false;
     step->found_table = result == 0;
+    /* In every version, libunwind's record starts with the common rules' range and then this one.
+     */
+    if (step->found_table && needs_rules && function->unwind_info)
+        step->rules = ((const struct bp_range *)function->unwind_info)[1];
     return result;
 }
 
@@ -91,17 +91,32 @@ static int no_dynamic_tables(unw_addr_space_t in, unw_word_t *list, void *argume
     return -UNW_ENOINFO;
 }
 
+static bool read_word(const struct step *step, uintptr_t address, uintptr_t *word)
+{
+    if (!step->in_tables && step->read && step->read(address, word))
+        return true;
+    if (!step->in_tables && !bp_within(&step->module, address) &&
+        !bp_is_readable(address, sizeof *word))
+        return false;
+    *word = bp_without_unknown_rules(bp_word_at(address), address, step->rules);
+    return true;
+}
+
 static int read_memory(unw_addr_space_t in, unw_word_t address, unw_word_t *word, int write,
                        void *argument)
 {
     (void)in;
     const struct step *step = argument;
+    /* It may first look for the code that ends a signal's handler, which we have ruled out. */
+    if (!write && !step->in_tables && !step->found_table &&
+        address == step->registers->value[BP_REGISTER_PC]) {
+        *word = 0;
+        return 0;
+    }
     /* Without a table libunwind guesses, and would follow any pointer to do it. */
     if (write || (!step->in_tables && !step->found_table))
         return -UNW_EINVAL;
-    if (!step->in_tables && step->read && step->read(address, word))
-        return 0;
-    return step->space->read(step->space, address, step->in_tables, word) ? 0 : -UNW_EINVAL;
+    return read_word(step, address, word) ? 0 : -UNW_EINVAL;
 }
 
 static int read_register(unw_addr_space_t in, unw_regnum_t number, unw_word_t *word, int write,
@@ -137,7 +152,7 @@ static void close_pipe(int first, int second)
     }
 }
 
-bool bp_unwinder_load(struct bp_address_space *own)
+bool bp_unwinder_load(void)
 {
     static unw_accessors_t accessors = {.find_proc_info = find_function,
                                         .put_unwind_info = release_function,
@@ -165,7 +180,6 @@ bool bp_unwinder_load(struct bp_address_space *own)
     set_caching(new_space, UNW_CACHE_NONE);
     if (!shared)
         close_pipe(first, second);
-    own_space = own;
     bp_store(remote, new_space);
     return true;
 }
@@ -178,28 +192,23 @@ bool bp_unwinder_is_loaded(void)
 struct bp_range bp_function_at(uintptr_t pc)
 {
     unw_proc_info_t function = {0};
-    if (!remote ||
-        find_function(remote, pc, &function, false, &(struct step){.space = own_space}) != 0)
+    if (!remote || find_function(remote, pc, &function, false, &(struct step){0}) != 0)
         return (struct bp_range){0};
     return (struct bp_range){function.start_ip, function.end_ip};
 }
 
-static uintptr_t read_or_zero(void *argument, uintptr_t address)
+static uintptr_t read_or_zero(void *step, uintptr_t address)
 {
-    const struct step *step = argument;
     uintptr_t word;
-    return (step->read && step->read(address, &word)) ||
-                   step->space->read(step->space, address, false, &word)
-               ? word
-               : 0;
+    return read_word(step, address, &word) ? word : 0;
 }
 
-static enum bp_unwound step_in(struct bp_address_space *space, struct bp_registers *registers,
-                               bool (*read)(uintptr_t address, uintptr_t *word))
+enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
+                                 bool (*read)(uintptr_t address, uintptr_t *word))
 {
     const struct bp_machine *machine = &bp_own_machine;
     struct bp_registers callee = *registers;
-    struct step step = {.space = space, .registers = &callee, .read = read};
+    struct step step = {.registers = &callee, .read = read};
     unw_cursor_t cursor;
     if (bp_leave_signal_frame(machine, registers, read_or_zero, &step))
         return BP_UNWOUND_CALLER;
@@ -220,16 +229,10 @@ static enum bp_unwound step_in(struct bp_address_space *space, struct bp_registe
     return result && pc ? BP_UNWOUND_CALLER : BP_UNWOUND_OUTERMOST;
 }
 
-enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
-                                 bool (*read)(uintptr_t address, uintptr_t *word))
-{
-    return step_in(own_space, registers, read);
-}
-
-bool bp_unwinder_step_to_caller(struct bp_address_space *space, struct bp_registers *registers)
+bool bp_unwinder_step_to_caller(struct bp_registers *registers)
 {
     struct bp_registers callee = *registers;
-    if (step_in(space ? space : own_space, registers, NULL) != BP_UNWOUND_CALLER)
+    if (bp_unwinder_step(registers, NULL) != BP_UNWOUND_CALLER)
         return false;
     registers->value[BP_REGISTER_PC] = bp_without_signature(registers->value[BP_REGISTER_PC]);
     return bp_registers_settle(&bp_own_machine, &callee, registers);

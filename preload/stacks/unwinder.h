@@ -4,10 +4,7 @@
 #pragma once
 #include "preload/arch/cpu.h"
 
-struct bp_address_space;
-
-/* `own` is this process, or NULL if only others will be unwound. */
-bool bp_unwinder_load(struct bp_address_space *own);
+bool bp_unwinder_load(void);
 bool bp_unwinder_is_loaded(void);
 
 /* The function around `pc`, from .eh_frame. Empty if there is none. */
@@ -20,14 +17,6 @@ enum bp_unwound { BP_UNWOUND_CALLER, BP_UNWOUND_OUTERMOST, BP_UNWOUND_NO_TABLE }
 enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
                                  bool (*read)(uintptr_t address, uintptr_t *word));
 
-/* A process's memory. */
-struct bp_address_space {
-    /* The module around `pc`, and its .eh_frame_hdr. */
-    bool (*find_table)(struct bp_address_space *, uintptr_t pc, struct bp_range *code,
-                       uintptr_t *table);
-    bool (*read)(struct bp_address_space *, uintptr_t address, bool is_in_table, uintptr_t *word);
-};
-
-/* A step that gives only what a caller can rely on, with the program counter inside its call.
- * `space` is NULL for this process. False if there is no caller that can be found. */
-bool bp_unwinder_step_to_caller(struct bp_address_space *space, struct bp_registers *registers);
+/* A step that gives only what a caller can rely on, with the program counter inside its call. False
+ * if there is no caller that can be found. */
+bool bp_unwinder_step_to_caller(struct bp_registers *registers);

@@ -42,7 +42,7 @@ BP_INLINE void bp_balance_made(struct bp_balance *balance, struct bp_tally *tall
 BP_INLINE void bp_balance_freed(struct bp_balance *balance, struct bp_tally *tally)
 {
     bool is_due = bp_balance_change(balance, tally, -1);
-    tally->freed++;
+    bp_store(tally->freed, tally->freed + 1); /* a scan must not see it before the copy */
     if (is_due)
         bp_balance_settle(balance, tally);
 }

@@ -6,10 +6,26 @@
 static const char *const swift_settings[] = {"-Onone -g", "-O -g", NULL};
 static const char *const objc_settings[] = {"-O0 -g", "-O2 -g", NULL};
 
+/* $CASES_LEFT_OUT has endings of file names, which may go on as in ".c:-O0"; and "dispatch" for all
+ * that need it. */
+static bool is_left_out(const char *path, const char *flags)
+{
+    const char *build = scratch_printf("%s:%.3s", path, flags);
+    const char *list = g_getenv("CASES_LEFT_OUT");
+    g_auto(GStrv) words = g_strsplit(list ? list : "", " ", -1);
+    for (char **word = words; *word; word++)
+        if (strcmp(*word, "dispatch") == 0
+                ? case_header_read(path).needs_dispatch
+                : **word && (g_str_has_suffix(path, *word) || g_str_has_suffix(build, *word)))
+            return true;
+    return false;
+}
+
 static bool is_wanted(const char *path, const char *flags)
 {
     const char *filter = g_getenv("CASES");
-    if (g_str_has_suffix(path, ".h") || (filter && !strstr(path, filter)))
+    if (g_str_has_suffix(path, ".h") || (filter && !strstr(path, filter)) ||
+        is_left_out(path, flags))
         return false;
     /* Only debug information tells a captured pointer from other bytes. */
     return strstr(flags, "-g") || strcmp(case_header_read(path).expect, "dangling-capture") != 0;

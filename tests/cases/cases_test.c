@@ -5,8 +5,10 @@
 #include "tests/support/support.h"
 
 #define USUAL_SETTINGS "-O0 -g", "-O2 -g"
+#define PROTECTED                                                                                  \
+    (is_testing("aarch64") ? "-O2 -g -mbranch-protection=standard" : "-O2 -g -fcf-protection")
 /* These change the code that the guards decode and patch. */
-#define CODE_SETTINGS USUAL_SETTINGS, "-Os -s", "-O2 -g -fno-pie -no-pie", "-O2 -g -fcf-protection"
+#define CODE_SETTINGS USUAL_SETTINGS, "-Os -s", "-O2 -g -fno-pie -no-pie", PROTECTED
 
 struct trial {
     const char *label; /* starts every message */

@@ -39,9 +39,17 @@ static struct recording run_odd_runtime(const char *prologue)
 Test(detours, move_each_kind_of_first_instruction)
 {
     const char *const *prologues =
-        LIST("mov stored(%rip), %rax", "test %edi, %edi; jne 1f; ud2; 1: mov $42, %eax",
-             "nop; jmp 1f; .skip 200, 0xcc; 1: mov $42, %eax", "push %rax; call answer; pop %rcx",
-             "push %rax; call *through(%rip); pop %rcx", "endbr64; mov $42, %eax");
+        is_testing("aarch64")
+            ? LIST("adrp x1, stored; ldr x1, [x1, :lo12:stored]",
+                   "adr x1, 1f; ldr w1, [x1]; b 2f; 1: .word 42; 2:",
+                   "cbnz x0, 1f; udf #0; 1: mov x1, #42", "tbz x0, #0, 1f; udf #0; 1: mov x1, #42",
+                   "cbz x0, 1f; b 2f; 1: udf #0; 2: mov x1, #42", "b 1f; udf #0; 1: mov x1, #42",
+                   "hint #34; mov x1, #42", "hint #25; mov x1, #42; hint #29",
+                   "hint #27; mov x1, #42; hint #31")
+            : LIST("mov stored(%rip), %rax", "test %edi, %edi; jne 1f; ud2; 1: mov $42, %eax",
+                   "nop; jmp 1f; .skip 200, 0xcc; 1: mov $42, %eax",
+                   "push %rax; call answer; pop %rcx", "push %rax; call *through(%rip); pop %rcx",
+                   "endbr64; mov $42, %eax");
     for (; *prologues; prologues++) {
         struct recording run = run_odd_runtime(*prologues);
         cr_expect_eq(column_sum(run.process, BP_SITE_COPY, BP_COLUMN_COUNT), 1, "%s", *prologues);
@@ -50,7 +58,9 @@ Test(detours, move_each_kind_of_first_instruction)
 
 Test(detours, refuse_a_function_that_loops_into_its_start)
 {
-    struct recording run = run_odd_runtime("xor %eax, %eax; 1: inc %eax; cmp $42, %eax; jne 1b");
+    struct recording run = run_odd_runtime(
+        is_testing("aarch64") ? "1: eor x0, x0, #1; tbnz x0, #0, 1b; mov x1, #42"
+                              : "xor %eax, %eax; 1: inc %eax; cmp $42, %eax; jne 1b");
     cr_expect(has_caveat(run.process, "own-runtime"));
 }
 

@@ -10,7 +10,7 @@ static void append_stack(GString *text, const json_t *profile, json_int_t stack,
             const json_t *frame = json_array_get(json_at(profile, "frames"), index);
             if (skipped)
                 skipped--;
-            else
+            else if (json_integer_value(json_array_get(frame, 0)) != BP_NONE)
                 g_string_append_printf(text, "%llx ", json_integer_value(json_array_get(frame, 1)));
         }
         stack = json_integer_value(json_array_get(entry, 0));

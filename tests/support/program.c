@@ -73,6 +73,11 @@ static void add_runtime(GStrvBuilder *argv, enum blocks_runtime runtime)
         g_strv_builder_add(argv, "-lBlocksRuntime");
 }
 
+bool is_testing(const char *processor)
+{
+    return strcmp(processor, TESTED_PROCESSOR) == 0;
+}
+
 const char *blocks_compiler(void)
 {
     const char *compiler = g_getenv("BLOCKS_CC");

@@ -23,6 +23,8 @@ const char *program_build(struct program program);
 bool is_swift_source(const char *path);
 /* Objective-C is built for the libobjc2 in $LIBOBJC2_PREFIX, or else for ObjFW. */
 bool is_objc_source(const char *path);
+/* Whether programs are built for that processor, which may not be the one that the tests run on. */
+bool is_testing(const char *processor);
 /* $BLOCKS_CC, or else clang. */
 const char *blocks_compiler(void);
 

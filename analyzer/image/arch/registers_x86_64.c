@@ -1,52 +1,50 @@
 #include "analyzer/image/arch/registers.h"
 
-#include <elf.h>
+#include "preload/arch/x86_64/machine.h"
+
 #include <errno.h>
-#include <string.h>
-#include <sys/syscall.h>
+
+/* The kernel's struct user_regs_struct. */
+/* clang-format off */
+enum { R15, R14, R13, R12, RBP, RBX, R11, R10, R9, R8, RAX, RCX, RDX, RSI, RDI, ORIGINAL_RAX, RIP,
+       CS, FLAGS, RSP, SS, FS_BASE, GS_BASE, DS, ES, FS, GS, WORDS };
+/* clang-format on */
 
 /* The kernel's own results for a call that it is going to restart. */
 enum { FIRST_RESTART = 512, RESTART_UNLESS_HANDLED = 514, LAST_RESTART = 516 };
+enum { EPOLL_WAIT = 232, EPOLL_PWAIT = 281, EPOLL_PWAIT2 = 441, IO_URING_ENTER = 426 };
 
-struct bp_registers bp_registers_of(const struct bp_outside_thread *thread)
+static struct bp_registers registers(const struct bp_outside_thread *thread)
 {
-    const struct user_regs_struct *r = &thread->registers;
-    return (struct bp_registers){.value = {r->rax, r->rdx, r->rcx, r->rbx, r->rsi, r->rdi, r->rbp,
-                                           0, r->r8, r->r9, r->r10, r->r11, r->r12, r->r13, r->r14,
-                                           r->r15, [BP_REGISTER_SP] = r->rsp, r->rip}};
-}
-
-/* -1 unless the stop cut it short. */
-static long sleeping_call(const struct bp_outside_thread *thread)
-{
-    unsigned long long error = -thread->registers.rax;
-    return error == EINTR || (error >= FIRST_RESTART && error <= LAST_RESTART)
-               ? (long)thread->registers.orig_rax
-               : -1;
-}
-
-struct bp_image_thread bp_thread_of(const struct bp_outside_thread *thread)
-{
-    struct bp_image_thread known = {.id = thread->id,
-                                    .pointer = thread->registers.fs_base,
-                                    .is_asleep = sleeping_call(thread) >= 0};
-    memcpy(known.vectors, thread->vectors.xmm_space, sizeof thread->vectors.xmm_space);
+    static const uint8_t places[] = {RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8,
+                                     R9,  R10, R11, R12, R13, R14, R15, RIP};
+    struct bp_registers known = {0};
+    for (unsigned i = 0; i < G_N_ELEMENTS(places); i++)
+        known.value[bp_register_index(&bp_x86_64, i)] = thread->registers[places[i]];
     return known;
 }
 
-bool bp_waits_for_events(const struct bp_outside_thread *thread)
+static struct bp_stopped_call stopped_call(const struct bp_outside_thread *thread)
 {
-    long call = sleeping_call(thread);
-    return call == SYS_epoll_wait || call == SYS_epoll_pwait || call == SYS_epoll_pwait2 ||
-           call == SYS_io_uring_enter;
+    uint64_t error = -thread->registers[RAX];
+    bool was_cut_short = error == EINTR || (error >= FIRST_RESTART && error <= LAST_RESTART);
+    return (struct bp_stopped_call){was_cut_short ? (long)thread->registers[ORIGINAL_RAX] : -1,
+                                    error == EINTR};
 }
 
-/* A close that was cut short has closed the descriptor. */
-bool bp_restart_failed_call(struct bp_outside_thread *thread)
+static void restart(struct bp_outside_thread *thread, G_GNUC_UNUSED long first_argument)
 {
-    long call = sleeping_call(thread);
-    if (call < 0 || call == SYS_close || -thread->registers.rax != EINTR)
-        return false;
-    thread->registers.rax = -(unsigned long long)RESTART_UNLESS_HANDLED;
-    return true;
+    thread->registers[RAX] = -(uint64_t)RESTART_UNLESS_HANDLED;
 }
+
+const struct bp_thread_format bp_x86_64_threads = {
+    .machine = &bp_x86_64,
+    .register_words = WORDS,
+    .vectors_offset = 160,
+    .vectors_size = 256,
+    .pointer_register = FS_BASE,
+    .event_calls = {EPOLL_WAIT, EPOLL_PWAIT, EPOLL_PWAIT2, IO_URING_ENTER},
+    .registers = registers,
+    .stopped_call = stopped_call,
+    .restart = restart,
+};

@@ -1,6 +1,6 @@
 /* analyzer/symbols/arch/branches.h: where the calls and jumps in a binary's code lead.
- * This is all that the analyzer knows of processors. It goes by the binary's machine, not its own,
- * and finds no branches in one that it does not know. */
+ * It goes by the binary's machine, not its own, and finds no branches in one that it does not know.
+ */
 #pragma once
 #include <gelf.h>
 #include <stdbool.h>

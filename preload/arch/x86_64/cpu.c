@@ -73,3 +73,15 @@ int bp_code_protection(const struct bp_loaded_module *module)
     (void)module;
     return PROT_EXEC;
 }
+
+uintptr_t bp_without_unknown_rules(uintptr_t word, uintptr_t address, struct bp_range rules)
+{
+    (void)address, (void)rules;
+    return word;
+}
+
+uintptr_t bp_function_called_before(uintptr_t return_address)
+{
+    (void)return_address;
+    return 0;
+}

@@ -49,6 +49,11 @@ BP_INLINE bool bp_has_shadow_stack(void)
     return pointer != 0;
 }
 
+BP_INLINE bool bp_may_divert_returns(void)
+{
+    return !bp_has_shadow_stack();
+}
+
 BP_INLINE uintptr_t bp_without_signature(uintptr_t saved)
 {
     return saved;

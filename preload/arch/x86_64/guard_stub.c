@@ -3,15 +3,7 @@
 
 enum { FS = 0x64, CALL = 0xe8, FAR_JUMP_ROOM = 16 };
 
-BP_HIDDEN BP_THREAD_LOCAL uintptr_t bp_guard_scratch[SCRATCH_SIZE / sizeof(uintptr_t)];
-
 void bp_guard_entry(void), bp_nested_guard_entry(void);
-
-/* The same for every thread. */
-intptr_t bp_guard_scratch_offset(void)
-{
-    return (char *)bp_guard_scratch - (char *)__builtin_thread_pointer();
-}
 
 static void put_scratch_operand(struct bp_code_writer *writer, int32_t field)
 {
@@ -76,9 +68,4 @@ uintptr_t bp_guard_stub_write(struct bp_guard_stub *stub, const struct bp_guard_
     writer.failed |= writer.at != (uint8_t *)stub + GUARD_BEFORE_NESTED_RETURN;
     bp_put_jump(&writer, function);
     return writer.failed ? 0 : (uintptr_t)stub->code;
-}
-
-void bp_guard_lend_memory(void *memory)
-{
-    bp_guard_scratch[SCRATCH_LENT / sizeof(uintptr_t)] = (uintptr_t)memory;
 }

@@ -1,4 +1,5 @@
 /* What entries.S and guard_entry.S share. */
+#include "preload/arch/functions.inc"
 #include "preload/arch/x86_64/guard_layout.h"
 
 /* Falls through when `object` is out of the reach of our frames. Uses `scratch`. */
@@ -32,22 +33,6 @@
     .cfi_def_cfa %rsp, \depth
 .endm
 
-.macro FUNCTION name, visibility=hidden
-    .globl \name
-    .ifc \visibility, hidden
-    .hidden \name
-    .endif
-    .type \name, @function
-    .p2align 5
-\name:
-    .cfi_startproc
-.endm
-
-.macro END name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
-
 .macro SAVE registers:vararg
     .irp register, \registers
     push \register
@@ -61,6 +46,3 @@
     .cfi_adjust_cfa_offset -8
     .endr
 .endm
-
-    .section .note.GNU-stack, "", @progbits
-    .text

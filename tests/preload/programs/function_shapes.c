@@ -1,13 +1,13 @@
 // Calls global blocks whose functions leave no room for a patch, and one that other modules can name.
+#include "arch/snippets.h"
 #include <Block_private.h>
 #include <stdio.h>
-
 #define FUNCTION(name, body)                                                                       \
     static long name(void *, long) __asm__(#name);                                                 \
     __asm__(".text\n" #name ": .cfi_startproc\n" body "\n.cfi_endproc\n");
 
-FUNCTION(tiny, "mov %esi, %eax; ret")
-FUNCTION(loops_into_start, "xor %eax, %eax; 1: add %rsi, %rax; dec %esi; jg 1b; nop; ret")
+FUNCTION(tiny, TINY)
+FUNCTION(loops_into_start, LOOPS_INTO_START)
 
 long exported(void *block, long value)
 {

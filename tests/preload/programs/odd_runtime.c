@@ -1,5 +1,6 @@
-// Has a runtime of its own, whose _Block_copy starts with PROLOGUE. That must leave 42 in rax, and
-// may not change the block in rdi.
+// Has a runtime of its own, whose _Block_copy starts with PROLOGUE. That must leave 42 where ANSWER does,
+// and may not change the block.
+#include "arch/snippets.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,10 +9,10 @@ void *_NSConcreteStackBlock[32], *_NSConcreteGlobalBlock[32];
 long stored = 42;
 
 __asm__(".text\n"
-        "answer: .cfi_startproc; mov $42, %eax; ret; .cfi_endproc\n"
+        "answer: .cfi_startproc; " ANSWER "; ret; .cfi_endproc\n"
         ".data; through: .quad answer; .text\n"
-        ".globl _Block_copy; .type _Block_copy, @function\n"
-        "_Block_copy: .cfi_startproc\n" PROLOGUE "\n mov %rax, %rsi; jmp copy_checked\n"
+        ".globl _Block_copy; .type _Block_copy, %function\n"
+        "_Block_copy: .cfi_startproc\n" PROLOGUE "\n" GO_TO_COPY_CHECKED "\n"
         ".cfi_endproc; .size _Block_copy, . - _Block_copy\n");
 
 void *_Block_copy(const void *);

@@ -14,7 +14,7 @@
 
 #define FRAME __attribute__((noinline, disable_tail_calls)) static
 
-static unw_word_t signal_return;
+static unw_word_t signal_return = 1;
 
 // The profile's innermost frame is the call of Block_copy, so this function's own is left out.
 FRAME void probe(int value)
@@ -80,6 +80,7 @@ static int compare(const void *a, const void *b)
 
 static void on_signal(int number)
 {
+    signal_return = (unw_word_t)__builtin_return_address(0);
     recurse(number % 3);
 }
 
@@ -102,12 +103,10 @@ static void *visit_shapes(void *unused)
 
 int main(void)
 {
-    struct sigaction action = {.sa_handler = on_signal}, installed;
+    struct sigaction action = {.sa_handler = on_signal};
     sigaction(SIGUSR1, &action, NULL);
     action.sa_flags = SA_ONSTACK;
     sigaction(SIGUSR2, &action, NULL);
-    sigaction(SIGUSR1, NULL, &installed);
-    signal_return = (unw_word_t)installed.sa_restorer;
     for (int batch = 0; batch < 2; batch++) {
         pthread_t threads[2];
         for (int i = 0; i < 2; i++)
