@@ -59,9 +59,17 @@ static int standing(const struct bp_profile *profile, const struct bp_leak_membe
     return of_role[member->role] + (profile->sites[member->site].kind == BP_SITE_COPY);
 }
 
+/* By SwiftPM's layout. `place` may be NULL. */
+static bool is_test_code(const struct bp_profile *profile, const struct bp_place *place)
+{
+    const struct bp_module *bundle = place ? bp_place_module(profile, place) : NULL;
+    return bundle && g_str_has_suffix(bundle->name, ".xctest") && place->file &&
+           strstr(place->file, "/Tests/");
+}
+
 /* The outermost function of the user's that a test framework called. XCTest calls its tests through
  * generated code, which is in the user's module. An async test is resumed by a worker, with no
- * framework on its stack, and is known by SwiftPM's layout. */
+ * framework on its stack. */
 static const struct bp_place *test_on(const struct bp_profile *profile, int32_t stack)
 {
     const struct bp_place *test = NULL, *outermost = NULL;
@@ -77,10 +85,7 @@ static const struct bp_place *test_on(const struct bp_profile *profile, int32_t 
         outermost = place;
         test = strchr(place->name, ' ') ? test : place; /* not a closure */
     }
-    const struct bp_module *bundle = outermost ? bp_place_module(profile, outermost) : NULL;
-    bool is_test_code = bundle && g_str_has_suffix(bundle->name, ".xctest") && outermost->file &&
-                        strstr(outermost->file, "/Tests/");
-    return is_test_code ? outermost : NULL;
+    return is_test_code(profile, outermost) ? outermost : NULL;
 }
 
 /* It counts the objects that own the cycles, and not the blocks inside them. */
@@ -88,9 +93,13 @@ static void draft_swift_cycle(struct bp_drafts *drafts, enum bp_finding_kind kin
                               const struct bp_leak *leak, struct bp_swift_cycle cycle)
 {
     struct bp_profile *profile = drafts->profile;
-    int32_t stack = bp_process_has(&profile->processes[leak->process], BP_CAVEAT_UNPROFILED)
-                        ? BP_NONE
-                        : bp_leak_site(profile, leak)->stack;
+    bool has_block = false; /* one that only hangs from the cycle may be there by a stale word */
+    for (size_t i = 0; i < leak->member_count; i++)
+        has_block |= leak->members[i].role == BP_ROLE_CYCLE;
+    int32_t stack =
+        has_block && !bp_process_has(&profile->processes[leak->process], BP_CAVEAT_UNPROFILED)
+            ? bp_leak_site(profile, leak)->stack
+            : BP_NONE;
     const struct bp_step *owner = &leak->cycle[cycle.owner];
     const struct bp_place *place = cycle.closure ? cycle.closure : bp_stack_place(profile, stack);
     /* A library's closure is one for all its users, so it takes the class to tell them apart. */
@@ -106,6 +115,8 @@ static void draft_swift_cycle(struct bp_drafts *drafts, enum bp_finding_kind kin
     bp_draft_trace(profile, finding, BP_TRACE_COPY, "made", stack, leak->roots);
     bp_draft_stack(finding, stack);
     finding->test = finding->test ? finding->test : test_on(profile, stack);
+    if (!finding->test && is_test_code(profile, place))
+        finding->test = place;
     bp_draft_steps(profile, finding, leak);
 }
 

@@ -74,7 +74,7 @@ static void read_functions(struct bp_swift_closures *closures, Dwarf_Die *scope,
     }
 }
 
-static bool find_declaration(struct bp_swift_closures *closures, uint64_t address,
+static bool find_declaration(struct bp_swift_closures *closures, uint64_t address, const char *stem,
                              struct bp_place *place)
 {
     Dwarf_Die unit;
@@ -82,10 +82,21 @@ static bool find_declaration(struct bp_swift_closures *closures, uint64_t addres
         return false;
     if (g_hash_table_add(closures->units, unit.cu))
         read_functions(closures, &unit, 0);
-    Dwarf_Die *written = g_hash_table_lookup(closures->by_stem, place->symbol);
+    Dwarf_Die *written = g_hash_table_lookup(closures->by_stem, stem);
     if (written)
         bp_code_map_declaration(closures->code, address, written, place);
     return written;
+}
+
+/* Its name starts with that of the function in which it is written. */
+static void find_parent(struct bp_swift_closures *closures, uint64_t address,
+                        struct bp_place *place)
+{
+    g_autofree char *start = g_strdup(place->symbol);
+    for (size_t length = strlen(start); length-- && !place->line;) {
+        start[length] = '\0';
+        find_declaration(closures, address, start, place);
+    }
 }
 
 /* A closure that only calls one function leaves no entry of its own. It is written where its
@@ -103,6 +114,8 @@ static void find_mention(struct bp_swift_closures *closures, uint64_t address,
         place->file = places[i].line ? places[i].file : NULL;
         place->line = places[i].line;
     }
+    if (mention)
+        find_parent(closures, mention, place);
 }
 
 void bp_find_swift_closure(struct bp_swift_closures *closures, uint64_t address, const char *symbol,
@@ -110,6 +123,6 @@ void bp_find_swift_closure(struct bp_swift_closures *closures, uint64_t address,
 {
     *place = (struct bp_place){.symbol = stem_of(closures, symbol)};
     if (closures->code && !bp_is_swift_thunk(place->symbol) &&
-        !find_declaration(closures, address, place))
+        !find_declaration(closures, address, place->symbol, place))
         find_mention(closures, address, place);
 }

@@ -19,16 +19,21 @@ static size_t references_of(struct bp_graph *graph, const struct bp_node *node)
                                        : bp_language_of(node)->references(graph, node);
 }
 
+bool bp_is_counted_reference(struct bp_graph *graph, const struct bp_edge *edge)
+{
+    const struct bp_node *from = bp_node(graph, edge->from);
+    const struct bp_language *language = bp_language_of(from);
+    uintptr_t word = bp_node_word(graph, from, bp_edge_offset(graph, edge));
+    return is_counted(from) && bp_untagged(graph, word) == bp_node(graph, edge->to)->start &&
+           (!language || language->hold(graph, edge) == BP_HOLDS);
+}
+
 /* Counting too few only leaves an object unexplained, so each holder counts once. */
 static void count_pointers(struct bp_graph *graph, struct account *accounts, uint32_t from)
 {
-    const struct bp_language *language = bp_language_of(bp_node(graph, from));
     for (struct bp_edge edge = bp_edges(graph, from); bp_next_edge(graph, &edge);) {
         struct account *account = &accounts[edge.to];
-        uintptr_t word = bp_node_word(graph, bp_node(graph, from), bp_edge_offset(graph, &edge));
-        if (account->last_holder != from + 1 &&
-            bp_untagged(graph, word) == bp_node(graph, edge.to)->start &&
-            (!language || language->hold(graph, &edge) == BP_HOLDS))
+        if (account->last_holder != from + 1 && bp_is_counted_reference(graph, &edge))
             *account = (struct account){account->pointers + 1, from + 1};
     }
 }
@@ -38,7 +43,6 @@ void bp_explain_counts(struct bp_graph *graph)
     if (!graph->has_closures)
         return;
     struct account *accounts = bp_graph_table(graph, sizeof *accounts);
-    uint32_t *held = bp_graph_table(graph, sizeof *held), held_count = 0;
     for (uint32_t index = 0; !graph->failed && index < graph->nodes.count; index++)
         if (is_counted(bp_node(graph, index)))
             count_pointers(graph, accounts, index);
@@ -46,17 +50,6 @@ void bp_explain_counts(struct bp_graph *graph)
         struct bp_node *node = bp_node(graph, index);
         node->is_explained = is_counted(node) && accounts[index].pointers &&
                              accounts[index].pointers == references_of(graph, node);
-        if (is_counted(node) && !node->is_explained)
-            held[held_count++] = index;
-    }
-    while (held_count) {
-        for (struct bp_edge edge = bp_edges(graph, held[--held_count]);
-             bp_next_edge(graph, &edge);) {
-            if (bp_node(graph, edge.to)->is_explained)
-                held[held_count++] = edge.to;
-            bp_node(graph, edge.to)->is_explained = false;
-        }
     }
     bp_memory_unmap(accounts);
-    bp_memory_unmap(held);
 }

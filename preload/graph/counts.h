@@ -1,7 +1,9 @@
-/* preload/graph/counts.h: a second opinion from reference counts. Objects whose counts are all
- * explained by their pointers to one another are lost, whatever stale words point at them. */
+/* preload/graph/counts.h: a second opinion from reference counts. When other objects' references
+ * explain all of an object's count, any further pointer to it is stale, or borrowed from them. */
 #pragma once
 #include "preload/graph/graph.h"
 
 /* Sets `is_explained` on those nodes. Does nothing unless a language counts references. */
 void bp_explain_counts(struct bp_graph *graph);
+
+bool bp_is_counted_reference(struct bp_graph *graph, const struct bp_edge *edge);

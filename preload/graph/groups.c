@@ -21,7 +21,7 @@ struct shape {
     uint32_t example;
     uint64_t closure_key; /* 0 unless it is a cycle through a closure */
     struct bp_way_step closure;
-    uint32_t captured;
+    uint32_t captured, handle;
     bool has_handle, is_counted;
 };
 
@@ -103,8 +103,14 @@ static void add_to_shape(struct grouping *grouping, uint32_t index)
     const struct bp_ownership *owner = &grouping->owners[index];
     const struct bp_node *node = bp_node(grouping->graph, index);
     struct shape *shape = &grouping->shapes[owner->root];
+    /* XCTest, for one, never frees a suite, and so whatever its tests have in their properties. */
+    if (grouping->owners[owner->root].is_librarys_loop)
+        return;
     shape->retained_bytes += node->size;
-    shape->has_handle |= owner->is_in_cycle && node->traits & BP_IS_HANDLE;
+    if (owner->is_in_cycle && node->traits & BP_IS_HANDLE) {
+        shape->has_handle = true;
+        shape->handle = index;
+    }
     if (owner->is_in_cycle && grouping->graph->has_closures)
         offer_closures(grouping, index, shape);
     if (!bp_node_is_object(node) || owner->is_held ||
@@ -125,7 +131,9 @@ static void add_to_shape(struct grouping *grouping, uint32_t index)
 static bool holds_owner(struct grouping *grouping, const struct shape *shape)
 {
     bool has_owner = false;
-    if (!find_cycle(grouping, shape))
+    if (!bp_find_way(grouping->graph, grouping->owners,
+                     shape->closure_key ? shape->captured : shape->example, shape->handle,
+                     &grouping->steps))
         return false;
     BP_EACH (const struct bp_way_step, step, grouping->steps) {
         const struct bp_node *node = bp_node(grouping->graph, step->node);
@@ -139,7 +147,7 @@ static bool holds_owner(struct grouping *grouping, const struct shape *shape)
             language->hold(grouping->graph, &edge) != BP_HOLDS)
             return false;
     }
-    return false;
+    return has_owner && !(bp_node(grouping->graph, shape->handle)->traits & BP_IS_PASSING);
 }
 
 static void forget_unless_abandoned(struct grouping *grouping, uint32_t index)

@@ -1,4 +1,5 @@
 #include "preload/graph/mark.h"
+#include "preload/graph/counts.h"
 #include "preload/graph/dispatch.h"
 #include "preload/graph/objects.h"
 #include "preload/graph/roots.h"
@@ -160,7 +161,7 @@ static void follow(struct marking *marking, uint32_t index)
         trail.keeper = bp_object_site(graph, node);
     struct bp_edge edge = bp_edges(graph, index);
     while (bp_next_edge(graph, &edge))
-        if (bp_node(graph, edge.to)->is_explained && !node->is_explained)
+        if (bp_node(graph, edge.to)->is_explained && !bp_is_counted_reference(graph, &edge))
             continue;
         else if (marking->reach == BP_REACHED_BY_LIBRARY ||
                  !bp_is_table_entry(node, bp_node(graph, edge.to)))

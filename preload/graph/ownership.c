@@ -82,6 +82,17 @@ static bool has_closure_within(const struct search *search, uint32_t member)
     return false;
 }
 
+static bool is_librarys_loop(const struct search *search, const uint32_t *members, size_t count)
+{
+    for (const uint32_t *member = members; member < members + count; member++) {
+        const struct bp_node *node = bp_node(search->graph, *member);
+        if (!(node->traits & BP_IS_LIBRARYS) || !node->language ||
+            !bp_language_of(node)->closure_of)
+            return false;
+    }
+    return count > 1;
+}
+
 /* A pointer that a block has into itself, such as a short string's, holds nothing. */
 static struct bp_ownership settle(const struct search *search, const uint32_t *members,
                                   size_t count)
@@ -91,13 +102,14 @@ static struct bp_ownership settle(const struct search *search, const uint32_t *m
     for (const uint32_t *member = members; member < members + count; member++) {
         if ((count > 1 && bp_node(search->graph, *member)->kind == BP_NODE_BLOCK) ||
             has_closure_within(search, *member))
-            return (struct bp_ownership){shared.component, *member, false, true};
+            return (struct bp_ownership){shared.component, *member, .is_in_cycle = true};
         if (owners[*member].root != BP_NO_NODE && !shared.is_held)
             shared = owners[*member];
     }
     for (size_t i = count; shared.root == BP_NO_NODE && i--;)
         if (!i || bp_node(search->graph, members[i])->language)
             shared.root = members[i];
+    shared.is_librarys_loop = is_librarys_loop(search, members, count);
     return shared;
 }
 

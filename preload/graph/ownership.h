@@ -9,6 +9,8 @@ struct bp_ownership {
     uint32_t root;      /* one node of that root */
     bool is_held;       /* a block or cell of another component leads to it */
     bool is_in_cycle;
+    bool is_librarys_loop; /* its component is a cycle of Swift objects, none of them the program's
+                            */
 };
 
 /* Looks at the nodes with this `reach`. Returns a table as from bp_graph_table. */

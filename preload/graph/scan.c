@@ -125,6 +125,7 @@ void bp_scan_globals(struct bp_image *image, struct bp_records *records, struct 
     struct bp_graph graph = {
         .image = image, .records = records, .address_mask = bp_address_mask(image->machine)};
     build(&graph);
+    bp_explain_counts(&graph);
     struct bp_marks marks = bp_mark_from_globals(&graph);
     BP_EACH (const struct bp_node, node, graph.nodes)
         if (node->reach != BP_REACHED_BY_NONE && bp_node_is_object(node))

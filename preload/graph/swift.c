@@ -133,6 +133,20 @@ static enum bp_edge_strength hold(struct bp_graph *graph, const struct bp_edge *
     return field && field->name && !field->is_unmanaged ? BP_HOLDS : BP_MAY_HOLD;
 }
 
+/* An async function is called through a record of its distance and its frame's size. */
+static uintptr_t async_function_at(struct bp_image *image, uintptr_t address)
+{
+    enum { SMALLEST_FRAME = 16, LARGEST_FRAME = 16 * 1024 /* less than a pointer's upper half */ };
+    const struct async_record {
+        int32_t distance;
+        uint32_t frame_size;
+    } *record =
+        bp_image_module(image, address) ? BP_IMAGE_AT(image, address, struct async_record) : NULL;
+    return record && record->frame_size - SMALLEST_FRAME < LARGEST_FRAME
+               ? address + (uintptr_t)(intptr_t)record->distance
+               : 0;
+}
+
 /* A closure is a function and then its context. With one capture, that may be the object itself. */
 static uintptr_t closure_of(struct bp_graph *graph, const struct bp_edge *edge)
 {
@@ -141,6 +155,8 @@ static uintptr_t closure_of(struct bp_graph *graph, const struct bp_edge *edge)
     uintptr_t function = offset > HEADER && (from->language || from->kind == BP_NODE_BLOCK)
                              ? bp_node_word(graph, from, offset - sizeof function)
                              : 0;
+    if (!bp_image_is_code(graph->image, function))
+        function = async_function_at(graph->image, function);
     function =
         bp_image_is_code(graph->image, function) ? bp_function_through_stub(graph, function) : 0;
     return bp_image_module(graph->image, function) ? function : 0;

@@ -39,6 +39,14 @@ import Jobs
 import XCTest
 
 final class WithXCTest: XCTestCase {
+    // XCTest never frees a test, which is no fault of the test's.
+    var subject: DispatchWorkItem?
+
+    func testSubjectIsKeptInAProperty() {
+        subject = DispatchWorkItem {}
+        subject?.perform()
+    }
+
     func testDebouncersSave() {
         let cycle = ProcessInfo.processInfo.environment["CYCLE_IN"] == "xctest"
         for _ in 0..<10 {
@@ -92,7 +100,7 @@ import Testing
 END
 
 both_suites_passed() {
-    says 'Executed 3 tests, with 0 failures'
+    says 'Executed 4 tests, with 0 failures'
     says 'Test run with 2 tests.* passed'
 }
 
