@@ -115,7 +115,7 @@ static const char *name_of(unsigned cause)
 
 bool bp_process_used_blocks(const struct bp_process *process)
 {
-    return process->site_count || process->misuse_count ||
+    return process->site_count || process->misuse_count || process->swift ||
            bp_process_has(process, BP_CAVEAT_UNPROFILED);
 }
 
@@ -126,8 +126,8 @@ bool bp_process_was_recorded(const struct bp_process *process)
 
 static enum stake highest_stake(const struct bp_profile *profile, const struct bp_process *process)
 {
-    if (bp_process_has(process, BP_CAVEAT_UNPROFILED))
-        return IF_ANY_REACHABLE; /* a heap that cannot be read hides the blocks too */
+    if (bp_process_has(process, BP_CAVEAT_UNPROFILED) || process->swift)
+        return IF_ANY_REACHABLE; /* a heap that cannot be read hides blocks and closures too */
     enum stake stake = bp_process_used_blocks(process) ? IF_USED : ALWAYS;
     for (size_t i = 0; i < process->site_count && stake < IF_ANY_REACHABLE; i++) {
         const struct bp_site *site = &profile->sites[process->first_site + i];

@@ -23,7 +23,8 @@ struct bp_blind_spots { /* an array as in array.h */
     size_t count;
 };
 
-/* False for a process that only had the runtime loaded, or that only forked and called exec. */
+/* False for a process that only had the runtime loaded, or that only forked and called exec.
+ * Swift's closures count, though they are not blocks. */
 bool bp_process_used_blocks(const struct bp_process *process);
 
 /* False for a run that is known only from the launcher. */

@@ -95,7 +95,8 @@ static void find_parent(struct bp_swift_closures *closures, uint64_t address,
     g_autofree char *start = g_strdup(place->symbol);
     for (size_t length = strlen(start); length-- && !place->line;) {
         start[length] = '\0';
-        find_declaration(closures, address, start, place);
+        find_declaration(closures, address, g_string_chunk_insert_const(closures->texts, start),
+                         place);
     }
 }
 

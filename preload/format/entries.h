@@ -153,7 +153,7 @@ struct bp_process {
     const char *name;
     int32_t executable;
     enum bp_ending ending;
-    bool verdict;
+    bool verdict, swift;
     unsigned caveats; /* bit N is enum bp_caveat N */
     int64_t pid, ppid, started_us, duration_us, status, dropped, guarded, unguarded, peak_blocks,
         peak_bytes, peak_us, hidden_pointers;

@@ -127,6 +127,7 @@ const struct bp_entry_shape bp_schema[BP_ENTRY_TYPE_COUNT] = {
         FIELD(process, peak_bytes, COUNT),
         FIELD(process, peak_us, NUMBER),
         FIELD(process, hidden_pointers, NUMBER, SPARSE),
+        FIELD(process, swift, FLAG, SPARSE),
         ARRAY(process, threads, thread_count, THREAD),
         ARRAY(process, argv, argc, ARGUMENT),
         ARRAY(process, timeline, sample_count, SAMPLE),

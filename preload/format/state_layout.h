@@ -59,7 +59,7 @@ struct bp_state_header {
     int64_t live_blocks, live_bytes, peak_blocks, peak_bytes;
     uint64_t peak_us, exact_shares;
     uint64_t hidden_pointers; /* version 2; set by a scan */
-    uint64_t unused;
+    uint64_t is_swift;        /* version 2; set with the verdict */
 
     uint64_t now_us, sample_us;
     uint32_t sampling; /* a lock on the timeline, which nobody waits for */

@@ -432,6 +432,7 @@ static struct bp_process process_entry(struct reading *reading)
         .executable = number(reading, header->executable, BP_RECORD_MODULE),
         .ending = below(reading, header->ending, BP_ENDING_COUNT),
         .verdict = has_verdict(header),
+        .swift = header->is_swift != 0,
         .caveats = header->caveats & ((1U << BP_CAVEAT_COUNT) - 1),
         .pid = header->pid,
         .ppid = header->ppid,

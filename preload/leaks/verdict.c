@@ -79,7 +79,7 @@ static bool has_swift_of_its_own(void)
 
 static bool is_worth_a_scan(void)
 {
-    return has_live_objects() || bp_host_makes_objects || has_swift_of_its_own();
+    return has_live_objects() || bp_host_makes_objects || bp_header->is_swift;
 }
 
 /* A sanitizer maps terabytes, and keeps the program's variables where we cannot tell them. */
@@ -151,6 +151,7 @@ bool bp_verdict_try(struct bp_verdict_request *request)
     if (!request->give_up_us)
         request->give_up_us = bp_clock_now() + PATIENCE_US;
     scans++;
+    bp_header->is_swift = has_swift_of_its_own();
     enum bp_scan_result result = !is_worth_a_scan() ? BP_SCAN_DONE
                                  : can_scan()       ? scan_memory(request, scans)
                                                     : BP_SCAN_FAILED;
