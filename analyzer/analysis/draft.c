@@ -58,11 +58,6 @@ void bp_draft_stack(struct bp_finding *finding, int32_t stack)
         *BP_APPEND(finding->stacks, finding->stack_count) = stack;
 }
 
-static int by_index(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return BP_COMPARE(*(const int32_t *)a, *(const int32_t *)b);
-}
-
 static int trace_by_place(const void *left, const void *right, G_GNUC_UNUSED void *context)
 {
     const struct bp_trace *a = left, *b = right;
@@ -186,7 +181,7 @@ struct bp_findings bp_drafts_join(struct bp_drafts *drafts)
         struct bp_finding *finding = &drafts->findings.items[i];
         join_traces(profile, finding);
         join_paths(finding);
-        BP_JOIN(finding->stacks, finding->stack_count, by_index, NULL, NULL);
+        BP_JOIN(finding->stacks, finding->stack_count, bp_compare_indexes, NULL, NULL);
         BP_JOIN(finding->members, finding->member_count, member_order, profile, absorb_member);
         BP_JOIN_TO_BEST(finding->ledger, finding->ledger_count, line_order, line_by_stack, profile,
                         absorb_line);

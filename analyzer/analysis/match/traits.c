@@ -96,28 +96,22 @@ struct bp_traits *bp_add_site_traits(struct bp_trait_list *list, const struct bp
     return entry;
 }
 
-static int by_place(const void *left, const void *right, G_GNUC_UNUSED void *context)
-{
-    const struct bp_ledger_line *a = left, *b = right;
-    return bp_place_compare(a->place, b->place);
-}
-
 /* NULL unless there are suspects, and none is certain. */
 static char *list_suspects(const struct bp_finding *finding)
 {
-    g_autofree struct bp_ledger_line *suspects = NULL;
+    g_autofree int32_t *places = g_new(int32_t, finding->ledger_count + 1);
     size_t count = 0;
     for (size_t i = 0; i < finding->ledger_count; i++) {
         const struct bp_ledger_line *line = &finding->ledger[i];
         if (line->unbalanced && !line->doubtful)
             return NULL;
         if (line->doubtful && line->place)
-            *BP_APPEND(suspects, count) = *line;
+            places[count++] = line->place->id;
     }
-    BP_JOIN(suspects, count, by_place, NULL, NULL);
+    BP_JOIN(places, count, bp_compare_indexes, NULL, NULL);
     GString *list = g_string_new(NULL);
     for (size_t i = 0; i < count; i++)
-        g_string_append_printf(list, "%d,", suspects[i].place->id);
+        g_string_append_printf(list, "%d,", places[i]);
     return g_string_free(list, !count);
 }
 
