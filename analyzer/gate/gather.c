@@ -1,10 +1,10 @@
 #include "analyzer/gate/gather.h"
 
 #include "analyzer/analysis/coverage.h"
+#include "analyzer/base/processes.h"
 #include "analyzer/base/text.h"
 #include "analyzer/gate/bystanders.h"
 #include "analyzer/image/leak_scan.h"
-#include "analyzer/live/processes.h"
 #include "analyzer/profile/load.h"
 #include "preload/format/state_layout.h"
 

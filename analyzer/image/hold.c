@@ -1,7 +1,7 @@
 #include "analyzer/image/hold.h"
 
+#include "analyzer/base/processes.h"
 #include "analyzer/image/arch/registers.h"
-#include "analyzer/live/processes.h"
 #include "preload/host/sleep.h"
 
 #include <elf.h>
@@ -55,11 +55,10 @@ static void interrupt(const struct tracing *tracing, struct tracee *tracee)
 /* Returns whether there were any. */
 static bool seize_new_threads(struct tracing *tracing)
 {
-    g_autofree char *folder = g_strdup_printf("/proc/%d/task", tracing->hold->pid);
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    g_autoptr(GArray) ids = bp_process_threads(tracing->hold->pid);
     guint before = tracing->tracees->len;
-    for (const char *name; entries && !tracing->refusal && (name = g_dir_read_name(entries));) {
-        struct tracee tracee = {.thread.id = (pid_t)g_ascii_strtoll(name, NULL, 10),
+    for (guint i = 0; i < ids->len && !tracing->refusal; i++) {
+        struct tracee tracee = {.thread.id = g_array_index(ids, pid_t, i),
                                 .thread.format = bp_thread_format_of(bp_own_machine.elf_number)};
         if (!g_hash_table_add(tracing->known, GINT_TO_POINTER(tracee.thread.id)))
             continue;

@@ -1,10 +1,10 @@
 /* Copies a running process. Touching our own pages takes longer than filling them, so that is done
  * first, while the process runs. */
 #include "analyzer/base/array.h"
+#include "analyzer/base/processes.h"
 #include "analyzer/base/text.h"
 #include "analyzer/image/hold.h"
 #include "analyzer/image/sources.h"
-#include "analyzer/live/processes.h"
 #include "preload/graph/kernel.h"
 #include "preload/graph/proc_files.h"
 
@@ -15,8 +15,6 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
-
-#define DELETED " (deleted)"
 
 enum { LONGEST_RUN = 4 << 20, HUGE_PAGE = 2 << 20, MOST_WORKERS = 8 };
 
@@ -64,7 +62,7 @@ static char *own_path_of(const struct copying *copying, const struct bp_maps_lin
 static struct bp_mapped_file file_of(const struct copying *copying, const struct bp_maps_line *line)
 {
     size_t length =
-        strlen(line->path) - (g_str_has_suffix(line->path, DELETED) ? strlen(DELETED) : 0);
+        strlen(line->path) - (g_str_has_suffix(line->path, BP_DELETED) ? strlen(BP_DELETED) : 0);
     return (struct bp_mapped_file){line->region.range, line->offset, g_strndup(line->path, length),
                                    own_path_of(copying, line)};
 }
@@ -201,33 +199,22 @@ static void copy_held(void *argument, GArray *threads, bool has_all)
         close(process);
 }
 
-static char *read_proc_file(const struct copying *copying, const char *name, gsize *size)
-{
-    g_autofree char *path = g_build_filename(copying->folder, name, NULL);
-    char *contents = NULL;
-    g_file_get_contents(path, &contents, size, NULL);
-    return contents;
-}
-
 static void describe_process(struct copying *copying)
 {
     struct bp_outside_image *outside = copying->outside;
-    gsize size = 0;
-    g_autofree char *vector = read_proc_file(copying, "auxv", &size);
-    outside->entry_point = bp_entry_point_in(vector, size);
+    g_autofree char *path = g_build_filename(copying->folder, "auxv", NULL), *vector = NULL;
+    gsize size;
+    if (g_file_get_contents(path, &vector, &size, NULL))
+        outside->entry_point = bp_entry_point_in(vector, size);
     outside->ppid = (pid_t)MAX(bp_process_status(outside->pid, "PPid"), 0);
-    long inner_pid = bp_process_status(outside->pid, "NSpid");
-    outside->inner_pid = inner_pid > 0 ? (pid_t)inner_pid : outside->pid;
+    outside->inner_pid = bp_process_inner_pid(outside->pid);
 }
 
 /* The main thread may have left, and its entries are then empty. */
 static pid_t last_thread(pid_t pid)
 {
-    g_autofree char *folder = g_strdup_printf("/proc/%d/task", pid);
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));)
-        pid = (pid_t)g_ascii_strtoll(name, NULL, 10);
-    return pid;
+    g_autoptr(GArray) threads = bp_process_threads(pid);
+    return threads->len ? g_array_index(threads, pid_t, threads->len - 1) : pid;
 }
 
 struct bp_outside_image *bp_copy_process(pid_t pid, struct bp_error *err)

@@ -1,18 +1,15 @@
 #include "analyzer/live/state_files.h"
 
-#include "analyzer/live/processes.h"
+#include "analyzer/base/processes.h"
 #include "preload/format/profile_format.h"
-#include "preload/format/state_layout.h"
+#include "preload/format/state_reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#define DELETED " (deleted)"
-
-/* A forked child also maps its parent's file. The header has the pid as the process knows it, which
- * differs from ours inside a container. */
+/* A forked child also maps its parent's file. */
 static bool is_state_of(const char *path, pid_t pid)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -21,9 +18,8 @@ static bool is_state_of(const char *path, pid_t pid)
     struct bp_state_header header;
     bool whole = pread(descriptor, &header, sizeof header, 0) == sizeof header;
     close(descriptor);
-    long inner_pid = bp_process_status(pid, "NSpid");
-    return whole && !memcmp(header.magic, BP_STATE_MAGIC, sizeof header.magic) &&
-           header.pid == (inner_pid > 0 ? inner_pid : pid);
+    return whole && bp_is_state(&header, sizeof header) &&
+           (pid_t)header.pid == bp_process_inner_pid(pid);
 }
 
 /* The map spells a newline as \012, but leaves a backslash as it is: both readings are tried.
@@ -51,7 +47,7 @@ static char *find_in(pid_t pid, const char *maps)
     for (char **line = lines; *line; line++) {
         const char *path = strchr(*line, '/');
         if (!path || !(g_str_has_suffix(path, BP_STATE_SUFFIX) ||
-                       g_str_has_suffix(path, BP_STATE_SUFFIX DELETED)))
+                       g_str_has_suffix(path, BP_STATE_SUFFIX BP_DELETED)))
             continue;
         char *found = reach(pid, *line, path);
         if (found)
@@ -62,7 +58,7 @@ static char *find_in(pid_t pid, const char *maps)
 
 static void explain_absence(pid_t pid, const char *maps, struct bp_error *err)
 {
-    if (strstr(maps, BP_STATE_SUFFIX DELETED)) {
+    if (strstr(maps, BP_STATE_SUFFIX BP_DELETED)) {
         bp_fail(err, "the state file of process %d was deleted", pid);
         bp_error_mend(err, "only root can still read it");
     } else if (strstr(maps, "/libblockprof.so")) {

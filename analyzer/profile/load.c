@@ -1,6 +1,7 @@
 #include "analyzer/profile/load.h"
 
 #include "analyzer/base/index_map.h"
+#include "analyzer/base/processes.h"
 #include "analyzer/base/progress.h"
 #include "analyzer/profile/json_reader.h"
 #include "analyzer/profile/merge.h"
@@ -37,10 +38,9 @@ static bool still_writes(int64_t pid, const struct stat *state)
 {
     if (pid <= 0 || pid > INT32_MAX || kill((pid_t)pid, 0) != 0)
         return false;
-    g_autofree char *path = g_strdup_printf("/proc/%" PRId64 "/maps", pid);
     g_autofree char *inode = g_strdup_printf(" %ju ", (uintmax_t)state->st_ino);
-    g_autofree char *maps = NULL;
-    return !g_file_get_contents(path, &maps, NULL, NULL) || strstr(maps, inode);
+    g_autofree char *maps = bp_process_maps((pid_t)pid);
+    return maps ? strstr(maps, inode) != NULL : errno == EACCES;
 }
 
 static bool load_file(struct bp_profile *profile, const char *path, const struct stat *status,

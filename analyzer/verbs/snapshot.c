@@ -1,8 +1,8 @@
 /* blockprof snapshot: the profile so far of a running process. */
 #include "analyzer/base/output.h"
+#include "analyzer/base/processes.h"
 #include "analyzer/base/text.h"
 #include "analyzer/live/live_profile.h"
-#include "analyzer/live/processes.h"
 #include "analyzer/profile/save.h"
 #include "analyzer/verbs/verbs.h"
 

@@ -1,6 +1,6 @@
 /* blockprof top: the hot spots of a running process, as they change. */
+#include "analyzer/base/processes.h"
 #include "analyzer/live/live_profile.h"
-#include "analyzer/live/processes.h"
 #include "analyzer/live/screen.h"
 #include "analyzer/live/state_files.h"
 #include "analyzer/live/top_table.h"

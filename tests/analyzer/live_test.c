@@ -111,6 +111,17 @@ Test(live, the_state_file_is_found_under_an_odd_name_with_no_main_thread)
     stop_server();
 }
 
+Test(live, a_process_whose_main_thread_has_left_is_not_taken_for_killed)
+{
+    const char *status = scratch_printf("/proc/%s/status", start_server("lonely"));
+    for (int polls = 0; !strstr(scratch_read(status), "zombie"); polls++) {
+        cr_assert_lt(polls, POLLS, "the main thread never left");
+        g_usleep(POLL_US);
+    }
+    expect_text(string_at(REPORT_JSON("profiles"), "processes.0.ending"), "running");
+    stop_server();
+}
+
 Test(live, a_deleted_state_file_is_read_or_named_as_the_cause)
 {
     const char *pid = start_server("idle");

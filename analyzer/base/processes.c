@@ -1,4 +1,4 @@
-#include "analyzer/live/processes.h"
+#include "analyzer/base/processes.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -33,14 +33,38 @@ long bp_process_status(pid_t pid, const char *field)
     return last ? strtol(last, NULL, 10) : -1;
 }
 
+pid_t bp_process_inner_pid(pid_t pid)
+{
+    long inner = bp_process_status(pid, "NSpid");
+    return inner > 0 ? (pid_t)inner : pid;
+}
+
+static GArray *list_ids(const char *folder)
+{
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    pid_t id;
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        if (read_pid(name, &id))
+            g_array_append_val(ids, id);
+    }
+    return ids;
+}
+
+GArray *bp_process_threads(pid_t pid)
+{
+    g_autofree char *folder = g_strdup_printf("/proc/%d/task", pid);
+    return list_ids(folder);
+}
+
 /* A main thread that has left has an empty map, so any thread is asked. */
 char *bp_process_maps(pid_t pid)
 {
-    g_autofree char *folder = g_strdup_printf("/proc/%d/task", pid);
-    g_autoptr(GDir) threads = g_dir_open(folder, 0, NULL);
+    g_autoptr(GArray) threads = bp_process_threads(pid);
     int cause = ESRCH;
-    for (const char *thread; threads && (thread = g_dir_read_name(threads));) {
-        g_autofree char *path = g_build_filename(folder, thread, "maps", NULL);
+    for (guint i = 0; i < threads->len; i++) {
+        g_autofree char *path =
+            g_strdup_printf("/proc/%d/task/%d/maps", pid, g_array_index(threads, pid_t, i));
         g_autoptr(GError) failure = NULL;
         char *maps = NULL;
         if (g_file_get_contents(path, &maps, NULL, &failure) && *maps)
@@ -53,36 +77,20 @@ char *bp_process_maps(pid_t pid)
     return NULL;
 }
 
-struct relation {
-    pid_t child, parent;
-};
-
-static GArray *list_relations(void)
-{
-    GArray *relations = g_array_new(FALSE, FALSE, sizeof(struct relation));
-    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-    for (const char *name; processes && (name = g_dir_read_name(processes));) {
-        struct relation relation;
-        if (!read_pid(name, &relation.child))
-            continue;
-        relation.parent = (pid_t)bp_process_status(relation.child, "PPid");
-        g_array_append_val(relations, relation);
-    }
-    return relations;
-}
-
 GArray *bp_process_descendants(pid_t pid)
 {
-    g_autoptr(GArray) relations = list_relations();
+    g_autoptr(GArray) all = list_ids("/proc");
+    g_autofree long *parents = g_new(long, all->len);
+    for (guint i = 0; i < all->len; i++)
+        parents[i] = bp_process_status(g_array_index(all, pid_t, i), "PPid");
     GArray *family = g_array_new(FALSE, FALSE, sizeof(pid_t));
     g_array_append_val(family, pid);
     for (guint next = 0; next < family->len; next++) {
-        for (guint i = 0; i < relations->len; i++) {
-            struct relation *relation = &g_array_index(relations, struct relation, i);
-            if (relation->parent != g_array_index(family, pid_t, next))
+        for (guint i = 0; i < all->len; i++) {
+            if (parents[i] != g_array_index(family, pid_t, next))
                 continue;
-            relation->parent = 0; /* a reused pid could otherwise close a loop */
-            g_array_append_val(family, relation->child);
+            parents[i] = 0; /* a reused pid could otherwise close a loop */
+            g_array_append_val(family, g_array_index(all, pid_t, i));
         }
     }
     return g_array_remove_index(family, 0);
