@@ -66,6 +66,14 @@ static bool command_has_it(const struct bp_launch *launch, const struct bp_witne
     return (was_for_group && getpgid(launch->pid) == getpgrp()) || signal->si_pid == launch->pid;
 }
 
+/* A blocked signal arrives even if it is ignored, as SIGHUP is under nohup. */
+static bool asks_us_to_stop(int number)
+{
+    struct sigaction action;
+    return (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT) &&
+           sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN;
+}
+
 int bp_child_run(struct bp_launch *launch, char *const *argv, char *const *environment)
 {
     sigset_t watched = watched_signals();
@@ -84,9 +92,7 @@ int bp_child_run(struct bp_launch *launch, char *const *argv, char *const *envir
         int number = sigtimedwait(&watched, &signal, &(struct timespec){0});
         if (number < 0 || number == SIGCHLD)
             continue;
-        launch->interrupted |=
-            signal.si_pid != launch->pid &&
-            (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT);
+        launch->interrupted |= signal.si_pid != launch->pid && asks_us_to_stop(number);
         if (!command_has_it(launch, &witness, &signal))
             kill(launch->pid, number);
     }

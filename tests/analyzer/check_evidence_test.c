@@ -103,6 +103,16 @@ Test(check_evidence, a_process_that_is_about_to_end_is_waited_for)
           "touch hold; (./subject leak linger &) | head -n 1; (sleep 0.2; rm hold) &");
 }
 
+Test(check_evidence, a_hangup_interrupts_the_run_unless_it_is_ignored)
+{
+    const char *suite = "trap '' HUP; sh -c \"kill -HUP $PPID\"; ./subject clean";
+    struct outcome plain =
+        RUN("env", "--default-signal=HUP", PATH_BLOCKPROF, "check", "--", "sh", "-c", suite);
+    cr_expect_eq(plain.status, 2);
+    expect_contains(plain.err, "the run was interrupted");
+    RUN_OK("nohup", PATH_BLOCKPROF, "check", "--", "sh", "-c", suite);
+}
+
 Test(check_evidence, other_endings_have_a_verdict)
 {
     CHECK(0, "--", "./subject", "keep", "spawn");
