@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -34,7 +35,6 @@ bool bp_roster_open(struct bp_roster *roster, const char *folder, struct bp_erro
     *roster = (struct bp_roster){
         .path = g_build_filename(folder, "roster", NULL),
         .pipe = -1,
-        .unread = g_byte_array_new(),
         .launches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_run),
         .users = g_array_new(FALSE, FALSE, sizeof(struct run))};
     g_array_set_clear_func(roster->users, clear_run);
@@ -55,7 +55,6 @@ void bp_roster_close(struct bp_roster *roster)
         close(roster->pipe);
     unlink(roster->path);
     g_free(roster->path);
-    g_byte_array_unref(roster->unread);
     g_hash_table_unref(roster->launches);
     g_array_unref(roster->users);
     *roster = (struct bp_roster){0};
@@ -94,21 +93,20 @@ static void take_entry(struct bp_roster *roster, struct bp_roster_entry entry, c
     g_array_append_val(roster->users, run);
 }
 
+/* Each entry is written whole, so all that the pipe holds ends with one. */
 void bp_roster_read(struct bp_roster *roster)
 {
-    guint8 bytes[1 << 16];
-    GByteArray *unread = roster->unread;
-    ssize_t got = read(roster->pipe, bytes, sizeof bytes);
-    g_byte_array_append(unread, bytes, (guint)MAX(got, 0));
-    size_t at = 0;
-    for (struct bp_roster_entry entry; at + sizeof entry <= unread->len;
+    int waiting = 0;
+    ioctl(roster->pipe, FIONREAD, &waiting);
+    g_autofree char *bytes = g_malloc((size_t)waiting + 1);
+    ssize_t got = read(roster->pipe, bytes, (size_t)waiting);
+    size_t size = (size_t)MAX(got, 0), at = 0;
+    for (struct bp_roster_entry entry; at + sizeof entry <= size;
          at += sizeof entry + entry.path_size) {
-        memcpy(&entry, unread->data + at, sizeof entry);
-        if (at + sizeof entry + entry.path_size > unread->len)
-            break;
-        take_entry(roster, entry, (const char *)unread->data + at + sizeof entry);
+        memcpy(&entry, bytes + at, sizeof entry);
+        if (at + sizeof entry + entry.path_size <= size)
+            take_entry(roster, entry, bytes + at + sizeof entry);
     }
-    g_byte_array_remove_range(unread, 0, (guint)at);
 }
 
 static void add_process(struct bp_profile *profile, const struct run *run, enum bp_caveat caveat)

@@ -7,7 +7,6 @@
 struct bp_roster {
     char *path;
     int pipe;
-    GByteArray *unread;
     GHashTable *launches; /* that have not been settled, by pid and program name */
     GArray *users;        /* of Blocks */
 };

@@ -1,6 +1,9 @@
 /* The gate never passes for lack of evidence, and does not call a whole record incomplete. */
+#include "analyzer/launch/roster.h"
+#include "preload/format/roster_format.h"
 #include "tests/analyzer/check_support.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -157,4 +160,22 @@ Test(check_evidence, symbols_that_are_left_unread_change_no_verdict)
     const char *verdict = CHECK(1, leaky_tool);
     expect_contains(verdict, "gate_subject.c:");
     cr_expect_str_eq(verdict, CHECK(1, "-o", "saved.json", leaky_tool));
+}
+
+/* With pages of 64 KiB, every pipe is this large. */
+Test(roster, takes_all_that_a_large_pipe_holds)
+{
+    enum { RUNS = 20000 };
+    struct bp_roster roster;
+    cr_assert(bp_roster_open(&roster, scratch_folder(), &(struct bp_error){0}));
+    cr_assert_gt(fcntl(roster.pipe, F_SETPIPE_SZ, 1 << 18), 0);
+    for (int pid = 1; pid <= RUNS; pid++) {
+        struct bp_roster_entry entry = {pid, BP_ROSTER_USES_BLOCKS, BP_CAVEAT_LOST, 0};
+        cr_assert_eq(write(roster.pipe, &entry, sizeof entry), sizeof entry);
+    }
+    g_autoptr(bp_profile) profile = bp_profile_new();
+    bp_roster_read(&roster);
+    bp_roster_add_missing(&roster, profile);
+    bp_roster_close(&roster);
+    cr_expect_eq(profile->process_count, RUNS);
 }
