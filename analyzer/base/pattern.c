@@ -4,7 +4,7 @@
 
 bool bp_pattern_matches(const char *pattern, const char *text)
 {
-    if (!text || !*text)
+    if (!*pattern || !text || !*text)
         return false;
     bool anchored = *pattern == '^';
     pattern += anchored;

@@ -3,5 +3,6 @@
 #pragma once
 #include <stdbool.h>
 
-/* No pattern matches a text that is NULL or empty. It never backtracks. */
+/* False if the text is NULL, or either is empty, as an unset shell variable leaves it.
+ * It never backtracks. */
 bool bp_pattern_matches(const char *pattern, const char *text);

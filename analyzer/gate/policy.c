@@ -16,8 +16,7 @@ static const struct {
 bool bp_policy_ignores(const struct bp_policy *policy, const char *path)
 {
     for (size_t i = 0; i < policy->ignored_programs.count; i++) {
-        const char *pattern = policy->ignored_programs.items[i];
-        if (*pattern && bp_pattern_matches(pattern, path))
+        if (bp_pattern_matches(policy->ignored_programs.items[i], path))
             return true;
     }
     return false;

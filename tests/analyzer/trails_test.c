@@ -73,6 +73,8 @@ Test(charge, passes_over_what_the_user_calls_a_library)
     PROFILE_QUEUES(NULL, "long");
     json_t *leak = only_finding(REPORT_JSON("--library", "^lose$", "profile.json"), "leak");
     cr_expect_eq(integer_at(leak, "location.line"), marked_line(QUEUES_SOURCE, "long"));
+    cr_expect(
+        json_equal(REPORT_JSON("--library", "", "profile.json"), REPORT_JSON("profile.json")));
 }
 
 Test(charge, gives_no_line_of_its_own_to_code_inside_a_macro)
