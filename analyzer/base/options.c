@@ -33,7 +33,8 @@ static bool parse_choice(const struct bp_option *option, const char *word, struc
 {
     for (int i = 0; option->choices[i]; i++) {
         if (strcmp(option->choices[i], word) == 0) {
-            *option->choice = i;
+            if (option->choice)
+                *option->choice = i;
             return true;
         }
     }
@@ -44,8 +45,8 @@ static bool parse_choice(const struct bp_option *option, const char *word, struc
 
 static bool store(const struct bp_option *option, const char *word, struct bp_error *err)
 {
-    if (option->choice)
-        return parse_choice(option, word, err);
+    if (option->choices && !parse_choice(option, word, err))
+        return false;
     if (option->number && !parse_scaled(word, 1000, option->number))
         return bp_fail(err, "--%s needs a whole number, such as 20 or 5k, not '%s'", option->name,
                        word);

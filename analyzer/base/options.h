@@ -21,7 +21,7 @@ struct bp_option {
     int64_t *number;            /* 0 or more, with an optional k, M or G (powers of 1,000) */
     int64_t *bytes;             /* the same in powers of 1,024; B and iB may follow */
     int *choice;                /* the index of the word in `choices` */
-    const char *const *choices; /* ends with NULL */
+    const char *const *choices; /* for `choice` or `text`; ends with NULL */
 };
 
 /* Words that are not options: */

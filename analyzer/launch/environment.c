@@ -69,6 +69,6 @@ char **bp_profiling_environment(const struct bp_launch *launch,
     if (options->record_arguments)
         environment = set(environment, "BLOCKPROF_ARGUMENTS", "1");
     if (options->runtime)
-        environment = set(environment, "BLOCKPROF_RUNTIME", bp_runtime_names[options->runtime]);
+        environment = set(environment, "BLOCKPROF_RUNTIME", options->runtime);
     return environment;
 }

@@ -9,7 +9,7 @@ enum { BP_EXIT_CANNOT_EXECUTE = 126, BP_EXIT_NOT_FOUND = 127 };
 
 struct bp_launch_options { /* all zero leaves the BLOCKPROF_* settings as they are */
     bool no_children, no_guards, record_arguments;
-    int runtime; /* index in bp_runtime_names */
+    const char *runtime; /* one of bp_runtime_names */
 };
 
 extern const char *const bp_runtime_names[];
@@ -23,7 +23,7 @@ extern const char *const bp_runtime_names[];
     {"record-arguments", 0, NULL, "save each command line, with any password in it",       \
      .flag = &(options)->record_arguments},                                                \
     {"runtime", 0, NULL, "use our Blocks runtime, or forward to the program's own",        \
-     .choice = &(options)->runtime, .choices = bp_runtime_names}
+     .text = &(options)->runtime, .choices = bp_runtime_names}
 /* clang-format on */
 
 struct bp_launch {

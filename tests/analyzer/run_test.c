@@ -68,6 +68,10 @@ Test(run, hands_its_options_to_the_preload)
     cr_expect_str_eq(string_at(REPORT_JSON("a.json"), "notes.0.kind"), "no-guards");
     RUN_OK(PATH_BLOCKPROF, "run", "--runtime", "host", "-o", "b.json", "./tour", "churn");
     cr_expect_str_eq(string_at(REPORT_JSON("b.json"), "notes.0.kind"), "host-runtime");
+    struct outcome asked =
+        run_with(LIST(PATH_BLOCKPROF, "run", "--runtime", "auto", "printenv", "BLOCKPROF_RUNTIME"),
+                 "BLOCKPROF_RUNTIME=host");
+    cr_expect_str_eq(asked.out, "auto\n");
 }
 
 Test(run, keeps_an_existing_preload_after_its_own)
