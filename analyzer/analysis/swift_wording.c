@@ -24,7 +24,7 @@ static const char *weak_capture(struct bp_profile *profile, const struct bp_find
         return bp_profile_format(profile,
                                  "Finish or cancel each %s that is handed over at %s: a library's "
                                  "closure keeps it until then",
-                                 finding->subject, here);
+                                 finding->subject ? finding->subject : "object", here);
     if (closure && strcmp(closure->edge, BP_CAPTURES_SELF) == 0)
         return bp_profile_format(profile, "Capture [weak self] in the closure at %s", here);
     if (!finding->subject)
@@ -94,8 +94,7 @@ void bp_word_swift_leak(struct bp_profile *profile, struct bp_finding *finding)
         finding->title = bp_profile_format(profile, "%s kept alive only by a handler", objects);
         finding->explanation =
             "The program has let go of the owner, but its handler is still registered and captures "
-            "it. "
-            "So deinit never runs, and unless the handler ends it, it goes on for ever.";
+            "it. So deinit never runs, and unless the handler ends it, it goes on for ever.";
         finding->fix =
             bp_profile_format(profile, "%s, or call %s before the owner is dropped.",
                               weak_capture(profile, finding, here), how_to_stop(finding));
