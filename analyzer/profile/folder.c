@@ -2,20 +2,21 @@
 #include "analyzer/profile/load.h"
 
 #include "analyzer/base/output.h"
+#include "analyzer/base/text.h"
 
 #include <errno.h>
 #include <stdio.h>
 
-/* How our own writers begin: {"format":"blockprof" */
-static bool declares_format(const char *path, const char *wanted)
+/* How our own writers begin: {"format":"blockprof". Empty for any other file. */
+static struct bp_phrase declared_format(const char *path)
 {
+    struct bp_phrase format = {""};
     FILE *file = fopen(path, "rbe");
-    if (!file)
-        return false;
-    char format[32] = "";
-    bool declares = fscanf(file, " { \"format\" : \"%31[^\"]", format) == 1;
-    fclose(file);
-    return declares && strcmp(format, wanted) == 0;
+    if (file) {
+        (void)!fscanf(file, " { \"format\" : \"%31[^\"]", format.text);
+        fclose(file);
+    }
+    return format;
 }
 
 /* A file that is still being written, or the attributes that macOS puts beside a copied file. */
@@ -32,11 +33,12 @@ static bool is_profile(const char *path, const char *name)
         return false;
     if (g_str_has_suffix(name, BP_STATE_SUFFIX)) {
         g_autofree char *finished = g_strndup(path, strlen(path) - strlen(BP_STATE_SUFFIX));
-        return !declares_format(finished, BP_FORMAT_NAME);
+        return strcmp(declared_format(finished).text, BP_FORMAT_NAME) != 0;
     }
-    if (g_str_has_suffix(name, ".json"))
-        return !declares_format(path, BP_REPORT_FORMAT_NAME);
-    return declares_format(path, BP_FORMAT_NAME);
+    struct bp_phrase format = declared_format(path);
+    if (g_str_has_prefix(format.text, BP_FORMAT_NAME "-")) /* a report, a diff or a baseline */
+        return false;
+    return g_str_has_suffix(name, ".json") || strcmp(format.text, BP_FORMAT_NAME) == 0;
 }
 
 static int compare_paths(gconstpointer a, gconstpointer b)

@@ -166,6 +166,8 @@ Test(profile, a_folder_gives_each_of_its_profiles_once)
     scratch_write("all/b.json.partial", scratch_printf("%.100s", fixture));
     scratch_write("all/notes.txt", "unrelated");
     RUN_OK(PATH_BLOCKPROF, "report", "-o", "all/report.json", "all");
+    RUN_OK(PATH_BLOCKPROF, "diff", "-o", "all/diff.json", "all", "all");
+    RUN_OK(PATH_BLOCKPROF, "check", "--write-baseline", "all/known.json", "all");
     cr_expect_eq(integer_at(REPORT_JSON("all", "all/a.json"), "totals.processes"), 2);
     scratch_write("all/c.json", "");
     expect_refusal(RUN(PATH_BLOCKPROF, "report", "all"), "all/c.json: the file is empty");
