@@ -34,11 +34,15 @@ bool bp_error_context(struct bp_error *err, const char *format, ...)
     return false;
 }
 
+char *bp_error_text(const struct bp_error *err)
+{
+    g_autofree char *line = g_strconcat(err->cause, err->mend[0] ? "; " : "", err->mend, NULL);
+    return bp_printable(line, strlen(line));
+}
+
 void bp_error_print(const struct bp_error *err)
 {
-    if (!err->cause[0])
-        return;
-    g_autofree char *line = g_strconcat(err->cause, err->mend[0] ? "; " : "", err->mend, NULL);
-    g_autofree char *printable = bp_printable(line, strlen(line));
-    fprintf(stderr, "blockprof: %s\n", printable);
+    g_autofree char *line = bp_error_text(err);
+    if (err->cause[0])
+        fprintf(stderr, "blockprof: %s\n", line);
 }

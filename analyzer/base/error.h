@@ -17,5 +17,8 @@ bool bp_error_mend(struct bp_error *err, const char *format, ...) G_GNUC_PRINTF(
 /* Puts "CONTEXT: " before the cause. */
 bool bp_error_context(struct bp_error *err, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* The cause and the mend, as one printable line without its end. Free it with g_free(). */
+char *bp_error_text(const struct bp_error *err);
+
 /* One line on stderr, or nothing if there is no cause. */
 void bp_error_print(const struct bp_error *err);

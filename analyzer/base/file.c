@@ -4,8 +4,8 @@
 #include "analyzer/base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 enum { LEAST_BUFFER = 64 << 10 };
 
@@ -47,4 +47,17 @@ char *bp_read_file(const char *path, size_t limit, size_t *size, struct bp_error
     else if (cause)
         bp_fail(err, "cannot read %s: %s", path, g_strerror(cause));
     return cause ? NULL : g_steal_pointer(&bytes);
+}
+
+int bp_open_regular_file(const char *path, struct stat *status)
+{
+    if (stat(path, status) != 0 || !S_ISREG(status->st_mode))
+        return -1;
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+size_t bp_byte_order_mark_size(const char *text, size_t size)
+{
+    static const char mark[] = {'\xef', '\xbb', '\xbf'};
+    return size >= sizeof mark && memcmp(text, mark, sizeof mark) == 0 ? sizeof mark : 0;
 }

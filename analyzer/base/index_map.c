@@ -25,14 +25,9 @@ static int32_t insert(GHashTable *map, gpointer key, size_t index)
     return (int32_t)index;
 }
 
-int32_t bp_index_map_find(GHashTable *map, uint64_t key)
-{
-    return find(map, GSIZE_TO_POINTER(key));
-}
-
 int32_t bp_index_map_intern(GHashTable *map, uint64_t key, size_t next)
 {
-    int32_t known = bp_index_map_find(map, key);
+    int32_t known = find(map, GSIZE_TO_POINTER(key));
     return known >= 0 ? known : insert(map, GSIZE_TO_POINTER(key), next);
 }
 

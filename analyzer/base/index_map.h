@@ -9,13 +9,10 @@ GHashTable *bp_index_map_new(void);
 /* Returns the index that `key` has. A new key gets `next`. */
 int32_t bp_index_map_intern(GHashTable *map, uint64_t key, size_t next);
 
-/* Returns -1 for an unknown key. */
-int32_t bp_index_map_find(GHashTable *map, uint64_t key);
-
 /* The same for keys that are text; these maps keep their own copies. */
 GHashTable *bp_text_map_new(void);
 int32_t bp_text_map_intern(GHashTable *map, const char *key, size_t next);
-int32_t bp_text_map_find(GHashTable *map, const char *key);
+int32_t bp_text_map_find(GHashTable *map, const char *key); /* -1 for an unknown key */
 
 static inline uint64_t bp_pair(int32_t high, int32_t low)
 {

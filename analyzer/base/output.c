@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool is_standard_output(const char *path)
+bool bp_is_standard_output(const char *path)
 {
     return !path || strcmp(path, "-") == 0;
 }
@@ -21,7 +21,7 @@ static bool is_written_directly(const char *path)
 
 static bool cannot_write(const char *path, int cause, struct bp_error *err)
 {
-    return bp_fail(err, "cannot write %s: %s", is_standard_output(path) ? "the output" : path,
+    return bp_fail(err, "cannot write %s: %s", bp_is_standard_output(path) ? "the output" : path,
                    g_strerror(cause));
 }
 
@@ -45,7 +45,7 @@ bool bp_output_open(struct bp_output *output, const char *path, enum bp_output_a
                     struct bp_error *err)
 {
     *output = (struct bp_output){.stream = stdout, .path = path};
-    if (is_standard_output(path))
+    if (bp_is_standard_output(path))
         return true;
     int descriptor = is_written_directly(path) ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC)
                                                : open_temporary(output, access);
@@ -59,7 +59,7 @@ bool bp_output_open(struct bp_output *output, const char *path, enum bp_output_a
 
 bool bp_output_check(const char *path, struct bp_error *err)
 {
-    if (is_standard_output(path))
+    if (bp_is_standard_output(path))
         return true;
     if (is_written_directly(path))
         return access(path, W_OK) == 0 || cannot_write(path, errno, err);
@@ -73,7 +73,7 @@ bool bp_output_check(const char *path, struct bp_error *err)
 bool bp_output_spares(const char *path, char *const *inputs, size_t count, struct bp_error *err)
 {
     struct stat target, input;
-    if (is_standard_output(path) || lstat(path, &target) != 0 || !S_ISREG(target.st_mode))
+    if (bp_is_standard_output(path) || lstat(path, &target) != 0 || !S_ISREG(target.st_mode))
         return true;
     for (size_t i = 0; i < count; i++) {
         if (stat(inputs[i], &input) == 0 && input.st_dev == target.st_dev &&
@@ -83,6 +83,16 @@ bool bp_output_spares(const char *path, char *const *inputs, size_t count, struc
         }
     }
     return true;
+}
+
+int bp_output_format(int chosen, const char *path, const char *const *extensions)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    for (int i = 0; chosen < 0 && dot && extensions[i]; i++) {
+        if (strcmp(dot + 1, extensions[i]) == 0)
+            return i;
+    }
+    return MAX(chosen, 0);
 }
 
 void bp_output_discard(struct bp_output *output)
@@ -109,4 +119,9 @@ bool bp_output_close(struct bp_output *output, struct bp_error *err)
         cannot_write(output->path, errno, err);
     bp_output_discard(output);
     return written;
+}
+
+bool bp_is_capable_terminal(FILE *stream)
+{
+    return isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }

@@ -22,6 +22,12 @@ bool bp_output_check(const char *path, struct bp_error *err);
 /* Fails if writing `path` would replace one of the inputs. */
 bool bp_output_spares(const char *path, char *const *inputs, size_t count, struct bp_error *err);
 
+/* `chosen` if it is not negative. Otherwise the index of the path's extension in the list, which
+ * ends with NULL; or else 0. */
+int bp_output_format(int chosen, const char *path, const char *const *extensions);
+
+bool bp_is_standard_output(const char *path);
+
 bool bp_output_open(struct bp_output *output, const char *path, enum bp_output_access access,
                     struct bp_error *err);
 
@@ -30,3 +36,6 @@ bool bp_output_close(struct bp_output *output, struct bp_error *err);
 
 /* Closes without replacing the old file. */
 void bp_output_discard(struct bp_output *output);
+
+/* One that understands escape sequences. */
+bool bp_is_capable_terminal(FILE *stream);

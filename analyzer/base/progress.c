@@ -1,11 +1,7 @@
 #include "analyzer/base/progress.h"
 
+#include "analyzer/base/output.h"
 #include "analyzer/base/text.h"
-
-#include <glib.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <unistd.h>
 
 enum { FIRST_DELAY_US = 1000000, REDRAW_US = 100000 };
 
@@ -20,7 +16,7 @@ void bp_progress(const char *activity, size_t done, size_t total)
     if (now < next_draw_us)
         return;
     next_draw_us = now + REDRAW_US;
-    if (!isatty(STDERR_FILENO) || g_strcmp0(g_getenv("TERM"), "dumb") == 0)
+    if (!bp_is_capable_terminal(stderr))
         return;
     fprintf(stderr, "\r\033[Kblockprof: %s, %s of %s", activity, bp_number((int64_t)done).text,
             bp_number((int64_t)total).text);

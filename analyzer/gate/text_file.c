@@ -6,7 +6,6 @@
 
 char *bp_read_text_file(const char *path, struct bp_error *err)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     size_t size;
     g_autofree char *text = bp_read_file(path, (size_t)BP_MAX_GATE_FILE_MIB << 20, &size, err);
     if (!text)
@@ -16,5 +15,5 @@ char *bp_read_text_file(const char *path, struct bp_error *err)
         bp_error_mend(err, "save it as UTF-8");
         return NULL;
     }
-    return g_strdup(text + (g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0));
+    return g_strdup(text + bp_byte_order_mark_size(text, size));
 }

@@ -1,12 +1,11 @@
 #include "analyzer/image/outside_image.h"
 
+#include "analyzer/base/file.h"
 #include "preload/base/exclusive.h"
 #include "preload/base/liberty.h"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The scan's memory and files ask these two of the preload. We are in nobody's sandbox, and run one
@@ -64,21 +63,19 @@ void bp_outside_image_free(struct bp_outside_image *outside)
     g_free(outside);
 }
 
-/* A core file may name anything, and merely opening a device can have effects. */
 static void lay_file_under(struct bp_region_copy *copy, const struct bp_mapped_file *file)
 {
     struct stat status;
-    if (stat(file->own_path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        (uint64_t)status.st_size <= file->offset || file->offset % BP_SMALLEST_PAGE)
-        return;
-    int descriptor = open(file->own_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor =
+        file->offset % BP_SMALLEST_PAGE ? -1 : bp_open_regular_file(file->own_path, &status);
     if (descriptor < 0)
         return;
-    size_t size = MIN(copy->size, (uint64_t)status.st_size - file->offset);
+    uint64_t file_size = (uint64_t)status.st_size;
+    size_t size = MIN(copy->size, file_size - MIN(file_size, file->offset));
     /* The process may have had smaller pages than we have. */
     if (file->offset % (size_t)getpagesize())
         (void)!pread(descriptor, copy->bytes, size, (off_t)file->offset);
-    else
+    else if (size)
         (void)mmap(copy->bytes, size, PROT_READ | PROT_WRITE,
                    MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, descriptor, (off_t)file->offset);
     close(descriptor);

@@ -1,9 +1,9 @@
 #include "analyzer/live/screen.h"
+#include "analyzer/base/output.h"
 
 #include <glib.h>
 #include <poll.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -14,7 +14,7 @@
 #define ERASE_LINE "\033[2K"
 #define ERASE_BELOW "\033[J"
 
-enum { USUAL_HEIGHT = 24 };
+enum { USUAL_HEIGHT = 24, USUAL_WIDTH = 80 };
 
 static void enter(const struct bp_screen *screen)
 {
@@ -35,8 +35,8 @@ static void leave(const struct bp_screen *screen)
 
 bool bp_screen_open(struct bp_screen *screen)
 {
-    if (!isatty(STDOUT_FILENO) || !g_strcmp0(g_getenv("TERM"), "dumb") ||
-        tcgetpgrp(STDIN_FILENO) != getpgrp() || tcgetattr(STDIN_FILENO, &screen->saved) != 0)
+    if (!bp_is_capable_terminal(stdout) || tcgetpgrp(STDIN_FILENO) != getpgrp() ||
+        tcgetattr(STDIN_FILENO, &screen->saved) != 0)
         return false;
     static const int handled[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGWINCH};
     sigset_t signals;
@@ -58,17 +58,13 @@ void bp_screen_close(struct bp_screen *screen)
     sigprocmask(SIG_SETMASK, &screen->saved_mask, NULL);
 }
 
-size_t bp_screen_height(void)
+struct winsize bp_screen_size(void)
 {
-    struct winsize size;
-    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row ? size.ws_row : USUAL_HEIGHT;
-}
-
-size_t bp_screen_width(void)
-{
-    enum { USUAL_WIDTH = 80 };
-    struct winsize size;
-    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_WIDTH;
+    struct winsize size = {0};
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    size.ws_row = size.ws_row ? size.ws_row : USUAL_HEIGHT;
+    size.ws_col = size.ws_col ? size.ws_col : USUAL_WIDTH;
+    return size;
 }
 
 void bp_screen_show(const char *text)

@@ -3,8 +3,8 @@
 #pragma once
 #include <signal.h>
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
+#include <sys/ioctl.h>
 #include <termios.h>
 
 struct bp_screen {
@@ -20,8 +20,7 @@ enum { BP_SCREEN_TIMEOUT = -1, BP_SCREEN_REDRAW = -2, BP_SCREEN_QUIT = -3 };
 bool bp_screen_open(struct bp_screen *screen);
 void bp_screen_close(struct bp_screen *screen);
 
-size_t bp_screen_height(void);
-size_t bp_screen_width(void);
+struct winsize bp_screen_size(void);
 
 /* Replaces what is shown with these lines, each cut at the right edge. */
 void bp_screen_show(const char *text);

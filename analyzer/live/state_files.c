@@ -1,18 +1,18 @@
 #include "analyzer/live/state_files.h"
 
+#include "analyzer/base/file.h"
 #include "analyzer/base/processes.h"
 #include "preload/format/profile_format.h"
 #include "preload/format/state_reader.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
 /* A forked child also maps its parent's file. */
 static bool is_state_of(const char *path, pid_t pid)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = bp_open_regular_file(path, &(struct stat){0});
     if (descriptor < 0)
         return false;
     struct bp_state_header header;

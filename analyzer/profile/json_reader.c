@@ -1,5 +1,6 @@
 #include "analyzer/profile/json_reader.h"
 
+#include "analyzer/base/file.h"
 #include "analyzer/base/json_size.h"
 #include "analyzer/base/text.h"
 #include "analyzer/profile/json_arena.h"
@@ -313,10 +314,8 @@ static bool parse_and_merge(struct bp_profile *profile, const char *origin, cons
 bool bp_profile_merge_json(struct bp_profile *profile, const char *origin, const char *text,
                            size_t size, struct bp_error *err)
 {
-    static const char byte_order_mark[3] = {'\xef', '\xbb', '\xbf'};
     const char *end = text + size;
-    if (size >= sizeof byte_order_mark && !memcmp(text, byte_order_mark, sizeof byte_order_mark))
-        text += sizeof byte_order_mark;
+    text += bp_byte_order_mark_size(text, size);
     const char *first = text;
     while (first < end && g_ascii_isspace(*first))
         first++;

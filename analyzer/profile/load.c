@@ -1,6 +1,5 @@
 #include "analyzer/profile/load.h"
 
-#include "analyzer/base/index_map.h"
 #include "analyzer/base/processes.h"
 #include "analyzer/base/progress.h"
 #include "analyzer/profile/json_reader.h"
@@ -81,12 +80,8 @@ static bool load_once(struct bp_profile *profile, const char *path, GHashTable *
     g_autofree char *found = find_file(path, &status);
     if (!found)
         return bp_fail(err, "cannot read %s: %s", path, g_strerror(errno));
-    g_autofree char *key =
-        g_strdup_printf("%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
-    size_t count = g_hash_table_size(seen);
-    if ((size_t)bp_text_map_intern(seen, key, count) < count)
-        return true;
-    return load_file(profile, found, &status, err);
+    char *key = g_strdup_printf("%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+    return !g_hash_table_add(seen, key) || load_file(profile, found, &status, err);
 }
 
 static bool add_files(GPtrArray *files, const char *path, struct bp_error *err)
@@ -110,7 +105,7 @@ bool bp_profile_load(struct bp_profile *profile, char *const *paths, size_t coun
                      struct bp_error *err)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) seen = bp_text_map_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool loaded = true;
     for (size_t i = 0; loaded && i < count; i++)
         loaded = add_files(files, paths[i], err);

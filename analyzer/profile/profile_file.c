@@ -31,8 +31,7 @@ static char *read_state(const char *path, size_t *size, bool *is_state)
 {
     struct stat status;
     struct bp_state_header header;
-    bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
-    int file = is_file ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    int file = bp_open_regular_file(path, &status);
     if (file < 0)
         return NULL;
     /* Most of a small state file is a hole, which reading ahead would fill with zeros. */

@@ -1,21 +1,13 @@
 #include "analyzer/symbols/elf_file.h"
+#include "analyzer/base/file.h"
 
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <glib.h>
 #include <unistd.h>
 
-static int open_regular_file(const char *path, struct stat *status)
-{
-    /* A profile may name anything, and merely opening a device can have effects. */
-    if (stat(path, status) != 0 || !S_ISREG(status->st_mode))
-        return -1;
-    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-}
-
 Elf *bp_elf_open(const char *path, struct stat *status)
 {
-    int descriptor = open_regular_file(path, status);
+    int descriptor = bp_open_regular_file(path, status);
     if (descriptor < 0)
         return NULL;
     elf_version(EV_CURRENT);
@@ -28,7 +20,7 @@ Elf *bp_elf_open(const char *path, struct stat *status)
 
 Dwarf *bp_dwarf_open(const char *path)
 {
-    int descriptor = open_regular_file(path, &(struct stat){0});
+    int descriptor = bp_open_regular_file(path, &(struct stat){0});
     if (descriptor < 0)
         return NULL;
     Dwarf *dwarf = dwarf_begin(descriptor, DWARF_C_READ);

@@ -11,7 +11,7 @@
 enum { EXIT_REGRESSION = 1 };
 
 static const char *const format_names[] = {"text", "json", "markdown", "html", NULL};
-static const char *const extensions[] = {".txt", ".json", ".md", ".html"};
+static const char *const extensions[] = {"txt", "json", "md", "html", NULL};
 static bp_diff_view *const views[] = {bp_write_text_diff, bp_write_json_diff,
                                       bp_write_markdown_diff, bp_write_html_diff};
 
@@ -66,24 +66,14 @@ static bool parse(struct request *request, int argc, char **argv, struct bp_erro
            bp_parse_threshold(&request->threshold, request->percent, request->fail_on, err);
 }
 
-static bp_diff_view *choose_view(const struct request *request)
-{
-    if (request->format != BP_NONE)
-        return views[request->format];
-    for (size_t i = 0; request->output && i < G_N_ELEMENTS(extensions); i++) {
-        if (g_str_has_suffix(request->output, extensions[i]))
-            return views[i];
-    }
-    return bp_write_text_diff;
-}
-
 static bool write_diff(struct request *request, const struct bp_diff *diff, struct bp_error *err)
 {
     struct bp_output output;
     if (!bp_output_open(&output, request->output, BP_OUTPUT_SHARED, err))
         return false;
     request->view.colour = bp_wants_colour(output.stream);
-    choose_view(request)(output.stream, diff, &request->view);
+    int format = bp_output_format(request->format, request->output, extensions);
+    views[format](output.stream, diff, &request->view);
     return bp_output_close(&output, err);
 }
 

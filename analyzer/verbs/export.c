@@ -44,7 +44,6 @@ static bool parse(struct request *request, int argc, char **argv, struct bp_erro
 
 static const char *find_mistake(const struct request *request)
 {
-    bool to_stdout = !request->output || !strcmp(request->output, "-");
     if (request->format == BP_NONE)
         return "export needs --format pprof, folded or csv";
     if (!request->arguments.operand_count)
@@ -53,7 +52,7 @@ static const char *find_mistake(const struct request *request)
         return "--weight is for --format folded; the other formats hold every measure";
     if (request->grouping != BP_NONE && request->format != CSV)
         return "--group is for --format csv";
-    if (request->format == PPROF && to_stdout && isatty(STDOUT_FILENO))
+    if (request->format == PPROF && bp_is_standard_output(request->output) && isatty(STDOUT_FILENO))
         return "pprof is a binary format, so it needs -o FILE or a pipe";
     return NULL;
 }

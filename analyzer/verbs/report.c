@@ -6,17 +6,9 @@
 #include "analyzer/views/pen.h"
 #include "analyzer/views/view.h"
 
-/* clang-format off */
-#define FORMATS(X)                    \
-    X(bp_write_text_report, "text")   \
-    X(bp_write_json_report, "json")   \
-    X(bp_write_html_report, "html")
-/* clang-format on */
+static const char *const format_names[] = {"text", "json", "html", NULL};
+static bp_view *const views[] = {bp_write_text_report, bp_write_json_report, bp_write_html_report};
 
-static bp_view *const views[] = {FORMATS(BP_ENUMERATOR)};
-static const char *const format_names[] = {FORMATS(BP_NAME) NULL};
-
-enum { FORMAT_FROM_NAME = -1 };
 enum { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
 static const char *const colour_names[] = {"auto", "always", "never", NULL};
 
@@ -26,18 +18,6 @@ struct settings {
     struct bp_view_options view;
     struct bp_symbol_options symbols;
 };
-
-static bp_view *choose_view(const struct settings *settings)
-{
-    if (settings->format != FORMAT_FROM_NAME)
-        return views[settings->format];
-    const char *extension = settings->output ? strrchr(settings->output, '.') : NULL;
-    for (size_t i = 0; extension && format_names[i]; i++) {
-        if (strcmp(extension + 1, format_names[i]) == 0)
-            return views[i];
-    }
-    return bp_write_text_report;
-}
 
 static bool report(const struct bp_arguments *arguments, struct settings *settings,
                    struct bp_error *err)
@@ -55,13 +35,14 @@ static bool report(const struct bp_arguments *arguments, struct settings *settin
                                                           BP_EVERYTHING});
     settings->view.colour = settings->colour == COLOUR_AUTO ? bp_wants_colour(output.stream)
                                                             : settings->colour == COLOUR_ALWAYS;
-    choose_view(settings)(output.stream, analysis, &settings->view);
+    views[bp_output_format(settings->format, settings->output, format_names)](
+        output.stream, analysis, &settings->view);
     return bp_output_close(&output, err);
 }
 
 int bp_verb_report(int argc, char **argv, struct bp_error *err)
 {
-    struct settings settings = {.format = FORMAT_FROM_NAME, .view.top = BP_TOP_DEFAULT};
+    struct settings settings = {.format = BP_NONE, .view.top = BP_TOP_DEFAULT};
     const struct bp_option options[] = {
         {"format", 'f', NULL, "default: as the output's extension says, or text",
          .choice = &settings.format, .choices = format_names},

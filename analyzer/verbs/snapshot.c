@@ -22,7 +22,7 @@ static bool take_snapshot(pid_t pid, const char *path, const struct bp_symbol_op
     g_autoptr(bp_profile) profile = bp_read_live_profile(pid, NULL, symbols, err);
     if (!profile || !bp_profile_save(profile, path, err))
         return false;
-    if (strcmp(path, "-") != 0)
+    if (!bp_is_standard_output(path))
         fprintf(stderr, "blockprof: saved a snapshot of %s in %s\n",
                 bp_counted((int64_t)profile->process_count, "process").text,
                 bp_profile_text(profile, path));

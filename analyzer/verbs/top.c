@@ -99,11 +99,12 @@ static bool print_readings(struct session *session, struct bp_error *err)
 static void draw(struct session *session)
 {
     char *text = NULL;
-    size_t size, room = MAX(bp_screen_height(), BP_TOP_OTHER_LINES + 2) - BP_TOP_OTHER_LINES - 1;
+    struct winsize screen = bp_screen_size();
+    size_t size, room = (size_t)MAX(screen.ws_row, BP_TOP_OTHER_LINES + 2) - BP_TOP_OTHER_LINES - 1;
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return;
-    put_table(session, out, bp_rows_shown(&session->view, room, room), bp_screen_width());
+    put_table(session, out, bp_rows_shown(&session->view, room, room), screen.ws_col);
     fprintf(out, "Sorted by %s.  c copies  b bytes  l live  g growth  w wait  r run  q quit",
             bp_top_order_names[session->order]);
     fclose(out);

@@ -1,18 +1,17 @@
 #include "analyzer/views/pen.h"
 
+#include "analyzer/base/output.h"
 #include "analyzer/base/text.h"
 #include "analyzer/profile/place.h"
 
 #include <glib/gprintf.h>
-#include <unistd.h>
 
 enum { PAGE_WIDTH = 100 };
 
 bool bp_wants_colour(FILE *stream)
 {
     const char *refusal = g_getenv("NO_COLOR");
-    return isatty(fileno(stream)) && !(refusal && refusal[0]) &&
-           g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    return bp_is_capable_terminal(stream) && !(refusal && refusal[0]);
 }
 
 void bp_put(const struct bp_pen *pen, enum bp_ink ink, const char *format, ...)

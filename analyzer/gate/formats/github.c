@@ -63,7 +63,7 @@ void bp_write_github_annotations(FILE *out, const struct bp_verdict *verdict)
                                               .message = verdict->budgets[i].summary});
     }
     for (size_t i = 0; i < verdict->gaps->count; i++) {
-        g_autofree char *sentence = bp_gap_sentence(&verdict->gaps->items[i]);
+        g_autofree char *sentence = bp_error_text(&verdict->gaps->items[i]);
         annotate(out, (struct annotation){"error", "missing evidence", .message = sentence});
     }
 }

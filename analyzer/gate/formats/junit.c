@@ -84,7 +84,7 @@ static void add_obstacles(struct suite *suite, const struct bp_verdict *verdict)
     }
     g_autoptr(GString) gaps = g_string_new(NULL);
     for (size_t i = 0; i < verdict->gaps->count; i++) {
-        g_autofree char *sentence = bp_gap_sentence(&verdict->gaps->items[i]);
+        g_autofree char *sentence = bp_error_text(&verdict->gaps->items[i]);
         g_string_append_printf(gaps, "%s\n", sentence);
     }
     add_case(suite,

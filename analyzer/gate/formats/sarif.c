@@ -159,7 +159,7 @@ static json_t *invocation(const struct bp_verdict *verdict)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < verdict->gaps->count; i++) {
-        g_autofree char *sentence = bp_gap_sentence(&verdict->gaps->items[i]);
+        g_autofree char *sentence = bp_error_text(&verdict->gaps->items[i]);
         notify(list, "error", sentence);
     }
     /* At the level "error", a notification would say that the run itself had failed (3.20.21). */

@@ -52,7 +52,7 @@ static void put_obstacles(const struct bp_pen *pen, const struct bp_verdict *ver
         bp_put(pen, verdict->budgets[i].broken ? BP_RED : BP_PLAIN, "%s\n",
                verdict->budgets[i].summary);
     for (size_t i = 0; i < verdict->gaps->count; i++) {
-        g_autofree char *sentence = bp_gap_sentence(&verdict->gaps->items[i]);
+        g_autofree char *sentence = bp_error_text(&verdict->gaps->items[i]);
         bp_put(pen, BP_YELLOW, "blockprof: %s\n", sentence);
     }
     if (verdict->command_failure)

@@ -17,12 +17,6 @@ char *bp_finding_details(const struct bp_profile *profile, const struct bp_findi
     return g_strstrip(text);
 }
 
-char *bp_gap_sentence(const struct bp_error *gap)
-{
-    g_autofree char *line = g_strconcat(gap->cause, gap->mend[0] ? "; " : "", gap->mend, NULL);
-    return bp_printable(line, strlen(line));
-}
-
 char *bp_unused_suppression_sentence(const struct bp_suppression *rule)
 {
     g_autofree char *file = bp_printable(rule->file, strlen(rule->file));

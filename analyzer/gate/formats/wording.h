@@ -6,9 +6,6 @@
 /* All that the terminal would show of it, without colour. */
 char *bp_finding_details(const struct bp_profile *profile, const struct bp_finding *finding);
 
-/* The cause and the mend, on one line. */
-char *bp_gap_sentence(const struct bp_error *gap);
-
 char *bp_unused_suppression_sentence(const struct bp_suppression *rule);
 
 /* "error", "warning" or "note": how a CI service should show it. Not to be freed. */
