@@ -32,10 +32,7 @@ static const struct bp_place *writers_place(const struct bp_profile *profile, in
 static bool is_users(const struct bp_profile *profile, int32_t stack)
 {
     struct bp_walk walk = bp_walk_stack(profile, stack);
-    const struct bp_place *place = bp_walk_next(&walk);
-    while (place && bp_walk_is_beneath_user(&walk, place))
-        place = bp_walk_next(&walk);
-    return place != NULL;
+    return bp_walk_next_users(&walk);
 }
 
 static const struct bp_place *place_to_charge(const struct bp_profile *profile,

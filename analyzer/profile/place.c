@@ -119,20 +119,42 @@ const struct bp_place *bp_walk_next(struct bp_walk *walk)
     return NULL;
 }
 
-bool bp_walk_is_beneath_user(const struct bp_walk *walk, const struct bp_place *place)
+static bool is_beneath_user(const struct bp_walk *walk, const struct bp_place *place)
 {
     /* _start lies in the user's module, and has no name there if that is stripped. */
     return place->system ||
            (!place->function && walk->profile->stacks[walk->stack].parent == BP_NONE);
 }
 
+const struct bp_place *bp_walk_next_users(struct bp_walk *walk)
+{
+    const struct bp_place *place = bp_walk_next(walk);
+    while (place && is_beneath_user(walk, place))
+        place = bp_walk_next(walk);
+    return place;
+}
+
+static const struct bp_place *walk_to_stack_place(struct bp_walk *walk)
+{
+    struct bp_walk start = *walk;
+    const struct bp_place *place = bp_walk_next_users(walk);
+    if (place)
+        return place;
+    *walk = start;
+    return bp_walk_next(walk);
+}
+
 const struct bp_place *bp_stack_place(const struct bp_profile *profile, int32_t stack)
 {
     struct bp_walk walk = bp_walk_stack(profile, stack);
-    const struct bp_place *innermost = bp_walk_next(&walk), *place = innermost;
-    while (place && bp_walk_is_beneath_user(&walk, place))
-        place = bp_walk_next(&walk);
-    return place ? place : innermost;
+    return walk_to_stack_place(&walk);
+}
+
+struct bp_walk bp_walk_callers(const struct bp_profile *profile, int32_t stack)
+{
+    struct bp_walk walk = bp_walk_stack(profile, stack);
+    walk_to_stack_place(&walk);
+    return walk;
 }
 
 const struct bp_place *bp_site_place(const struct bp_profile *profile, int32_t site)

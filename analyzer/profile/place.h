@@ -18,8 +18,11 @@ struct bp_walk {
 };
 struct bp_walk bp_walk_stack(const struct bp_profile *profile, int32_t stack);
 const struct bp_place *bp_walk_next(struct bp_walk *walk);
-/* Whether the place that the walk just gave is system code or the program's entry point. */
-bool bp_walk_is_beneath_user(const struct bp_walk *walk, const struct bp_place *place);
+/* Passes over system code and the program's entry point. */
+const struct bp_place *bp_walk_next_users(struct bp_walk *walk);
+
+/* A walk that starts after bp_stack_place(). */
+struct bp_walk bp_walk_callers(const struct bp_profile *profile, int32_t stack);
 
 /* The innermost place in the user's own code, or else the innermost of all. NULL for BP_NONE. */
 const struct bp_place *bp_stack_place(const struct bp_profile *profile, int32_t stack);

@@ -85,18 +85,12 @@ static void put_caller(const struct bp_pen *pen, int indent, const char *lead,
 /* The next place worth showing. */
 static const struct bp_place *next_caller(const struct bp_pen *pen, struct bp_walk *walk)
 {
-    const struct bp_place *place = bp_walk_next(walk);
-    while (place && !pen->full_stacks && bp_walk_is_beneath_user(walk, place))
-        place = bp_walk_next(walk);
-    return place;
+    return pen->full_stacks ? bp_walk_next(walk) : bp_walk_next_users(walk);
 }
 
 bool bp_has_callers(const struct bp_pen *pen, int32_t stack)
 {
-    struct bp_walk walk = bp_walk_stack(pen->profile, stack);
-    for (const struct bp_place *own = bp_stack_place(pen->profile, stack);
-         bp_walk_next(&walk) != own;)
-        continue;
+    struct bp_walk walk = bp_walk_callers(pen->profile, stack);
     return next_caller(pen, &walk) != NULL;
 }
 

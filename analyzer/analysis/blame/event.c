@@ -13,9 +13,7 @@ static enum bp_actor find_actor(const struct bp_profile *profile, const struct b
 static const struct bp_place *find_caller(const struct bp_profile *profile,
                                           const struct bp_event *event)
 {
-    struct bp_walk walk = bp_walk_stack(profile, event->stack);
-    while (bp_walk_next(&walk) != event->place)
-        continue;
+    struct bp_walk walk = bp_walk_callers(profile, event->stack);
     const struct bp_place *caller = bp_walk_next(&walk);
     return caller && !caller->system ? caller : NULL;
 }
