@@ -6,7 +6,7 @@ struct bp_note {
     const char *kind; /* a caveat's name, or no-verdict, running, dropped, unguarded, rebuilt,
                          missing, no-lines, no-process */
     const char *text; /* a sentence */
-    const char *mend; /* a sentence, or NULL */
+    const char *mend; /* a sentence */
 };
 
 struct bp_notes {

@@ -7,15 +7,14 @@ enum { DIFF_FORMAT_VERSION = 1 };
 static json_t *run_json(const struct bp_diff *diff, const struct bp_analysis *analysis,
                         const char *name)
 {
-    json_t *totals = json_object(), *notes = json_array();
+    json_t *totals = json_object();
     for (enum bp_measure measure = 0; measure < BP_MEASURE_COUNT; measure++)
         json_object_set_new(totals, bp_measure_names[measure],
                             bp_total_is_known(diff, analysis, measure)
                                 ? json_integer(bp_total_of(analysis, measure))
                                 : json_null());
-    for (size_t i = 0; i < analysis->notes.count; i++)
-        json_array_append_new(notes, bp_note_json(&analysis->notes.items[i]));
-    return json_pack("{ss so so}", "name", name, "totals", totals, "notes", notes);
+    return json_pack("{ss so so}", "name", name, "totals", totals, "notes",
+                     bp_notes_json(&analysis->notes));
 }
 
 static json_t *measures_json(const struct bp_counts *counts)

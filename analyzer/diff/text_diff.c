@@ -73,6 +73,7 @@ static void put_paths(const struct bp_pen *pen, const struct bp_diff *diff, size
         bp_put(pen, BP_PLAIN, ", %s to %s: %s\n", bp_number(path->old.count).text,
                bp_counted(path->new.count, "block").text, path->pattern);
     }
+    bp_put_omitted(pen, 2, diff->path_count, rows, "more path");
 }
 
 static void put_notes(const struct bp_pen *pen, const char *title, const struct bp_notes *notes)

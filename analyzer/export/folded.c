@@ -22,6 +22,11 @@ static int compare_lines(const void *left, const void *right, void *names)
     return BP_COMPARE(a->name_count, b->name_count);
 }
 
+static void absorb_line(void *kept, const void *item)
+{
+    ((struct line *)kept)->weight += ((const struct line *)item)->weight;
+}
+
 void bp_export_folded(FILE *out, const struct bp_analysis *analysis, enum bp_measure weight)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -36,14 +41,10 @@ void bp_export_folded(FILE *out, const struct bp_analysis *analysis, enum bp_mea
         line.name_count = bp_name_path(analysis->profile, site->stack, &site->queued_from, names);
         *BP_APPEND(lines, count) = line;
     }
-    BP_SORT(lines, count, compare_lines, names->pdata);
+    BP_JOIN(lines, count, compare_lines, names->pdata, absorb_line);
 
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < count; i++) {
-        if (i + 1 < count && compare_lines(&lines[i], &lines[i + 1], names->pdata) == 0) {
-            lines[i + 1].weight += lines[i].weight;
-            continue;
-        }
         g_string_truncate(text, 0);
         bp_fold_names(text, (const char **)names->pdata + lines[i].first_name, lines[i].name_count);
         fprintf(out, "%s %" PRId64 "\n", text->str, lines[i].weight);

@@ -54,14 +54,11 @@ static json_t *verdict_json(struct cards *cards, const struct bp_analysis *analy
                             const struct bp_view_options *options)
 {
     const struct bp_profile *profile = analysis->profile;
-    json_t *notes = json_array();
-    for (size_t i = 0; i < analysis->notes.count; i++)
-        json_array_append_new(notes, bp_note_json(&analysis->notes.items[i]));
     json_t *findings = findings_json(cards, profile, &analysis->findings, analysis->findings.count);
     json_t *hints = lesser_findings_json(cards, profile, &analysis->hints, options);
     json_t *reachable = lesser_findings_json(cards, profile, &analysis->reachable, options);
     return json_pack("{so so so so}", "findings", findings, "hints", hints, "reachable", reachable,
-                     "notes", notes);
+                     "notes", bp_notes_json(&analysis->notes));
 }
 
 static json_t *verdicts_json(const struct bp_analysis *analysis,

@@ -83,7 +83,7 @@ json_t *bp_literal_json(const struct bp_profile *profile, int32_t index)
                      "captures", literal->described ? captures_json(literal) : NULL);
 }
 
-json_t *bp_counts_json(const struct bp_counts *counts)
+static json_t *counts_json(const struct bp_counts *counts)
 {
     json_t *object = json_object();
 #define SET(member) set_integer(object, #member, counts->member)
@@ -122,7 +122,7 @@ json_t *bp_hot_spot_json(const struct bp_profile *profile, const struct bp_hot_s
     json_t *object = json_pack("{so ss* so}", "location", bp_place_json(profile, spot->place),
                                "through", callee ? callee->function : NULL, "literal",
                                bp_literal_json(profile, spot->literal));
-    json_object_update_new(object, bp_counts_json(counts));
+    json_object_update_new(object, counts_json(counts));
     json_object_update_new(
         object, json_pack("{so sI sb so sI so}", "invocations_per_copy", per_copy, "peak_blocks",
                           BP_INT(spot->peak_blocks), "peak_is_exact", spot->peak_is_exact, "sizes",
@@ -138,7 +138,7 @@ json_t *bp_hot_spot_json(const struct bp_profile *profile, const struct bp_hot_s
 
 json_t *bp_advice_json(const struct bp_profile *profile, const struct bp_advice *advice)
 {
-    return json_pack("{ss ss ss ss? sI sI so so}", "kind", advice->kind, "title", advice->title,
+    return json_pack("{ss ss ss ss sI sI so so}", "kind", advice->kind, "title", advice->title,
                      "action", advice->action, "saving", advice->saving, "saved_copies",
                      BP_INT(advice->saved_copies), "saved_bytes", BP_INT(advice->saved_bytes),
                      "location", bp_place_json(profile, advice->place), "literal",
@@ -183,7 +183,7 @@ json_t *bp_process_json(const struct bp_profile *profile, const struct bp_proces
 
 json_t *bp_note_json(const struct bp_note *note)
 {
-    return json_pack("{ss ss ss?}", "kind", note->kind, "text", note->text, "mend", note->mend);
+    return json_pack("{ss ss ss}", "kind", note->kind, "text", note->text, "mend", note->mend);
 }
 
 json_t *bp_totals_json(const struct bp_analysis *analysis)
@@ -191,7 +191,7 @@ json_t *bp_totals_json(const struct bp_analysis *analysis)
     const struct bp_profile *profile = analysis->profile;
     const struct bp_process *highest =
         analysis->peak_process == BP_NONE ? NULL : &profile->processes[analysis->peak_process];
-    json_t *totals = bp_counts_json(&analysis->totals);
+    json_t *totals = counts_json(&analysis->totals);
     set_integer(totals, "peak_blocks", highest ? highest->peak_blocks : 0);
     set_integer(totals, "peak_bytes", highest ? highest->peak_bytes : 0);
     set_integer(totals, "wait_us", analysis->totals.wait_us);
@@ -201,4 +201,12 @@ json_t *bp_totals_json(const struct bp_analysis *analysis)
     set_integer(totals, "verdicts", (int64_t)analysis->verdict_count);
     set_integer(totals, "duration_us", analysis->duration_us);
     return totals;
+}
+
+json_t *bp_notes_json(const struct bp_notes *notes)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < notes->count; i++)
+        json_array_append_new(list, bp_note_json(&notes->items[i]));
+    return list;
 }

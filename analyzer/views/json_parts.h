@@ -12,10 +12,10 @@ json_t *bp_place_json(const struct bp_profile *profile, const struct bp_place *p
 json_t *bp_stack_json(const struct bp_profile *profile, int32_t stack); /* innermost first */
 json_t *bp_trail_json(const struct bp_profile *profile, const struct bp_hops *trail);
 json_t *bp_literal_json(const struct bp_profile *profile, int32_t literal); /* with its captures */
-json_t *bp_counts_json(const struct bp_counts *counts);
 json_t *bp_hot_spot_json(const struct bp_profile *profile, const struct bp_hot_spot *spot);
 json_t *bp_finding_json(const struct bp_profile *profile, const struct bp_finding *finding);
 json_t *bp_advice_json(const struct bp_profile *profile, const struct bp_advice *advice);
 json_t *bp_process_json(const struct bp_profile *profile, const struct bp_process *process);
 json_t *bp_note_json(const struct bp_note *note);
+json_t *bp_notes_json(const struct bp_notes *notes);
 json_t *bp_totals_json(const struct bp_analysis *analysis);

@@ -46,6 +46,14 @@ void bp_put_paragraph(const struct bp_pen *pen, int indent, enum bp_ink ink, con
     fputc('\n', pen->out);
 }
 
+void bp_put_omitted(const struct bp_pen *pen, int indent, size_t count, size_t shown,
+                    const char *noun)
+{
+    if (count > shown)
+        bp_put(pen, BP_DIM, "%*s... %s\n", indent, "",
+               bp_counted((int64_t)(count - shown), noun).text);
+}
+
 void bp_put_heading(const struct bp_pen *pen, const char *title, const char *remark)
 {
     fputc('\n', pen->out);
@@ -110,11 +118,10 @@ void bp_put_callers(const struct bp_pen *pen, int indent, int32_t stack, size_t 
             place = next_caller(pen, &walk);
         put_caller(pen, indent, "from", first, repeats);
     }
-    int64_t hidden = 0;
+    size_t hidden = 0;
     for (; place; hidden++)
         place = next_caller(pen, &walk);
-    if (hidden)
-        bp_put(pen, BP_DIM, "%*s... %s\n", indent, "", bp_counted(hidden, "more caller").text);
+    bp_put_omitted(pen, indent, hidden, 0, "more caller");
 }
 
 void bp_put_trail(const struct bp_pen *pen, int indent, const struct bp_hops *trail, size_t limit)

@@ -22,6 +22,16 @@ void bp_put(const struct bp_pen *pen, enum bp_ink ink, const char *format, ...) 
 void bp_put_paragraph(const struct bp_pen *pen, int indent, enum bp_ink ink, const char *lead,
                       const char *text);
 
+/* How many of `count` details to show. */
+static inline size_t bp_details_shown(const struct bp_pen *pen, size_t count, size_t limit)
+{
+    return pen->full_stacks ? count : MIN(count, limit);
+}
+
+/* A whole line, "... 3 more places", unless all were shown. */
+void bp_put_omitted(const struct bp_pen *pen, int indent, size_t count, size_t shown,
+                    const char *noun);
+
 /* A blank line, then the title. */
 void bp_put_heading(const struct bp_pen *pen, const char *title, const char *remark);
 

@@ -42,18 +42,6 @@ static void put_address(const struct bp_pen *pen, const struct bp_finding *findi
     bp_put(pen, BP_PLAIN, "\n");
 }
 
-static void put_omitted(const struct bp_pen *pen, size_t count, size_t shown, const char *noun)
-{
-    if (count > shown)
-        bp_put(pen, BP_DIM, "%*s... %s\n", DETAIL, "",
-               bp_counted((int64_t)(count - shown), noun).text);
-}
-
-static size_t shown_of(const struct bp_pen *pen, size_t count, size_t limit)
-{
-    return pen->full_stacks ? count : MIN(count, limit);
-}
-
 static void put_literal(const struct bp_pen *pen, const struct bp_finding *finding)
 {
     if (finding->is_swift && finding->place &&
@@ -89,10 +77,10 @@ static void put_traces(const struct bp_pen *pen, const struct bp_finding *findin
         while (end < finding->trace_count &&
                finding->traces[end].role == finding->traces[first].role)
             end++;
-        size_t shown = shown_of(pen, end - first, TRACES);
+        size_t shown = bp_details_shown(pen, end - first, TRACES);
         for (size_t i = 0; i < shown; i++)
             put_trace(pen, finding, &finding->traces[first + i]);
-        put_omitted(pen, end - first, shown, "more place");
+        bp_put_omitted(pen, DETAIL, end - first, shown, "more place");
     }
 }
 
@@ -101,7 +89,7 @@ static void put_cycle(const struct bp_pen *pen, const struct bp_finding *finding
     if (!finding->cycle.count)
         return;
     bp_put(pen, BP_PLAIN, "%*sthe cycle:\n", INDENT, "");
-    size_t shown = shown_of(pen, finding->cycle.count, ROWS);
+    size_t shown = bp_details_shown(pen, finding->cycle.count, ROWS);
     for (size_t i = 0; i < shown; i++) {
         bp_put(pen, BP_DIM, "%*s%s", DETAIL, "", i ? "|   " : ".-> ");
         bp_put(pen, BP_BOLD, "%s", finding->cycle.items[i].name);
@@ -110,12 +98,12 @@ static void put_cycle(const struct bp_pen *pen, const struct bp_finding *finding
                i + 1 < finding->cycle.count ? "|     " : "'---- ");
         bp_put(pen, BP_PLAIN, "%s\n", finding->cycle.items[i].edge);
     }
-    put_omitted(pen, finding->cycle.count, shown, "more step");
+    bp_put_omitted(pen, DETAIL, finding->cycle.count, shown, "more step");
 }
 
 void bp_put_paths(const struct bp_pen *pen, const struct bp_finding *finding, int indent)
 {
-    size_t shown = shown_of(pen, finding->path_count, TRACES);
+    size_t shown = bp_details_shown(pen, finding->path_count, TRACES);
     for (const struct bp_path *path = finding->paths; path < finding->paths + shown; path++) {
         bp_put(pen, BP_PLAIN, "%*s%s", indent, "", path->text);
         if (finding->path_count > 1)
@@ -123,12 +111,12 @@ void bp_put_paths(const struct bp_pen *pen, const struct bp_finding *finding, in
                    bp_bytes(path->retained_bytes).text);
         bp_put(pen, BP_PLAIN, "\n");
     }
-    put_omitted(pen, finding->path_count, shown, "more path");
+    bp_put_omitted(pen, DETAIL, finding->path_count, shown, "more path");
 }
 
 static void put_members(const struct bp_pen *pen, const struct bp_finding *finding)
 {
-    size_t shown = shown_of(pen, finding->member_count, ROWS);
+    size_t shown = bp_details_shown(pen, finding->member_count, ROWS);
     for (size_t i = 0; i < shown; i++) {
         const struct bp_member *member = &finding->members[i];
         bool is_held = member->role == BP_ROLE_INDIRECT;
@@ -142,7 +130,7 @@ static void put_members(const struct bp_pen *pen, const struct bp_finding *findi
         bp_put(pen, BP_DIM, " (%s)", bp_bytes(member->bytes).text);
         bp_put(pen, BP_PLAIN, "\n");
     }
-    put_omitted(pen, finding->member_count, shown, "more kind");
+    bp_put_omitted(pen, DETAIL, finding->member_count, shown, "more kind");
 }
 
 static void put_ledger_line(const struct bp_pen *pen, const struct bp_ledger_line *line,
@@ -173,13 +161,14 @@ static void put_ledger(const struct bp_pen *pen, const struct bp_finding *findin
     bp_put(pen, BP_PLAIN, "%*sreferences taken and given back:\n", INDENT, "");
     size_t shown = 0;
     for (size_t i = 0; i < finding->ledger_count; i++) {
-        if (i >= shown_of(pen, finding->ledger_count, ROWS) && !finding->ledger[i].unbalanced)
+        if (i >= bp_details_shown(pen, finding->ledger_count, ROWS) &&
+            !finding->ledger[i].unbalanced)
             continue;
         put_ledger_line(pen, &finding->ledger[i], change_width, label_width);
         shown++;
     }
-    put_omitted(pen, finding->ledger_count, shown, "more place");
-    put_omitted(pen, (size_t)finding->unlisted_events, 0, "unlisted event");
+    bp_put_omitted(pen, DETAIL, finding->ledger_count, shown, "more place");
+    bp_put_omitted(pen, DETAIL, (size_t)finding->unlisted_events, 0, "unlisted event");
 }
 
 static void put_processes(const struct bp_pen *pen, const struct bp_finding *finding)

@@ -99,7 +99,7 @@ static void put_figures(const struct bp_pen *pen, const struct bp_analysis *anal
 
 static void put_parts(const struct bp_pen *pen, const struct bp_hot_spot *spot)
 {
-    size_t shown = pen->full_stacks ? spot->part_count : MIN(spot->part_count, PARTS);
+    size_t shown = bp_details_shown(pen, spot->part_count, PARTS);
     for (size_t i = 0; i < shown; i++) {
         const struct bp_spot_part *part = &spot->parts[i];
         g_autofree char *cell = part->cell ? bp_cell_name(pen->profile, part->site) : NULL;
@@ -108,9 +108,7 @@ static void put_parts(const struct bp_pen *pen, const struct bp_hot_spot *spot)
                cell ? cell : bp_literal_name(pen->profile, part->literal),
                cell ? " moved to the heap" : "");
     }
-    if (shown < spot->part_count)
-        bp_put(pen, BP_DIM, "%*s... %s\n", DETAIL, "",
-               bp_counted((int64_t)(spot->part_count - shown), "more kind").text);
+    bp_put_omitted(pen, DETAIL, spot->part_count, shown, "more kind");
 }
 
 static void put_hot_spot(const struct bp_pen *pen, const struct bp_analysis *analysis, size_t index)
@@ -158,20 +156,14 @@ void bp_put_hot_spots(const struct bp_pen *pen, const struct bp_analysis *analys
         put_hot_spot(pen, analysis, i);
 }
 
-static char *declaration_of(const struct bp_capture *capture)
-{
-    return g_strdup_printf("%s%s", capture->kind == BP_CAPTURE_CELL ? "__block " : "",
-                           capture->type);
-}
-
 static void put_capture(const struct bp_pen *pen, const struct bp_literal *literal,
                         const struct bp_capture *capture, int name_width)
 {
     bool dominates = 2 * capture->size > literal->size;
-    g_autofree char *type = declaration_of(capture);
     bp_put(pen, dominates ? BP_YELLOW : BP_PLAIN, "%*s%9s  %-*s", DETAIL, "",
            bp_bytes(capture->size).text, name_width, capture->name);
-    bp_put(pen, BP_PLAIN, "  %s", type);
+    bp_put(pen, BP_PLAIN, "  %s%s", capture->kind == BP_CAPTURE_CELL ? "__block " : "",
+           capture->type);
     if (capture->bulk_name)
         bp_put(pen, BP_YELLOW, "  <- %s of it is %s (%s)", bp_bytes(capture->bulk_size).text,
                capture->bulk_name, capture->bulk_type);
@@ -186,7 +178,7 @@ static int largest_first(const void *left, const void *right, G_GNUC_UNUSED void
 
 static void put_layout(const struct bp_pen *pen, const struct bp_literal *literal)
 {
-    size_t count = literal->capture_count, shown = pen->full_stacks ? count : MIN(count, CAPTURES);
+    size_t count = literal->capture_count, shown = bp_details_shown(pen, count, CAPTURES);
     bp_put(pen, BP_PLAIN, "%*s%s%s%s each", DETAIL, "", literal->type ? literal->type : "",
            literal->type ? ", " : "", bp_bytes(literal->size).text);
     bp_put(pen, BP_PLAIN, "%s\n",
@@ -200,9 +192,7 @@ static void put_layout(const struct bp_pen *pen, const struct bp_literal *litera
         name_width = MAX(name_width, (int)strlen(captures[i].name));
     for (size_t i = 0; i < shown; i++)
         put_capture(pen, literal, &captures[i], name_width);
-    if (shown < count)
-        bp_put(pen, BP_DIM, "%*s... %s\n", DETAIL, "",
-               bp_counted((int64_t)(count - shown), "more capture").text);
+    bp_put_omitted(pen, DETAIL, count, shown, "more capture");
 }
 
 void bp_put_literals(const struct bp_pen *pen, const struct bp_analysis *analysis, size_t rows)

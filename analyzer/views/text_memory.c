@@ -98,7 +98,5 @@ void bp_put_reachable(const struct bp_pen *pen, const struct bp_analysis *analys
         bp_put(pen, BP_PLAIN, "\n");
         bp_put_paths(pen, entry, PATH_INDENT);
     }
-    if (rows < analysis->reachable.count)
-        bp_put(pen, BP_DIM, "  ... %s\n",
-               bp_counted((int64_t)(analysis->reachable.count - rows), "more place").text);
+    bp_put_omitted(pen, 2, analysis->reachable.count, rows, "more place");
 }

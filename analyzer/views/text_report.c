@@ -42,8 +42,7 @@ static void put_advice(const struct bp_pen *pen, const struct bp_analysis *analy
         bp_put(pen, BP_PLAIN, "\n");
         bp_put_source(pen, 5, advice->place);
         bp_put_paragraph(pen, 5, BP_PLAIN, "", advice->action);
-        if (advice->saving)
-            bp_put_paragraph(pen, 5, BP_GREEN, "saves: ", advice->saving);
+        bp_put_paragraph(pen, 5, BP_GREEN, "saves: ", advice->saving);
     }
     put_rest(pen, analysis->advice_count, rows);
 }

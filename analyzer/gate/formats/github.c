@@ -1,7 +1,6 @@
 /* GitHub Actions' workflow commands, which it shows beside the lines of a pull request. */
 #include "analyzer/gate/formats/formats.h"
 #include "analyzer/gate/formats/wording.h"
-#include "analyzer/gate/source_root.h"
 
 #include <string.h>
 
@@ -39,14 +38,12 @@ static void annotate_finding(FILE *out, const struct bp_verdict *verdict,
                              const struct bp_judged *judged)
 {
     const struct bp_finding *finding = judged->finding;
-    const struct bp_place *place = finding->place;
     g_autofree char *title =
         g_strdup_printf("%s: %s", bp_finding_kind_names[finding->kind], finding->title);
     g_autofree char *details = bp_finding_details(verdict->analysis->profile, finding);
-    g_autofree char *file =
-        place && place->file ? bp_path_from_root(verdict->source_root, place->file) : NULL;
+    g_autofree char *file = bp_finding_file(verdict, finding);
     annotate(out, (struct annotation){bp_judged_level(judged), title, details, file,
-                                      file ? place->line : 0});
+                                      file ? finding->place->line : 0});
 }
 
 void bp_write_github_annotations(FILE *out, const struct bp_verdict *verdict)

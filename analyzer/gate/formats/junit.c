@@ -1,7 +1,6 @@
 /* JUnit XML: one test case for each finding, budget and gap, in one suite. */
 #include "analyzer/gate/formats/formats.h"
 #include "analyzer/gate/formats/wording.h"
-#include "analyzer/gate/source_root.h"
 #include "analyzer/profile/place.h"
 
 enum outcome { PASSED, FAILURE, ERROR, SKIPPED, OUTCOME_COUNT };
@@ -66,12 +65,11 @@ static void add_finding(struct suite *suite, const struct bp_verdict *verdict,
         g_strdup_printf("%s in %s [%s]", kind,
                         place && place->function ? place->name : "unnamed code", finding->identity);
     g_autofree char *details = bp_finding_details(verdict->analysis->profile, finding);
-    g_autofree char *file =
-        place && place->file ? bp_path_from_root(verdict->source_root, place->file) : NULL;
+    g_autofree char *file = bp_finding_file(verdict, finding);
     const char *message =
         judged->standing == BP_STANDING_KNOWN ? "in the baseline" : finding->title;
     add_case(suite, (struct test_case){kind, name, outcomes[judged->standing], message, details,
-                                       file, file ? place->line : 0});
+                                       file, place ? place->line : 0});
 }
 
 static void add_obstacles(struct suite *suite, const struct bp_verdict *verdict)

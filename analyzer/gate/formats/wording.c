@@ -1,6 +1,7 @@
 #include "analyzer/gate/formats/wording.h"
 
 #include "analyzer/base/text.h"
+#include "analyzer/gate/source_root.h"
 #include "analyzer/views/text_findings.h"
 
 #include <string.h>
@@ -30,4 +31,10 @@ const char *bp_judged_level(const struct bp_judged *judged)
                                                           [BP_STANDING_TOLERATED] = "warning",
                                                           [BP_STANDING_KNOWN] = "note"};
     return levels[judged->standing];
+}
+
+char *bp_finding_file(const struct bp_verdict *verdict, const struct bp_finding *finding)
+{
+    const char *file = finding->place ? finding->place->file : NULL;
+    return file ? bp_path_from_root(verdict->source_root, file) : NULL;
 }

@@ -10,3 +10,6 @@ char *bp_unused_suppression_sentence(const struct bp_suppression *rule);
 
 /* "error", "warning" or "note": how a CI service should show it. Not to be freed. */
 const char *bp_judged_level(const struct bp_judged *judged);
+
+/* The file of the line to fix, from the source root; or NULL. */
+char *bp_finding_file(const struct bp_verdict *verdict, const struct bp_finding *finding);
