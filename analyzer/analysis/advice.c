@@ -7,7 +7,6 @@
 #include "analyzer/profile/place.h"
 
 enum {
-    BLOCK_HEADER_BYTES = 32,
     POINTER_BYTES = 8,
     LARGE_CAPTURE_BYTES = 256,
     LEAST_SAVED_BYTES = 64 << 10,
@@ -57,7 +56,7 @@ static void advise_on_captures(struct bp_analysis *analysis, const struct bp_hot
     const struct bp_capture *capture = largest_value(literal);
     if (literal->described && !capture)
         return;
-    int64_t size = MIN(literal->size - BLOCK_HEADER_BYTES, capture ? capture->size : INT64_MAX);
+    int64_t size = MIN(literal->size - BP_BLOCK_HEADER_BYTES, capture ? capture->size : INT64_MAX);
     int64_t saved;
     if (size < LARGE_CAPTURE_BYTES ||
         __builtin_mul_overflow(size - POINTER_BYTES, spot->counts.copies, &saved) ||

@@ -9,15 +9,13 @@
 #include "analyzer/base/array.h"
 #include "analyzer/profile/place.h"
 
-/* Of the objects that the scan did or did not reach, those that are in one of these kinds of
- * finding. */
-static void count_by_site(const struct bp_profile *profile, bool is_reachable, unsigned kinds,
-                          int64_t *counts)
+/* Of the objects that the scan did or did not reach, those that are judged to be lost. */
+static void count_lost(const struct bp_profile *profile, bool is_reachable, int64_t *counts)
 {
     for (size_t at = 0; at < profile->leak_count; at++) {
         const struct bp_leak *leak = &profile->leaks[at];
         bool is_counted = (leak->fate == BP_FATE_REACHABLE) == is_reachable &&
-                          kinds >> bp_kind_of_leak(profile, leak) & 1;
+                          bp_kinds_have(BP_KINDS_LOST, bp_kind_of_leak(profile, leak));
         for (size_t i = 0; is_counted && i < leak->member_count; i++)
             counts[leak->members[i].site] += leak->members[i].count;
     }
@@ -40,15 +38,16 @@ static void add_up_sites(struct bp_analysis *analysis)
 static void add_up_processes(struct bp_analysis *analysis)
 {
     const struct bp_profile *profile = analysis->profile;
+    static const struct bp_process none;
     int64_t start = INT64_MAX, end = 0;
-    analysis->peak_process = BP_NONE;
+    analysis->highest = profile->process_count ? profile->processes : &none;
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct bp_process *process = &profile->processes[i];
         start = MIN(start, process->started_us);
         end = MAX(end, process->started_us + process->duration_us);
         analysis->verdict_count += process->verdict;
-        if (!i || process->peak_bytes > profile->processes[analysis->peak_process].peak_bytes)
-            analysis->peak_process = (int32_t)i;
+        if (process->peak_bytes > analysis->highest->peak_bytes)
+            analysis->highest = process;
     }
     analysis->started_us = MIN(start, end);
     analysis->duration_us = end - analysis->started_us;
@@ -102,10 +101,10 @@ struct bp_analysis *bp_analyze(struct bp_profile *profile,
     if (options)
         analysis->options = *options;
     int64_t *unreachable = analysis->unreachable_by_site = g_new0(int64_t, profile->site_count + 1);
-    count_by_site(profile, true, BP_KINDS_LOST, unreachable);
+    count_lost(profile, true, unreachable);
     analysis->leaked_by_site =
         g_memdup2(unreachable, (profile->site_count + 1) * sizeof *unreachable);
-    count_by_site(profile, false, BP_KINDS_LOST, analysis->leaked_by_site);
+    count_lost(profile, false, analysis->leaked_by_site);
     add_up_sites(analysis);
     add_up_processes(analysis);
     if (analysis->options.extent < BP_NO_HOT_SPOTS)

@@ -36,12 +36,12 @@ struct bp_analysis {
 
     struct bp_counts totals;
     int64_t copying_stacks;
-    int64_t started_us;           /* the first start, from which views count time */
-    int64_t duration_us;          /* from the first start to the last end */
-    int32_t peak_process;         /* the one with the most bytes alive at once, or BP_NONE */
-    size_t verdict_count;         /* processes whose leak scan ran */
-    int64_t *leaked_by_site;      /* lost objects, for each site of the profile */
-    int64_t *unreachable_by_site; /* see bp_draft_reachable() */
+    int64_t started_us;               /* the first start, from which views count time */
+    int64_t duration_us;              /* from the first start to the last end */
+    const struct bp_process *highest; /* had the most bytes alive at once; all zero if none ran */
+    size_t verdict_count;             /* processes whose leak scan ran */
+    int64_t *leaked_by_site;          /* lost objects, for each site of the profile */
+    int64_t *unreachable_by_site;     /* see bp_draft_reachable() */
 
     struct bp_hot_spots hot_spots; /* as the options ask */
     struct bp_hot_spots literals;  /* grouped by literal */

@@ -15,7 +15,7 @@ static enum bp_severity severity_of(enum bp_finding_kind kind)
 {
     if (kind == BP_FINDING_REACHABLE)
         return BP_SEVERITY_NOTE;
-    return BP_KINDS_WARNINGS >> kind & 1 ? BP_SEVERITY_WARNING : BP_SEVERITY_ERROR;
+    return bp_kinds_have(BP_KINDS_WARNINGS, kind) ? BP_SEVERITY_WARNING : BP_SEVERITY_ERROR;
 }
 
 static char *key_of(struct bp_cause cause)

@@ -30,6 +30,11 @@ enum {
     BP_KINDS_UNRELEASED = BP_KINDS_LOST | BP_KINDS_STRANDED | 1 << BP_FINDING_REACHABLE,
 };
 
+static inline bool bp_kinds_have(unsigned kinds, enum bp_finding_kind kind)
+{
+    return kinds >> kind & 1;
+}
+
 enum bp_severity { BP_SEVERITY_ERROR, BP_SEVERITY_WARNING, BP_SEVERITY_NOTE };
 enum bp_trace_role { BP_TRACE_USE, BP_TRACE_UNBALANCED, BP_TRACE_COPY, BP_TRACE_RELEASE };
 enum bp_object_kind {

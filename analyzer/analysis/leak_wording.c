@@ -117,14 +117,19 @@ static void word_missing_release(struct bp_profile *profile, struct bp_finding *
             here);
 }
 
+static const char *explain_lost_holder(struct bp_profile *profile, const struct bp_finding *finding)
+{
+    return bp_profile_format(
+        profile, "The block is stored in %s of malloc memory to which nothing points any more.",
+        bp_bytes(finding->holder_bytes).text);
+}
+
 static void word_own_copy(struct bp_profile *profile, struct bp_finding *finding, bool is_extra,
                           const char *here)
 {
     const char *function = submitted_to(finding);
     if (finding->holder_bytes) {
-        finding->explanation = bp_profile_format(
-            profile, "The block is stored in %s of malloc memory to which nothing points any more.",
-            bp_bytes(finding->holder_bytes).text);
+        finding->explanation = explain_lost_holder(profile, finding);
         finding->fix = bp_profile_format(
             profile, "Free the object that stores the copy made at %s, and Block_release it there.",
             here);
@@ -147,10 +152,7 @@ static void word_unknown_copy(struct bp_profile *profile, struct bp_finding *fin
 {
     finding->explanation =
         finding->holder_bytes
-            ? bp_profile_format(
-                  profile,
-                  "The block is stored in %s of malloc memory to which nothing points any more.",
-                  bp_bytes(finding->holder_bytes).text)
+            ? explain_lost_holder(profile, finding)
             : "The block was copied to the heap, and nothing points to that copy any more.";
     finding->fix = bp_profile_format(profile,
                                      "Balance each Block_copy of the block at %s with a "
@@ -270,6 +272,6 @@ void bp_word_leak(struct bp_profile *profile, struct bp_finding *finding)
             profile, "To end with no live blocks, release the copy made at %s before exit.", here);
     }
     const char *doubt = bp_word_doubt(profile, finding);
-    if (doubt && BP_KINDS_LOST >> finding->kind & 1)
+    if (doubt && bp_kinds_have(BP_KINDS_LOST, finding->kind))
         word_doubt(profile, finding, doubt);
 }

@@ -19,10 +19,8 @@ static const struct bp_counts nothing;
 
 int64_t bp_total_of(const struct bp_analysis *analysis, enum bp_measure measure)
 {
-    if (measure != BP_MEASURE_PEAK)
-        return bp_measure_of(&analysis->totals, measure);
-    int32_t process = analysis->peak_process;
-    return process == BP_NONE ? 0 : analysis->profile->processes[process].peak_bytes;
+    return measure == BP_MEASURE_PEAK ? analysis->highest->peak_bytes
+                                      : bp_measure_of(&analysis->totals, measure);
 }
 
 bool bp_total_is_known(const struct bp_diff *diff, const struct bp_analysis *side,
@@ -32,6 +30,12 @@ bool bp_total_is_known(const struct bp_diff *diff, const struct bp_analysis *sid
         return measure == BP_MEASURE_WAIT ? side->totals.wait_samples : side->totals.run_samples;
     return measure != BP_MEASURE_LEAKED ||
            (side == diff->new ? diff->knows_new_leaks : diff->knows_old_leaks);
+}
+
+bool bp_is_comparable(const struct bp_diff *diff, enum bp_measure measure)
+{
+    return bp_total_is_known(diff, diff->old, measure) &&
+           bp_total_is_known(diff, diff->new, measure);
 }
 
 static bool knows_leaks(const struct bp_analysis *side, const struct bp_analysis *other)
@@ -67,8 +71,7 @@ static bool is_noise(const struct bp_diff *diff, const struct bp_spot_change *ch
     int64_t larger = MAX(bp_measure_of(change->old, measure), bp_measure_of(change->new, measure));
     if (!amount || (measure != BP_MEASURE_WAIT && measure != BP_MEASURE_RUN))
         return !amount;
-    if (!bp_total_is_known(diff, diff->old, measure) ||
-        !bp_total_is_known(diff, diff->new, measure))
+    if (!bp_is_comparable(diff, measure))
         return true;
     if (measure == ranking_measure(diff->new->options.ranking))
         return amount < larger / LEAST_RANKED_PART;

@@ -72,3 +72,6 @@ int64_t bp_total_of(const struct bp_analysis *analysis, enum bp_measure measure)
  * and for times that it did not take. */
 bool bp_total_is_known(const struct bp_diff *diff, const struct bp_analysis *side,
                        enum bp_measure measure);
+
+/* Both sides know it. */
+bool bp_is_comparable(const struct bp_diff *diff, enum bp_measure measure);

@@ -12,19 +12,14 @@ struct bp_phrase bp_share_remark(int64_t old, int64_t new)
     return phrase;
 }
 
-struct bp_phrase bp_signed_change(enum bp_measure measure, int64_t amount)
+/* +1.5 KiB, or = */
+static struct bp_phrase signed_change(enum bp_measure measure, int64_t amount)
 {
     struct bp_phrase phrase = {"="};
     if (amount)
         g_snprintf(phrase.text, sizeof phrase.text, "%s%s", amount > 0 ? "+" : "",
                    bp_measure_text(measure, amount).text);
     return phrase;
-}
-
-static bool is_comparable(const struct bp_diff *diff, enum bp_measure measure)
-{
-    return bp_total_is_known(diff, diff->old, measure) &&
-           bp_total_is_known(diff, diff->new, measure);
 }
 
 static struct bp_phrase total_text(const struct bp_diff *diff, const struct bp_analysis *analysis,
@@ -39,11 +34,11 @@ struct bp_total_row bp_total_row(const struct bp_diff *diff, enum bp_measure mea
 {
     struct bp_total_row row = {.old = total_text(diff, diff->old, measure),
                                .new = total_text(diff, diff->new, measure)};
-    if (!is_comparable(diff, measure))
+    if (!bp_is_comparable(diff, measure))
         return row;
     int64_t old = bp_total_of(diff->old, measure), new = bp_total_of(diff->new, measure);
     row.direction = BP_COMPARE(new, old);
-    row.change = bp_signed_change(measure, new - old);
+    row.change = signed_change(measure, new - old);
     g_strlcat(row.change.text, bp_share_remark(old, new).text, sizeof row.change.text);
     return row;
 }
@@ -51,10 +46,10 @@ struct bp_total_row bp_total_row(const struct bp_diff *diff, enum bp_measure mea
 struct bp_phrase bp_spot_change_text(const struct bp_diff *diff,
                                      const struct bp_spot_change *change, enum bp_measure measure)
 {
-    if (!is_comparable(diff, measure))
+    if (!bp_is_comparable(diff, measure))
         return (struct bp_phrase){""};
-    return bp_signed_change(measure, bp_measure_of(change->new, measure) -
-                                         bp_measure_of(change->old, measure));
+    return signed_change(measure,
+                         bp_measure_of(change->new, measure) - bp_measure_of(change->old, measure));
 }
 
 char *bp_spot_change_label(const struct bp_spot_change *change)

@@ -3,7 +3,6 @@
 #include "analyzer/diff/diff.h"
 
 struct bp_phrase bp_share_remark(int64_t old, int64_t new); /* " (+12.5%)", or empty */
-struct bp_phrase bp_signed_change(enum bp_measure measure, int64_t amount); /* +1.5 KiB, or = */
 
 struct bp_total_row {
     struct bp_phrase old, new, change; /* the last is "+500 (+12.5%)", "=" or empty */

@@ -16,11 +16,6 @@ struct bp_policy {
 /* True if it does not matter that the program at `path` cannot be profiled. */
 bool bp_policy_ignores(const struct bp_policy *policy, const char *path);
 
-static inline bool bp_kinds_have(unsigned kinds, enum bp_finding_kind kind)
-{
-    return kinds >> kind & 1;
-}
-
 /* In any case of letters. BP_NONE for an unknown name. */
 int bp_kind_named(const char *name);
 

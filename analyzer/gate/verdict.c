@@ -35,16 +35,13 @@ static void excuse_known(struct bp_verdict *verdict, const struct bp_trait_list 
 static void check_budgets(struct bp_verdict *verdict, const int64_t *limits)
 {
     const struct bp_analysis *analysis = verdict->analysis;
-    int32_t peak = analysis->peak_process;
     const struct {
         const char *name;
         int64_t amount;
     } spent[BP_BUDGET_COUNT] = {
         [BP_BUDGET_LEAKED_BYTES] = {"leaked bytes", analysis->totals.leaked_bytes},
         [BP_BUDGET_COPIES] = {"copies", analysis->totals.copies},
-        [BP_BUDGET_PEAK_BYTES] = {"peak bytes",
-                                  peak == BP_NONE ? 0
-                                                  : analysis->profile->processes[peak].peak_bytes},
+        [BP_BUDGET_PEAK_BYTES] = {"peak bytes", analysis->highest->peak_bytes},
     };
     for (size_t i = 0; i < BP_BUDGET_COUNT; i++) {
         if (limits[i] == BP_NO_LIMIT)

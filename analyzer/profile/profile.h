@@ -16,6 +16,8 @@
 #define BP_BLOCK_PREFIX "block in " /* starts the name of a block's function */
 #define BP_QUEUED_FRAME "[queued]"  /* in a flame graph, between two hops of a trail */
 
+enum { BP_BLOCK_HEADER_BYTES = 32 }; /* before its captures */
+
 struct bp_module {
     const char *path, *name, *build_id; /* `name` is the path's last part */
     int64_t size, mtime;

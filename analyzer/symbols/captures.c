@@ -3,7 +3,7 @@
 #include "analyzer/base/array.h"
 #include "analyzer/symbols/members.h"
 
-enum { BLOCK_HEADER_BYTES = 32, CELL_ALIGNMENT = 8, LARGE_VALUE_BYTES = 64, MAX_DEPTH = 32 };
+enum { CELL_ALIGNMENT = 8, LARGE_VALUE_BYTES = 64, MAX_DEPTH = 32 };
 
 bool bp_find_block_layout(Dwarf_Die *invoke, const struct bp_literal *literal, Dwarf_Die *layout)
 {
@@ -67,7 +67,7 @@ void bp_describe_captures(struct bp_profile *profile, Dwarf_Die *layout, struct 
     struct bp_member_fields fields = bp_read_fields(layout);
     for (size_t i = 0; i < fields.count; i++) {
         struct bp_member_field *field = &fields.items[i];
-        if (field->offset < BLOCK_HEADER_BYTES || field->offset + field->size > literal->size)
+        if (field->offset < BP_BLOCK_HEADER_BYTES || field->offset + field->size > literal->size)
             continue;
         Dwarf_Die shown = field->type;
         struct bp_capture *capture = BP_APPEND(literal->captures, literal->capture_count);
@@ -87,7 +87,7 @@ void bp_describe_captures(struct bp_profile *profile, Dwarf_Die *layout, struct 
 void bp_describe_word(struct bp_profile *profile, Dwarf_Die *layout, struct bp_misuse *misuse)
 {
     g_autoptr(GString) path = g_string_new(NULL);
-    misuse->word = misuse->offset < BLOCK_HEADER_BYTES
+    misuse->word = misuse->offset < BP_BLOCK_HEADER_BYTES
                        ? BP_WORD_OTHER
                        : bp_find_word(layout, misuse->offset, path, &(Dwarf_Die){0});
     if (misuse->word == BP_WORD_POINTER)

@@ -150,7 +150,7 @@ static json_t *unchecked_json(const struct bp_profile *profile, const struct bp_
     json_t *kinds = json_array();
     unsigned unchecked = bp_unchecked_kinds(profile, process);
     for (enum bp_finding_kind kind = 0; kind < BP_FINDING_KIND_COUNT; kind++) {
-        if (unchecked >> kind & 1)
+        if (bp_kinds_have(unchecked, kind))
             json_array_append_new(kinds, json_string(bp_finding_kind_names[kind]));
     }
     return kinds;
@@ -189,11 +189,9 @@ json_t *bp_note_json(const struct bp_note *note)
 json_t *bp_totals_json(const struct bp_analysis *analysis)
 {
     const struct bp_profile *profile = analysis->profile;
-    const struct bp_process *highest =
-        analysis->peak_process == BP_NONE ? NULL : &profile->processes[analysis->peak_process];
     json_t *totals = counts_json(&analysis->totals);
-    set_integer(totals, "peak_blocks", highest ? highest->peak_blocks : 0);
-    set_integer(totals, "peak_bytes", highest ? highest->peak_bytes : 0);
+    set_integer(totals, "peak_blocks", analysis->highest->peak_blocks);
+    set_integer(totals, "peak_bytes", analysis->highest->peak_bytes);
     set_integer(totals, "wait_us", analysis->totals.wait_us);
     set_integer(totals, "run_us", analysis->totals.run_us);
     set_integer(totals, "copying_stacks", analysis->copying_stacks);

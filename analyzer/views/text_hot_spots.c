@@ -5,7 +5,7 @@
 #include "analyzer/base/text.h"
 #include "analyzer/profile/place.h"
 
-enum { DETAIL = 5, PARTS = 4, CALLERS = 3, CAPTURES = 12, HEADER_BYTES = 32 };
+enum { DETAIL = 5, PARTS = 4, CALLERS = 3, CAPTURES = 12 };
 
 G_GNUC_PRINTF(2, 3) static void add_fact(GString *facts, const char *format, ...)
 {
@@ -182,9 +182,9 @@ static void put_layout(const struct bp_pen *pen, const struct bp_literal *litera
     bp_put(pen, BP_PLAIN, "%*s%s%s%s each", DETAIL, "", literal->type ? literal->type : "",
            literal->type ? ", " : "", bp_bytes(literal->size).text);
     bp_put(pen, BP_PLAIN, "%s\n",
-           count                           ? ", captures:"
-           : literal->size <= HEADER_BYTES ? ", no captures"
-                                           : "");
+           count                                    ? ", captures:"
+           : literal->size <= BP_BLOCK_HEADER_BYTES ? ", no captures"
+                                                    : "");
     g_autofree struct bp_capture *captures = g_memdup2(literal->captures, count * sizeof *captures);
     BP_SORT(captures, count, largest_first, NULL);
     int name_width = 0;

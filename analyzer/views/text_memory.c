@@ -69,9 +69,7 @@ static void put_alive_at_peak(const struct bp_pen *pen, const struct bp_analysis
 
 void bp_put_memory(const struct bp_pen *pen, const struct bp_analysis *analysis, size_t rows)
 {
-    if (analysis->peak_process == BP_NONE)
-        return;
-    const struct bp_process *process = &analysis->profile->processes[analysis->peak_process];
+    const struct bp_process *process = analysis->highest;
     if (process->peak_blocks < 2)
         return;
     int64_t start_us = process->started_us - analysis->started_us;

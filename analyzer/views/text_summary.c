@@ -104,7 +104,7 @@ static void put_traffic(const struct bp_pen *pen, const struct bp_analysis *anal
 static void put_lifetimes(const struct bp_pen *pen, const struct bp_analysis *analysis)
 {
     const struct bp_counts *totals = &analysis->totals;
-    const struct bp_process *highest = &analysis->profile->processes[analysis->peak_process];
+    const struct bp_process *highest = analysis->highest;
     put_label(pen, "peak");
     bp_put(pen, BP_PLAIN, "%s, %s", bp_counted(highest->peak_blocks, "block").text,
            bp_bytes(highest->peak_bytes).text);
@@ -122,7 +122,7 @@ static void put_lifetimes(const struct bp_pen *pen, const struct bp_analysis *an
     int64_t stranded = 0;
     for (size_t i = 0; i < analysis->findings.count; i++) {
         const struct bp_finding *finding = &analysis->findings.items[i];
-        stranded += BP_KINDS_STRANDED >> finding->kind & 1 ? finding->count : 0;
+        stranded += bp_kinds_have(BP_KINDS_STRANDED, finding->kind) ? finding->count : 0;
     }
     if (stranded)
         bp_put(pen, BP_PLAIN, ", %s abandoned or possibly lost", bp_number(stranded).text);

@@ -34,8 +34,8 @@ static char *variable_in_function(const struct bp_event *event)
     if (!event->statement.variable[0])
         return NULL;
     const char *function = event->place->name;
-    while (g_str_has_prefix(function, "block in "))
-        function += strlen("block in ");
+    while (g_str_has_prefix(function, BP_BLOCK_PREFIX))
+        function += strlen(BP_BLOCK_PREFIX);
     return g_strjoin(" ", event->statement.variable, function, event->place->file, NULL);
 }
 
