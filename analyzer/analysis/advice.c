@@ -99,20 +99,13 @@ static struct bp_advice needless_copies(struct bp_profile *profile, const struct
     return advice;
 }
 
-/* Not those that a library makes of its own blocks, nor any in Swift, which has no copy to drop. */
-static bool could_be_dropped(const struct bp_profile *profile, const struct bp_fate *fate)
-{
-    const struct bp_place *written = bp_literal_place(profile, fate->literal);
-    return !(written && written->system) &&
-           !(fate->place->file && g_str_has_suffix(fate->place->file, ".swift"));
-}
-
 /* A block that is still alive may yet be invoked, so only freed ones count as never invoked. */
 static void advise_on_copies(struct bp_analysis *analysis, const struct bp_fate *fate)
 {
     struct bp_profile *profile = analysis->profile;
     struct bp_advice advice;
-    if (!could_be_dropped(profile, fate))
+    const struct bp_place *written = bp_literal_place(profile, fate->literal);
+    if (written && written->system) /* a library's own block */
         return;
     if (profile->literals[fate->literal].guarded &&
         is_nearly_all(fate->freed_uninvoked, fate->copies)) {
@@ -175,9 +168,8 @@ static int urgency(const struct bp_advice *advice)
                                                         : !strcmp(advice->kind, BP_ADVICE_GROWTH);
 }
 
-static int compare_advice(const void *left, const void *right, void *context)
+static int compare_advice(const void *left, const void *right, G_GNUC_UNUSED void *context)
 {
-    (void)context;
     const struct bp_advice *a = left, *b = right;
     int order = BP_COMPARE(urgency(b), urgency(a));
     if (!order)

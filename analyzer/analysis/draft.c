@@ -52,12 +52,6 @@ void bp_draft_trace(const struct bp_profile *profile, struct bp_finding *finding
             (struct bp_trace){role, label, stack, bp_stack_place(profile, stack), count, NULL};
 }
 
-void bp_draft_stack(struct bp_finding *finding, int32_t stack)
-{
-    if (stack != BP_NONE)
-        *BP_APPEND(finding->stacks, finding->stack_count) = stack;
-}
-
 static int trace_by_place(const void *left, const void *right, G_GNUC_UNUSED void *context)
 {
     const struct bp_trace *a = left, *b = right;
@@ -181,7 +175,6 @@ struct bp_findings bp_drafts_join(struct bp_drafts *drafts)
         struct bp_finding *finding = &drafts->findings.items[i];
         join_traces(profile, finding);
         join_paths(finding);
-        BP_JOIN(finding->stacks, finding->stack_count, bp_compare_indexes, NULL, NULL);
         BP_JOIN(finding->members, finding->member_count, member_order, profile, absorb_member);
         BP_JOIN_TO_BEST(finding->ledger, finding->ledger_count, line_order, line_by_stack, profile,
                         absorb_line);

@@ -29,7 +29,6 @@ struct bp_finding *bp_find_draft(struct bp_drafts *drafts, struct bp_cause cause
 /* Does nothing for BP_NONE. */
 void bp_draft_trace(const struct bp_profile *profile, struct bp_finding *finding,
                     enum bp_trace_role role, const char *label, int32_t stack, int64_t count);
-void bp_draft_stack(struct bp_finding *finding, int32_t stack);
 
 /* Ends the drafts. The findings are not yet ordered, explained or identified. */
 struct bp_findings bp_drafts_join(struct bp_drafts *drafts);

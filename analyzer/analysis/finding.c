@@ -6,7 +6,7 @@ const char *const bp_trace_role_names[] = {"use", "unbalanced", "copy", "release
 const char *const bp_object_kind_names[] = {
     "block", "cell", "malloc", "dispatch", "root", "object", "library-object", "closure", NULL};
 
-void bp_finding_clear(struct bp_finding *finding)
+static void clear_finding(struct bp_finding *finding)
 {
     g_free(finding->traces);
     g_free(finding->stacks);
@@ -20,7 +20,7 @@ void bp_finding_clear(struct bp_finding *finding)
 void bp_findings_clear(struct bp_findings *findings)
 {
     for (size_t i = 0; i < findings->count; i++)
-        bp_finding_clear(&findings->items[i]);
+        clear_finding(&findings->items[i]);
     g_free(findings->items);
     *findings = (struct bp_findings){0};
 }

@@ -126,7 +126,7 @@ struct bp_finding {
     int32_t literal;
     struct bp_trace *traces; /* the one that matters most is first */
     size_t trace_count;
-    int32_t *stacks; /* every stack at which it was used, or its roots copied or blamed */
+    int32_t *stacks; /* of reachable blocks: each at which they were copied */
     size_t stack_count;
     int32_t *processes;
     size_t process_count;
@@ -163,6 +163,4 @@ struct bp_findings {
     size_t count;
 };
 
-/* Frees what one finding owns, for those who remove it from a list. */
-void bp_finding_clear(struct bp_finding *finding);
 void bp_findings_clear(struct bp_findings *findings);

@@ -45,8 +45,6 @@ static void add_root(struct bp_profile *profile, struct bp_finding *finding,
         bp_blame_draft_ledger(profile, blame, finding);
     bp_draft_trace(profile, finding, BP_TRACE_UNBALANCED, is_extra ? "retained" : copied,
                    blamed->stack, member->count);
-    bp_draft_stack(finding, blamed->stack);
-    bp_draft_stack(finding, made);
     if (is_extra)
         bp_draft_trace(profile, finding, BP_TRACE_COPY, "first copied", made, member->count);
 }
@@ -113,7 +111,6 @@ static void draft_swift_cycle(struct bp_drafts *drafts, enum bp_finding_kind kin
     for (size_t i = 0; i < leak->member_count; i++)
         finding->bytes += leak->members[i].count * profile->sites[leak->members[i].site].size;
     bp_draft_trace(profile, finding, BP_TRACE_COPY, "made", stack, leak->roots);
-    bp_draft_stack(finding, stack);
     finding->test = finding->test ? finding->test : test_on(profile, stack);
     if (!finding->test && is_test_code(profile, place))
         finding->test = place;
@@ -263,7 +260,8 @@ void bp_draft_reachable(struct bp_drafts *drafts, const int64_t *unreachable)
         finding->place = bp_stack_place(profile, site->stack);
         finding->is_swift = bp_place_is_swift(profile, finding->place);
         add_member(profile, finding, site, nested ? BP_ROLE_INDIRECT : BP_ROLE_DIRECT, count);
-        bp_draft_stack(finding, site->stack);
+        if (site->stack != BP_NONE)
+            *BP_APPEND(finding->stacks, finding->stack_count) = site->stack;
         bp_draft_trace(profile, finding, BP_TRACE_COPY,
                        finding->is_unprofiled ? "written" : "copied", site->stack,
                        site->kind == BP_SITE_COPY ? count : 0);

@@ -80,7 +80,6 @@ static void add_misuse(const struct bp_profile *profile, struct bp_finding *find
     finding->count += misuse->count;
     if (!finding->misuse || tells_more(profile, misuse, finding->misuse))
         take_lead_from(profile, finding, misuse);
-    bp_draft_stack(finding, misuse->stack);
     bp_draft_trace(profile, finding, BP_TRACE_USE, bp_use_participles[misuse->use], misuse->stack,
                    misuse->count);
     bp_draft_trace(profile, finding, BP_TRACE_COPY, "first copied",

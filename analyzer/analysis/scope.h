@@ -8,7 +8,7 @@ struct bp_rows {
 };
 
 struct bp_scope {
-    struct bp_rows processes, sites, leaks, misuses;
+    struct bp_rows sites, leaks, misuses;
 };
 
 #define BP_FOR_EACH_ROW(index, rows)                                                               \

@@ -4,7 +4,6 @@
 #include "analyzer/base/huge_pages.h"
 
 #include <glib.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,8 +64,3 @@ static inline size_t bp_array_join(void *items, size_t count, size_t item_size,
     BP_JOIN_TO_BEST(items, count, compare, NULL, context, absorb)
 
 #define BP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-static inline int bp_compare_indexes(const void *a, const void *b, G_GNUC_UNUSED void *context)
-{
-    return BP_COMPARE(*(const int32_t *)a, *(const int32_t *)b);
-}

@@ -39,6 +39,17 @@ static bool load_state_files(struct bp_profile *profile, GPtrArray *paths, struc
     return true;
 }
 
+/* A state file's own clock stands still while its process is idle. */
+static void run_until_now(struct bp_process *process)
+{
+    if (process->ending != BP_ENDING_UNKNOWN)
+        return;
+    process->ending = BP_ENDING_RUNNING;
+    process->duration_us = MAX(process->duration_us, g_get_real_time() - process->started_us);
+    if (process->sample_count)
+        process->timeline[process->sample_count - 1].us = process->duration_us;
+}
+
 struct bp_profile *bp_read_live_profile(pid_t pid, const struct bp_profile *earlier,
                                         const struct bp_symbol_options *options,
                                         struct bp_error *err)
@@ -52,7 +63,7 @@ struct bp_profile *bp_read_live_profile(pid_t pid, const struct bp_profile *earl
     if (!load_state_files(profile, paths, err))
         return NULL;
     for (size_t i = 0; i < profile->process_count; i++)
-        bp_process_runs_until_now(&profile->processes[i]);
+        run_until_now(&profile->processes[i]);
     bp_symbolize(profile, options);
     return g_steal_pointer(&profile);
 }

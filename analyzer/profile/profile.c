@@ -160,13 +160,3 @@ int32_t bp_profile_add_literal(struct bp_profile *profile, const struct bp_liter
         kept->signature = literal->signature;
     return index;
 }
-
-void bp_process_runs_until_now(struct bp_process *process)
-{
-    if (process->ending != BP_ENDING_UNKNOWN)
-        return;
-    process->ending = BP_ENDING_RUNNING;
-    process->duration_us = MAX(process->duration_us, g_get_real_time() - process->started_us);
-    if (process->sample_count)
-        process->timeline[process->sample_count - 1].us = process->duration_us;
-}

@@ -97,9 +97,6 @@ int32_t bp_profile_add_frame(struct bp_profile *profile, int32_t module, uint64_
 int32_t bp_profile_add_stack(struct bp_profile *profile, int32_t parent, int32_t frame);
 int32_t bp_profile_add_literal(struct bp_profile *profile, const struct bp_literal *literal);
 
-/* A state file's own clock stands still while its process is idle. */
-void bp_process_runs_until_now(struct bp_process *process);
-
 /* `trail` may be NULL. */
 static inline size_t bp_hop_count(const struct bp_hops *trail)
 {

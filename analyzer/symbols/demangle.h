@@ -2,8 +2,6 @@
 #pragma once
 #include "analyzer/profile/profile.h"
 
-/* How the function of a block literal is named: this, then the function that it is written in. */
-
 /* Handles C++, Rust and block functions; any other name is returned as it is.
  * Free the result with g_free(). */
 char *bp_demangle(const char *symbol);

@@ -96,6 +96,11 @@ struct bp_traits *bp_add_site_traits(struct bp_trait_list *list, const struct bp
     return entry;
 }
 
+static int by_id(const void *a, const void *b, G_GNUC_UNUSED void *context)
+{
+    return BP_COMPARE(*(const int32_t *)a, *(const int32_t *)b);
+}
+
 /* NULL unless there are suspects, and none is certain. */
 static char *list_suspects(const struct bp_finding *finding)
 {
@@ -108,7 +113,7 @@ static char *list_suspects(const struct bp_finding *finding)
         if (line->doubtful && line->place)
             places[count++] = line->place->id;
     }
-    BP_JOIN(places, count, bp_compare_indexes, NULL, NULL);
+    BP_JOIN(places, count, by_id, NULL, NULL);
     GString *list = g_string_new(NULL);
     for (size_t i = 0; i < count; i++)
         g_string_append_printf(list, "%d,", places[i]);
