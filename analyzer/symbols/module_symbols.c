@@ -126,11 +126,12 @@ struct bp_lookup *bp_look_up_module(struct bp_profile *profile, int32_t module,
         .binary = binary,
         .symbols = bp_symbol_table_read(&binary),
         .code = binary.dwarf ? bp_code_map_new(binary.dwarf, binary.package) : NULL,
-        .tail_finder = bp_tail_finder_new(&binary, &lookup->symbols),
+        .machine_code = bp_machine_code_new(binary.program),
         .functions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     lookup->globals = bp_globals_new(&lookup->binary, lookup->code);
-    lookup->closures = bp_swift_closures_new(lookup->code, binary.program);
+    lookup->closures = bp_swift_closures_new(lookup->code, lookup->machine_code);
+    lookup->tail_finder = bp_tail_finder_new(lookup->machine_code, &lookup->symbols);
     do_work(lookup, work);
     return lookup;
 }
@@ -141,6 +142,7 @@ void bp_lookup_free(struct bp_lookup *lookup)
     bp_tail_finder_free(lookup->tail_finder);
     bp_swift_closures_free(lookup->closures);
     bp_globals_free(lookup->globals);
+    bp_machine_code_free(lookup->machine_code);
     bp_code_map_free(lookup->code);
     bp_symbol_table_clear(&lookup->symbols);
     bp_binary_close(&lookup->binary);

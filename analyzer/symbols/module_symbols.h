@@ -11,6 +11,7 @@ struct bp_lookup {
     struct bp_binary binary;
     struct bp_symbol_table symbols;
     struct bp_code_map *code; /* NULL without DWARF */
+    struct bp_machine_code *machine_code;
     struct bp_globals *globals;
     struct bp_swift_closures *closures;
     struct bp_tail_finder *tail_finder;

@@ -2,27 +2,23 @@
 
 #include "analyzer/profile/limits.h"
 #include "analyzer/profile/system_code.h"
-#include "analyzer/symbols/arch/branches.h"
 #include "analyzer/symbols/die.h"
 
 enum { MAX_NESTING = 64 };
 
 struct bp_swift_closures {
     struct bp_code_map *code;
-    struct bp_machine_code *machine_code;
-    Elf *program;
+    const struct bp_machine_code *machine_code;
     GHashTable *units;   /* those that have been read */
     GHashTable *by_stem; /* Dwarf_Die */
     GStringChunk *texts;
 };
 
-struct bp_swift_closures *bp_swift_closures_new(struct bp_code_map *code, Elf *program)
+struct bp_swift_closures *bp_swift_closures_new(struct bp_code_map *code,
+                                                const struct bp_machine_code *machine_code)
 {
     struct bp_swift_closures *closures = g_new(struct bp_swift_closures, 1);
-    *closures = (struct bp_swift_closures){code,
-                                           NULL,
-                                           program,
-                                           g_hash_table_new(NULL, NULL),
+    *closures = (struct bp_swift_closures){code, machine_code, g_hash_table_new(NULL, NULL),
                                            g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                            g_string_chunk_new(1 << 12)};
     return closures;
@@ -33,8 +29,6 @@ void bp_swift_closures_free(struct bp_swift_closures *closures)
     g_hash_table_unref(closures->units);
     g_hash_table_unref(closures->by_stem);
     g_string_chunk_free(closures->texts);
-    if (closures->machine_code)
-        bp_machine_code_free(closures->machine_code);
     g_free(closures);
 }
 
@@ -105,8 +99,6 @@ static void find_parent(struct bp_swift_closures *closures, uint64_t address,
 static void find_mention(struct bp_swift_closures *closures, uint64_t address,
                          struct bp_place *place)
 {
-    if (!closures->machine_code)
-        closures->machine_code = bp_machine_code_new(closures->program);
     uint64_t mention = bp_find_mention(closures->machine_code, address);
     struct bp_place places[BP_MAX_PLACES_PER_FRAME];
     size_t count =

@@ -2,13 +2,12 @@
 
 #include "analyzer/base/array.h"
 #include "analyzer/base/index_map.h"
-#include "analyzer/symbols/arch/branches.h"
 
 enum { MOST_FUNCTIONS_SEARCHED = 32 };
 
 struct bp_tail_finder {
     const struct bp_symbol_table *symbols;
-    struct bp_machine_code *code;
+    const struct bp_machine_code *code;
     GHashTable *by_call; /* indexes in `answers`, by called address and destination */
     struct bp_tail_calls *answers;
     size_t answer_count;
@@ -23,19 +22,18 @@ struct search {
     bool unsure;
 };
 
-struct bp_tail_finder *bp_tail_finder_new(const struct bp_binary *binary,
+struct bp_tail_finder *bp_tail_finder_new(const struct bp_machine_code *code,
                                           const struct bp_symbol_table *symbols)
 {
     struct bp_tail_finder *finder = g_new0(struct bp_tail_finder, 1);
     finder->symbols = symbols;
-    finder->code = bp_machine_code_new(binary->program);
+    finder->code = code;
     finder->by_call = bp_index_map_new();
     return finder;
 }
 
 void bp_tail_finder_free(struct bp_tail_finder *finder)
 {
-    bp_machine_code_free(finder->code);
     g_hash_table_unref(finder->by_call);
     g_free(finder->answers);
     g_free(finder);
@@ -113,9 +111,9 @@ void bp_tail_finder_add_block(struct bp_tail_finder *finder, uint64_t invoke)
 
 struct bp_callee bp_find_callee(const struct bp_tail_finder *finder, uint64_t frame_address)
 {
-    struct bp_branch call = {.kind = BP_BRANCH_DIRECT};
-    if (!bp_call_target(finder->code, frame_address + 1, &call.target))
-        return (struct bp_callee){.is_block = bp_calls_block(finder->code, frame_address + 1)};
+    struct bp_branch call = bp_call_before(finder->code, frame_address + 1);
+    if (call.kind != BP_BRANCH_DIRECT)
+        return (struct bp_callee){.is_block = call.kind == BP_BRANCH_INVOKE};
     call = through_stub(finder, call);
     if (call.kind == BP_BRANCH_IMPORT)
         return (struct bp_callee){bp_symbol_table_find_name(finder->symbols, call.name),

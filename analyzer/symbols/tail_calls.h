@@ -3,6 +3,7 @@
  * The function that was called is read from the code, and its jumps are followed. A frame is
  * restored only when one path alone leads to the event; a guess could name a wrong line. */
 #pragma once
+#include "analyzer/symbols/arch/branches.h"
 #include "analyzer/symbols/symbol_table.h"
 
 enum bp_destination {
@@ -23,8 +24,8 @@ struct bp_tail_calls {
 
 struct bp_tail_finder;
 
-/* The binary must stay open, and the table in place, while the finder lives. */
-struct bp_tail_finder *bp_tail_finder_new(const struct bp_binary *binary,
+/* Borrows both. */
+struct bp_tail_finder *bp_tail_finder_new(const struct bp_machine_code *code,
                                           const struct bp_symbol_table *symbols);
 void bp_tail_finder_free(struct bp_tail_finder *finder);
 

@@ -90,24 +90,11 @@ static struct bp_decoded decode(const struct bp_machine_code *code, uint64_t add
     return decoded;
 }
 
-static struct bp_branch call_before(const struct bp_machine_code *code, uint64_t return_address)
+struct bp_branch bp_call_before(const struct bp_machine_code *code, uint64_t return_address)
 {
     const struct bp_code_segment *segment = segment_at(code, return_address - 1);
     return segment ? code->decoder->call_before(segment, return_address)
                    : (struct bp_branch){.kind = BP_BRANCH_UNKNOWN};
-}
-
-bool bp_call_target(const struct bp_machine_code *code, uint64_t return_address, uint64_t *target)
-{
-    struct bp_branch call = call_before(code, return_address);
-    if (call.kind == BP_BRANCH_DIRECT)
-        *target = call.target;
-    return call.kind == BP_BRANCH_DIRECT;
-}
-
-bool bp_calls_block(const struct bp_machine_code *code, uint64_t return_address)
-{
-    return call_before(code, return_address).kind == BP_BRANCH_INVOKE;
 }
 
 const char *bp_stub_import(const struct bp_machine_code *code, uint64_t address)

@@ -24,11 +24,8 @@ struct bp_machine_code;
 struct bp_machine_code *bp_machine_code_new(Elf *program);
 void bp_machine_code_free(struct bp_machine_code *code);
 
-/* False unless the instruction before `return_address` is a call with a fixed target. */
-bool bp_call_target(const struct bp_machine_code *code, uint64_t return_address, uint64_t *target);
-
-/* Whether that instruction calls through the word where a block keeps its function. */
-bool bp_calls_block(const struct bp_machine_code *code, uint64_t return_address);
+/* The call that returns there. Of unknown kind if there is none, or it goes through the GOT. */
+struct bp_branch bp_call_before(const struct bp_machine_code *code, uint64_t return_address);
 
 /* The symbol that the code at `address` jumps straight to, as a PLT stub does; or NULL. */
 const char *bp_stub_import(const struct bp_machine_code *code, uint64_t address);
