@@ -4,7 +4,9 @@
 #include "analyzer/analysis/evidence.h"
 #include "analyzer/analysis/leak_kind.h"
 #include "analyzer/analysis/swift_cycle.h"
+#include "analyzer/analysis/swift_test.h"
 #include "analyzer/base/array.h"
+#include "analyzer/profile/leaks.h"
 #include "analyzer/profile/place.h"
 
 static const char *cell_name(struct bp_profile *profile, const struct bp_site *move)
@@ -57,35 +59,6 @@ static int standing(const struct bp_profile *profile, const struct bp_leak_membe
     return of_role[member->role] + (profile->sites[member->site].kind == BP_SITE_COPY);
 }
 
-/* By SwiftPM's layout. `place` may be NULL. */
-static bool is_test_code(const struct bp_profile *profile, const struct bp_place *place)
-{
-    const struct bp_module *bundle = place ? bp_place_module(profile, place) : NULL;
-    return bundle && g_str_has_suffix(bundle->name, ".xctest") && place->file &&
-           strstr(place->file, "/Tests/");
-}
-
-/* The outermost function of the user's that a test framework called. XCTest calls its tests through
- * generated code, which is in the user's module. An async test is resumed by a worker, with no
- * framework on its stack. */
-static const struct bp_place *test_on(const struct bp_profile *profile, int32_t stack)
-{
-    const struct bp_place *test = NULL, *outermost = NULL;
-    struct bp_walk walk = bp_walk_stack(profile, stack);
-    for (const struct bp_place *place; (place = bp_walk_next(&walk));) {
-        const struct bp_module *module = bp_place_module(profile, place);
-        if (module &&
-            (!strcmp(module->name, "libXCTest.so") || !strcmp(module->name, "libTesting.so")))
-            return test;
-        if (place->system || !place->function || strchr(place->name, '$') ||
-            (place->file && strstr(place->file, ".derived/")))
-            continue;
-        outermost = place;
-        test = strchr(place->name, ' ') ? test : place; /* not a closure */
-    }
-    return is_test_code(profile, outermost) ? outermost : NULL;
-}
-
 /* It counts the objects that own the cycles, and not the blocks inside them. */
 static void draft_swift_cycle(struct bp_drafts *drafts, enum bp_finding_kind kind,
                               const struct bp_leak *leak, struct bp_swift_cycle cycle)
@@ -111,8 +84,8 @@ static void draft_swift_cycle(struct bp_drafts *drafts, enum bp_finding_kind kin
     for (size_t i = 0; i < leak->member_count; i++)
         finding->bytes += leak->members[i].count * profile->sites[leak->members[i].site].size;
     bp_draft_trace(profile, finding, BP_TRACE_COPY, "made", stack, leak->roots);
-    finding->test = finding->test ? finding->test : test_on(profile, stack);
-    if (!finding->test && is_test_code(profile, place))
+    finding->test = finding->test ? finding->test : bp_test_on(profile, stack);
+    if (!finding->test && bp_is_test_code(profile, place))
         finding->test = place;
     bp_draft_steps(profile, finding, leak);
 }
@@ -175,7 +148,7 @@ static void draft_leak(struct bp_drafts *drafts, const struct bp_leak *leak)
         bp_process_has(&profile->processes[leak->process], BP_CAVEAT_UNPROFILED);
     finding->is_swift = bp_place_is_swift(profile, place);
     finding->test =
-        finding->test ? finding->test : test_on(profile, bp_leak_site(profile, leak)->stack);
+        finding->test ? finding->test : bp_test_on(profile, bp_leak_site(profile, leak)->stack);
     if (kind == BP_FINDING_POSSIBLE_LEAK)
         finding->owner = bp_possible_owner(profile, leak);
     if (bp_place_compare(client, finding->client) < 0)

@@ -1,6 +1,7 @@
 #include "analyzer/analysis/leak_kind.h"
 
 #include "analyzer/analysis/swift_cycle.h"
+#include "analyzer/profile/leaks.h"
 #include "analyzer/profile/place.h"
 #include "analyzer/profile/system_code.h"
 

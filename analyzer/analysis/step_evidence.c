@@ -3,6 +3,7 @@
 #include "analyzer/analysis/swift_cycle.h"
 #include "analyzer/base/array.h"
 #include "analyzer/base/text.h"
+#include "analyzer/profile/leaks.h"
 #include "analyzer/profile/place.h"
 
 #include <inttypes.h>

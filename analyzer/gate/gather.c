@@ -4,6 +4,7 @@
 #include "analyzer/base/processes.h"
 #include "analyzer/base/text.h"
 #include "analyzer/gate/bystanders.h"
+#include "analyzer/gate/salvage.h"
 #include "analyzer/image/leak_scan.h"
 #include "analyzer/profile/load.h"
 #include "preload/format/state_layout.h"
@@ -17,59 +18,6 @@
 /* How long processes that outlive the command get to finish. A daemon must not hang the gate. */
 enum { GRACE_MS = 2000 };
 
-static void keep_if_readable(char *path, GPtrArray *readable, struct bp_gaps *gaps)
-{
-    g_autoptr(bp_profile) trial = bp_profile_new();
-    struct bp_error err = {0};
-    if (bp_profile_load(trial, &path, 1, &err)) {
-        g_ptr_array_add(readable, g_strdup(path));
-        return;
-    }
-    if (!err.mend[0])
-        bp_error_mend(&err, "record it again");
-    *bp_add_gap(gaps) = err;
-}
-
-static GPtrArray *find_readable(char *const *paths, size_t count, struct bp_gaps *gaps)
-{
-    GPtrArray *readable = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < count; i++) {
-        g_autoptr(GPtrArray) inside = bp_list_profiles(paths[i], &(struct bp_error){0});
-        if (!inside || !inside->len)
-            keep_if_readable(paths[i], readable, gaps);
-        for (size_t j = 0; inside && j < inside->len; j++)
-            keep_if_readable(inside->pdata[j], readable, gaps);
-    }
-    return readable;
-}
-
-static struct bp_profile *load(char *const *paths, size_t count, struct bp_error *err)
-{
-    g_autoptr(bp_profile) profile = bp_profile_new();
-    return bp_profile_load(profile, paths, count, err) ? g_steal_pointer(&profile) : NULL;
-}
-
-/* A bad file spoils the profile that it is loaded into, so each is first tried alone. `cause` is
- * why they could not be loaded together. */
-static struct bp_profile *salvage(char *const *paths, size_t count, struct bp_error cause,
-                                  struct bp_gaps *gaps)
-{
-    /* With one file there is nothing to save, and a pipe cannot be read twice. */
-    if (count > 1 || g_file_test(paths[0], G_FILE_TEST_IS_DIR)) {
-        size_t before = gaps->count;
-        g_autoptr(GPtrArray) readable = find_readable(paths, count, gaps);
-        struct bp_profile *profile = load((char **)readable->pdata, readable->len, &cause);
-        if (profile && gaps->count == before)
-            *bp_add_gap(gaps) = cause;
-        if (profile)
-            return profile;
-    }
-    if (!cause.mend[0])
-        bp_error_mend(&cause, "record it again");
-    *bp_add_gap(gaps) = cause;
-    return bp_profile_new();
-}
-
 static bool is_silent(const struct bp_gathered *gathered)
 {
     for (size_t i = 0; i < gathered->profile->process_count; i++) {
@@ -77,14 +25,6 @@ static bool is_silent(const struct bp_gathered *gathered)
             return false;
     }
     return gathered->gaps.count == 0;
-}
-
-static void read_saved(struct bp_gathered *gathered, char *const *paths, size_t count)
-{
-    struct bp_error err = {0};
-    gathered->profile = load(paths, count, &err);
-    if (!gathered->profile)
-        gathered->profile = salvage(paths, count, err, &gathered->gaps);
 }
 
 /* Returns true if any process that was running has ended since. */
@@ -135,7 +75,7 @@ static struct bp_profile *collect(struct bp_launch *launch, struct bp_gaps *gaps
             profile = bp_launch_collect(launch, &err);
         }
     }
-    return profile ? profile : salvage(&launch->folder, 1, err, gaps);
+    return profile ? profile : bp_salvage(&launch->folder, 1, err, gaps);
 }
 
 static char *describe_failure(const char *program, int wait_status)
@@ -209,7 +149,8 @@ struct bp_gathered bp_gather(const struct bp_arguments *arguments,
     if (arguments->command)
         run_command(&gathered, arguments->command, &options->launch, &silence);
     else
-        read_saved(&gathered, arguments->operands, arguments->operand_count);
+        gathered.profile =
+            bp_load_readable(arguments->operands, arguments->operand_count, &gathered.gaps);
     g_autofree bool *bystanders =
         options->only_findings ? bp_find_bystanders(gathered.profile) : NULL;
     struct bp_symbol_options symbols = options->symbols;

@@ -4,6 +4,7 @@
 #include "analyzer/analysis/leak_kind.h"
 #include "analyzer/analysis/swift_cycle.h"
 #include "analyzer/gate/policy.h"
+#include "analyzer/profile/leaks.h"
 #include "analyzer/profile/place.h"
 
 struct sieve {

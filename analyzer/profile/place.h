@@ -54,12 +54,6 @@ char *bp_place_position(const struct bp_profile *profile,
 char *bp_place_label(const struct bp_profile *profile,
                      const struct bp_place *place); /* server.c:41, in handle_request */
 
-/* The site that made the first of the leak's roots. */
-const struct bp_site *bp_leak_site(const struct bp_profile *profile, const struct bp_leak *leak);
-
-/* Sets each leak's `alike_roots`. An unrolled loop makes many stacks of the same lines. */
-void bp_count_alike_leaks(struct bp_profile *profile);
-
 /* Whether code at that place, which may be NULL, is to be spoken of as Swift. */
 bool bp_place_is_swift(const struct bp_profile *profile, const struct bp_place *place);
 /* By its file, or by being in a method. */

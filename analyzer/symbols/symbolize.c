@@ -2,6 +2,7 @@
 
 #include "analyzer/base/progress.h"
 #include "analyzer/profile/charge.h"
+#include "analyzer/profile/leaks.h"
 #include "analyzer/profile/load.h"
 #include "analyzer/profile/place.h"
 #include "analyzer/symbols/debuginfod.h"
