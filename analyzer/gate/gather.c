@@ -27,6 +27,15 @@ static bool is_silent(const struct bp_gathered *gathered)
     return gathered->gaps.count == 0;
 }
 
+static void read_saved(struct bp_gathered *gathered, const struct bp_arguments *arguments)
+{
+    struct bp_gaps *gaps = &gathered->gaps;
+    gathered->profile = bp_load_readable(arguments->operands, arguments->operand_count, gaps);
+    g_autofree char *program = g_find_program_in_path(arguments->operands[0]);
+    if (program && gaps->count && !gathered->profile->process_count)
+        bp_error_mend(gaps->items, "to run a command, put -- before it");
+}
+
 /* Returns true if any process that was running has ended since. */
 static bool wait_for_stragglers(const struct bp_profile *profile)
 {
@@ -149,8 +158,7 @@ struct bp_gathered bp_gather(const struct bp_arguments *arguments,
     if (arguments->command)
         run_command(&gathered, arguments->command, &options->launch, &silence);
     else
-        gathered.profile =
-            bp_load_readable(arguments->operands, arguments->operand_count, &gathered.gaps);
+        read_saved(&gathered, arguments);
     g_autofree bool *bystanders =
         options->only_findings ? bp_find_bystanders(gathered.profile) : NULL;
     struct bp_symbol_options symbols = options->symbols;

@@ -59,6 +59,7 @@ Test(check_status, mistakes_are_named_before_the_command_runs)
     expect_contains(CHECK(2, "--baseline", "none.json", "--", "touch", "ran"), "none.json");
     expect_contains(CHECK(2, "profile.json", "--", "touch", "ran"), "not both");
     expect_contains(CHECK(2, "--"), "needs profiles");
+    expect_contains(CHECK(2, "touch", "ran"), "put -- before it");
     cr_expect(!g_file_test(scratch_path("ran"), G_FILE_TEST_EXISTS));
 }
 
