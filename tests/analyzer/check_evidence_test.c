@@ -9,15 +9,6 @@
 
 TestSuite(check_evidence, .init = build_subject);
 
-static const char *edited(const char *profile, const char *member, json_t *value)
-{
-    json_t *document = parse_json(scratch_read(profile));
-    json_object_set_new(json_at(document, "processes.0"), member, value);
-    const char *path = scratch_path(scratch_printf("%s.json", member));
-    cr_assert_eq(json_dump_file(document, path, 0), 0);
-    return path;
-}
-
 Test(check_evidence, nothing_profiled_is_no_verdict)
 {
     expect_contains(CHECK(2, "--", "true"), "Blocks");
@@ -128,8 +119,9 @@ Test(check_evidence, other_endings_have_a_verdict)
 Test(check_evidence, lost_tallies_or_a_failed_scan_are_no_verdict)
 {
     const char *profile = RECORD("keep");
-    expect_contains(CHECK(2, edited(profile, "dropped", json_integer(3))), "dropped events");
-    expect_contains(CHECK(2, edited(profile, "verdict", json_false())), "without a leak verdict");
+    expect_contains(CHECK(2, with_jq(".processes[0].dropped = 3", profile)), "dropped events");
+    expect_contains(CHECK(2, with_jq(".processes[0].verdict = false", profile)),
+                    "without a leak verdict");
 }
 
 Test(check_evidence, the_programs_own_runtime_hides_only_late_uses)
@@ -155,7 +147,7 @@ Test(check_evidence, symbols_that_are_left_unread_change_no_verdict)
 {
     cr_assert_eq(link(scratch_path("subject"), scratch_path("swift-build")), 0);
     const char *clean = RECORD("clean");
-    const char *leaky_tool = record_subject(LIST("./swift-build", "leak"));
+    const char *leaky_tool = preload_one(LIST("./swift-build", "leak"));
     cr_expect_str_eq(CHECK(0, clean), CHECK(0, "-o", "saved.json", clean));
     const char *verdict = CHECK(1, leaky_tool);
     expect_contains(verdict, "gate_subject.c:");

@@ -14,11 +14,6 @@ void build_subject(void)
     program_build((struct program){SUBJECT_SOURCE, "-O0 -g", .name = "subject"});
 }
 
-const char *record_subject(const char *const *argv)
-{
-    return scratch_list(run_preloaded((struct command){.argv = argv}).profiles)[0];
-}
-
 const char *with_replaced(const char *text, const char *part, const char *replacement)
 {
     GString *result = g_string_new(text);

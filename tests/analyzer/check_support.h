@@ -1,6 +1,6 @@
 /* tests/analyzer/check_support.h: what the suites for `blockprof check` share. */
 #pragma once
-#include "tests/support/support.h"
+#include "tests/analyzer/tour.h"
 
 #define SUBJECT_SOURCE "tests/analyzer/programs/gate_subject.c"
 
@@ -14,8 +14,7 @@ const char *check_gives(int status, int line, const char *const *argv);
 void build_subject(void);
 
 /* Runs ./subject with a bare LD_PRELOAD, and gives the path of its one profile. */
-#define RECORD(...) record_subject(LIST("./subject", __VA_ARGS__))
-const char *record_subject(const char *const *argv);
+#define RECORD(...) preload_one(LIST("./subject", __VA_ARGS__))
 
 /* `text` with `part`, which must be there, replaced. */
 const char *with_replaced(const char *text, const char *part, const char *replacement);

@@ -1,4 +1,5 @@
 /* Two runs compared: matching across rebuilds, the formats, and the threshold. */
+#include "tests/analyzer/check_support.h"
 #include "tests/analyzer/views_support.h"
 
 #define STATUS_OF(...) RUN((PATH_BLOCKPROF), "diff", __VA_ARGS__, "old.json", "new.json").status
@@ -13,11 +14,11 @@ TestSuite(diff, .init = build_shop);
 /* Another checkout, in which every line has moved, with one more edit. */
 static void rebuild_shop(const char *flags, const char *part, const char *replacement)
 {
-    g_autoptr(GString) source = g_string_new(scratch_read(source_path(VIEW_PROGRAMS "shop.c")));
-    cr_assert(g_string_replace(source, part, replacement, 0));
-    g_string_prepend(source, "int padding(int x)\n{\n    return x * 3;\n}\n");
+    const char *source = scratch_printf(
+        "int padding(int x)\n{\n    return x * 3;\n}\n%s",
+        with_replaced(scratch_read(source_path(VIEW_PROGRAMS "shop.c")), part, replacement));
     program_build(
-        (struct program){.source = scratch_write("branch/shop.c", source->str), .flags = flags});
+        (struct program){.source = scratch_write("branch/shop.c", source), .flags = flags});
 }
 
 static json_t *diff_json(void)

@@ -132,18 +132,16 @@ Test(findings, identities_are_distinct_and_survive_moved_lines_folders_and_flags
 
 Test(findings, a_dead_block_and_the_dead_cell_that_its_copy_moves_are_one_bug)
 {
-    require_tool("jq");
     static const char add_cells[] = ".processes[0].misuses |= . + map(select(.kind == "
                                     "\"stack-escape\") | .cell = true | .literal = -1)";
-    const char *profile = scratch_write("cells.json", RUN_OK("jq", add_cells, TOUR_FIXTURE).out);
+    const char *profile = with_jq(add_cells, TOUR_FIXTURE);
     cr_expect_eq(integer_at(only_finding(REPORT_JSON(profile), "stack-escape"), "count"), 1001);
 }
 
 Test(findings, a_swift_cycle_with_no_known_class_has_a_fix_that_reads)
 {
-    require_tool("jq");
     static const char to_swift[] = ".symbols.strings |= map(sub(\"tour.c$\"; \"tour.swift\"))";
-    const char *profile = scratch_write("swift.json", RUN_OK("jq", to_swift, TOUR_FIXTURE).out);
+    const char *profile = with_jq(to_swift, TOUR_FIXTURE);
     expect_contains(string_at(only_finding(REPORT_JSON(profile), "retain-cycle"), "fix"),
                     "each object that is handed over");
 }

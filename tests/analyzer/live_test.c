@@ -4,8 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { POLL_US = 10000, POLLS = 3000 };
-
 static struct running server;
 
 static void build_server(void)
@@ -21,15 +19,6 @@ static void stop_server(void)
 }
 
 TestSuite(live, .init = build_server);
-
-static const char *await_file(const char *name)
-{
-    for (int polls = 0; access(scratch_path(name), F_OK) != 0; polls++) {
-        cr_assert_lt(polls, POLLS, "%s never appeared", name);
-        g_usleep(POLL_US);
-    }
-    return scratch_read(name);
-}
 
 /* Returns its pid. */
 static const char *start_server_in(const char *folder, const char *mode)

@@ -3,11 +3,7 @@
 
 #include <signal.h>
 
-static const char *edited(const char *filter)
-{
-    require_tool("jq");
-    return scratch_write("edited.json", RUN_OK("jq", filter, TOUR_FIXTURE).out);
-}
+#define edited(filter) with_jq(filter, TOUR_FIXTURE)
 
 /* Objects may gain members, and rows of numbers may gain columns. */
 static bool has_all_of(json_t *new, json_t *old)

@@ -137,7 +137,7 @@ Test(symbols, cxx_names_are_demangled_with_or_without_dwarf)
 Test(symbols, swift_names_go_through_swift_demangle_when_it_is_on_the_path)
 {
     program_build((struct program){.source = "tests/analyzer/programs/foreign_names.c"});
-    const char *profile = tour_preload(LIST("./foreign_names"));
+    const char *profile = preload_one(LIST("./foreign_names"));
     RUN_OK("chmod", "+x",
            scratch_write(
                "bin/swift-demangle",

@@ -1,26 +1,33 @@
 #include "tests/analyzer/tour.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 void tour_build(const char *flags)
 {
     program_build((struct program){TOUR_SOURCE, .flags = flags});
 }
 
-const char *tour_preload(const char *const *argv)
+const char *preload_one(const char *const *argv)
 {
     const char *const *files = scratch_list(run_preloaded((struct command){.argv = argv}).profiles);
     cr_assert(files[0] && !files[1], "expected one profile");
     return files[0];
 }
 
+const char *await_file(const char *name)
+{
+    for (int polls = 0; access(scratch_path(name), F_OK) != 0; polls++) {
+        cr_assert_lt(polls, POLLS, "%s never appeared", name);
+        g_usleep(POLL_US);
+    }
+    return scratch_read(name);
+}
+
 pid_t tour_start_waiting(const char *const *argv, const char *const *env, struct running *running)
 {
-    enum { POLL_US = 5000, MOST_POLLS = 6000 };
     *running = command_start((struct command){.argv = argv, .env = env});
-    for (int i = 0; i < MOST_POLLS && !g_file_test(scratch_path("ready"), G_FILE_TEST_EXISTS); i++)
-        g_usleep(POLL_US);
-    return (pid_t)strtol(scratch_read("ready"), NULL, 10);
+    return (pid_t)strtol(await_file("ready"), NULL, 10);
 }
 
 int marked_line(const char *source, const char *marker)
@@ -55,4 +62,10 @@ void expect_refusal(struct outcome outcome, const char *cause)
     expect_contains(outcome.err, cause);
     const char *line_end = strchr(outcome.err, '\n');
     cr_expect(line_end && !line_end[1], "not one line: %s", outcome.err);
+}
+
+const char *with_jq(const char *filter, const char *profile)
+{
+    require_tool("jq");
+    return scratch_write("edited.json", RUN_OK("jq", filter, profile).out);
 }

@@ -14,12 +14,20 @@ void tour_build(const char *flags);
 /* `blockprof run` on ./tour with these stops; gives "tour.json". */
 #define TOUR_RUN(...)                                                                              \
     (RUN_OK(PATH_BLOCKPROF, "run", "-o", "tour.json", "./tour", __VA_ARGS__), "tour.json")
-/* The same with a bare LD_PRELOAD; gives the profile's path. */
-#define TOUR_PRELOAD(...) tour_preload(LIST("./tour", __VA_ARGS__))
-const char *tour_preload(const char *const *argv);
+/* The same with a bare LD_PRELOAD; gives the path of the one profile. */
+#define TOUR_PRELOAD(...) preload_one(LIST("./tour", __VA_ARGS__))
+const char *preload_one(const char *const *argv);
+
+enum { POLL_US = 10000, POLLS = 3000 };
+
+/* Gives its text, once it is there. */
+const char *await_file(const char *name);
 
 /* Starts a command that ends in the "wait" stop, and gives the tour's pid once it waits. */
 pid_t tour_start_waiting(const char *const *argv, const char *const *env, struct running *running);
+
+/* Saves what the filter makes of the profile as "edited.json", and gives that path. */
+const char *with_jq(const char *filter, const char *profile);
 
 #define REPORT_TEXT(...) (RUN_OK(PATH_BLOCKPROF, "report", __VA_ARGS__).out)
 #define REPORT_JSON(...) parse_json(REPORT_TEXT("--format", "json", __VA_ARGS__))
