@@ -60,7 +60,8 @@ ParameterizedTestParameters(blame, names_the_marked_lines)
     static struct shape shapes[64];
     size_t count = 0;
     g_autoptr(GDir) folder = g_dir_open(PROGRAMS, 0, NULL);
-    for (const char *name; count < G_N_ELEMENTS(shapes) && (name = g_dir_read_name(folder));) {
+    for (const char *name; (name = g_dir_read_name(folder));) {
+        g_assert(count < G_N_ELEMENTS(shapes));
         if (g_str_has_suffix(name, ".c") || g_str_has_suffix(name, ".cpp"))
             g_strlcpy(shapes[count++].file, name, sizeof shapes->file);
     }

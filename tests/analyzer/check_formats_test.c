@@ -70,6 +70,7 @@ Test(check_formats, sarif_has_what_github_reads)
     CHECK(1, "--sarif", "out.sarif", "--", "./app");
     const json_t *run = json_at(parse_json(scratch_read("out.sarif")), "runs.0");
     const json_t *rules = json_at(run, "tool.driver.rules");
+    cr_expect_gt(json_array_size(rules), 0);
     for (size_t i = 0; i < json_array_size(rules); i++) {
         for (const char *const *part = LIST("shortDescription", "fullDescription", "help"); *part;
              part++) {

@@ -212,6 +212,6 @@ Test(html, a_phone_shows_whole_numbers_and_readable_text)
                 " node.clientWidth || node.getBoundingClientRect().right > innerWidth).length",
                 "0");
     expect_page("document.documentElement.scrollWidth <= innerWidth", "true");
-    expect_page("$all('.cycle .object').every(node => node.getBoundingClientRect().height >= 18)",
-                "true");
+    expect_page("$all('.cycle .object').map(node => node.getBoundingClientRect().height >= 18)",
+                "true,true");
 }

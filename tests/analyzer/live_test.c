@@ -178,7 +178,7 @@ Test(live, top_takes_keys_and_gives_the_terminal_back)
     expect_lacks(await_screen("Sorted by copies"), "earlier");
     TMUX("send-keys", "l");
     const char *screen = await_screen("Sorted by live");
-    cr_expect_lt(strstr(screen, "in hoard"), strstr(screen, "in churn"), "%s", screen);
+    cr_expect(g_regex_match_simple("in hoard.*in churn", screen, G_REGEX_DOTALL, 0), "%s", screen);
     TMUX("send-keys", "r");
     screen = await_screen("Sorted by run");
     expect_contains(screen, "wait    run/s  where");

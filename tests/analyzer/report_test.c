@@ -120,8 +120,9 @@ Test(report, an_output_that_cannot_be_written_is_named)
 Test(command_line, every_verb_has_help_with_examples)
 {
     const char *overview = RUN_OK(PATH_BLOCKPROF, "--help").out;
-    for (const char *const *verb = LIST("run", "report", "symbolize", "preload-path"); *verb;
-         verb++) {
+    for (const char *const *verb = LIST("run", "report", "check", "leaks", "diff", "export", "top",
+                                        "snapshot", "symbolize", "preload-path");
+         *verb; verb++) {
         expect_contains(overview, scratch_printf("\n  %s ", *verb));
         const char *examples = strstr(RUN_OK(PATH_BLOCKPROF, *verb, "--help").out, "Examples:");
         cr_assert_not_null(examples);
