@@ -5,7 +5,6 @@
 #include "analyzer/analysis/swift_cycle.h"
 #include "analyzer/gate/policy.h"
 #include "analyzer/profile/leaks.h"
-#include "analyzer/profile/place.h"
 
 struct sieve {
     struct bp_profile *profile;

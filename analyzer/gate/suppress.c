@@ -4,8 +4,6 @@
 #include "analyzer/gate/occurrences.h"
 #include "analyzer/profile/place.h"
 
-#include <string.h>
-
 struct matcher {
     const struct bp_profile *profile;
     struct bp_suppressions *rules;

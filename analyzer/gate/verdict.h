@@ -2,7 +2,7 @@
  * It borrows all that it is made from. */
 #pragma once
 #include "analyzer/analysis/analysis.h"
-#include "analyzer/gate/baseline.h"
+#include "analyzer/analysis/match/traits.h"
 #include "analyzer/gate/gaps.h"
 #include "analyzer/gate/suppressions.h"
 

@@ -6,7 +6,6 @@
 #include "preload/format/state_reader.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <unistd.h>
 
 /* A forked child also maps its parent's file. */

@@ -8,7 +8,6 @@
 #include "preload/format/state_reader.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <sys/stat.h>
 

@@ -1,5 +1,6 @@
 #include "analyzer/symbols/demangle.h"
 
+#include "analyzer/profile/profile.h"
 #include "analyzer/symbols/objc_names.h"
 
 #include <libiberty/demangle.h>

@@ -1,6 +1,5 @@
 /* analyzer/symbols/demangle.h: from the linker's name for a function to the programmer's. */
 #pragma once
-#include "analyzer/profile/profile.h"
 
 /* Handles C++, Rust and block functions; any other name is returned as it is.
  * Free the result with g_free(). */

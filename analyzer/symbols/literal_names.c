@@ -2,7 +2,6 @@
 
 #include "analyzer/profile/place.h"
 #include "analyzer/profile/system_code.h"
-#include "analyzer/symbols/demangle.h"
 #include "analyzer/symbols/signature.h"
 
 static const char *find_owner(struct bp_profile *profile, const struct bp_literal *literal)

@@ -1,7 +1,6 @@
 #include "analyzer/symbols/step_names.h"
 
 #include "analyzer/profile/system_code.h"
-#include "analyzer/symbols/captures.h"
 #include "analyzer/symbols/demangle.h"
 #include "analyzer/symbols/members.h"
 

@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <glib-unix.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>

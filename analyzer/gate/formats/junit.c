@@ -1,7 +1,6 @@
 /* JUnit XML: one test case for each finding, budget and gap, in one suite. */
 #include "analyzer/gate/formats/formats.h"
 #include "analyzer/gate/formats/wording.h"
-#include "analyzer/profile/place.h"
 
 enum outcome { PASSED, FAILURE, ERROR, SKIPPED, OUTCOME_COUNT };
 
