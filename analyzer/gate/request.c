@@ -21,7 +21,7 @@ static const char examples[] =
     "blockprof check --baseline known.json --junit blocks.xml -- ctest\n";
 
 static const struct bp_usage leaks_usage = {
-    .synopsis = "[OPTION]... PID\n[OPTION]... CORE",
+    .synopsis = "[OPTION...] PID\n[OPTION...] CORE",
     .description =
         "Finds the lost blocks in a running process or a core file, and says what holds the rest.\n"
         "The process need not be profiled. It is held only while its memory is copied.\n"
@@ -68,7 +68,7 @@ static bool parse(struct bp_check_request *request, const char **source_root, in
          .list = &request->policy.ignored_programs},
         BP_LAUNCH_OPTIONS(&request->gather.launch),
         {0}};
-    struct bp_usage usage = {"[OPTION]... -- COMMAND [ARGUMENT]...\n[OPTION]... PROFILE...",
+    struct bp_usage usage = {"[OPTION...] -- COMMAND [ARGUMENT...]\n[OPTION...] PROFILE...",
                              description, examples, options, BP_OPERANDS_PLAIN_OR_COMMAND};
     if (request->gather.is_scan) {
         usage = leaks_usage;

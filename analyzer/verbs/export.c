@@ -22,7 +22,7 @@ static bool parse(struct request *request, int argc, char **argv, struct bp_erro
         {"format", 'f', NULL, "what to write", .choice = &request->format, .choices = format_names},
         {"output", 'o', "FILE", "write here instead of to standard output",
          .text = &request->output},
-        {"weight", 0, NULL, "what folded stacks count: copies (default), bytes or microseconds",
+        {"weight", 0, NULL, "what folded stacks count (default: copies)",
          .choice = &request->weight, .choices = bp_measure_names},
         {"group", 'g', NULL, "what a row of CSV stands for (default: site)",
          .choice = &request->grouping, .choices = bp_grouping_names},

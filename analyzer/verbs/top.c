@@ -52,7 +52,7 @@ static bool parse(struct session *session, int argc, char **argv, struct bp_erro
         .description =
             "Shows the hot spots and live blocks of a profiled process and its descendants as\n"
             "they change, and marks the sites whose live count keeps growing. On a terminal, the\n"
-            "keys c, b, l and g sort, and q quits. The process is not disturbed.\n",
+            "keys c, b, l, g, w and r sort, and q quits. The process is not disturbed.\n",
         .examples = "blockprof top $(pidof server)\n"
                     "blockprof top --count 60 --interval 10 --sort growth 4242 > server.log\n",
         .options = options,
