@@ -5,10 +5,10 @@ _blockprof_offer() {
     mapfile -t COMPREPLY < <(compgen -W "$1" -- "$2")
 }
 
-# Prints a line for each option of a verb: its long name, and then what its value may be.
+# Prints a line for each option of a verb: its names, then a comma and what its value may be.
 _blockprof_options() {
     "$1" "$2" --help 2>/dev/null |
-        sed -nE '/^Options:/,/^$/s/^  (-., |    )(--[a-z-]+( [^ ]+)?).*/\2/p'
+        sed -nE '/^Options:/,/^$/s/^  ((-.), |    )(--[a-z-]+)( [^ ]+)?.*/\3 \2,\4/p'
 }
 
 # Completes the profiled command, which starts at the word with that index.
@@ -35,8 +35,8 @@ _blockprof() {
         fi
     done
     [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
-    choices=$(_blockprof_options "$program" "$verb" |
-        awk -v option="$previous" '$1 == option && gsub(/\|/, " ") { $1 = ""; print }')
+    choices=$(_blockprof_options "$program" "$verb" | awk -v option="$previous" '
+        ($1 == option || $2 == option ",") && gsub(/\|/, " ") { $1 = $2 = ""; print }')
     if [[ $choices ]]; then
         _blockprof_offer "$choices" "$word"
     elif [[ $word == -* ]]; then
