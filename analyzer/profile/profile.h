@@ -3,7 +3,7 @@
  * Indexes: an int32_t refers to one of the profile's tables, or is BP_NONE. All are in range.
  *          Equal modules, frames, stacks and literals have one index, whichever file named them.
  * Text:    owned by the profile, and printable (see bp_printable), so safe for a terminal. Markup
- *          formats must still escape it.
+ *          formats must still escape it. A process's `origin` alone is exact bytes.
  * Counts:  never negative, and no sum of them, or of counts times sizes, overflows. */
 #pragma once
 #include "preload/format/schema.h"

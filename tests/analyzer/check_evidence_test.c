@@ -91,6 +91,13 @@ Test(check_evidence, a_process_left_running_is_judged_as_it_stands)
                     "error[leak]");
 }
 
+Test(check_evidence, a_process_left_running_may_have_any_name)
+{
+    RUN_OK("cp", "subject", "caf\xe9");
+    expect_contains(CHECK(0, "--", "sh", "-c", "touch hold; (./caf* keep linger &) | head -n 1"),
+                    "in 1 process");
+}
+
 Test(check_evidence, a_process_that_is_about_to_end_is_waited_for)
 {
     CHECK(1, "--", "sh", "-c",
