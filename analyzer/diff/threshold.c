@@ -72,9 +72,9 @@ static const char *find_doubt(const struct bp_diff *diff, const struct bp_thresh
                      (threshold->measures[BP_MEASURE_LEAKED] ? BP_KINDS_LOST : 0);
     struct bp_profile *new = diff->new->profile;
     for (enum bp_measure time = BP_MEASURE_WAIT; time <= BP_MEASURE_RUN; time++) {
-        if (threshold->measures[time] && bp_total_is_known(diff, diff->old, time) &&
-            !bp_total_is_known(diff, diff->new, time))
-            return "the new run was not timed";
+        if (threshold->measures[time] && !bp_is_comparable(diff, time))
+            return bp_profile_format(new, "no %s was timed in the %s run", bp_measure_names[time],
+                                     bp_total_is_known(diff, diff->new, time) ? "old" : "new");
     }
     const char *why = bp_why_less_was_seen(diff->old->profile, new, kinds);
     return why ? bp_profile_format(new, "in the new run, %s", why) : NULL;

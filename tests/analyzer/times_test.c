@@ -105,6 +105,15 @@ Test(times, diff_shows_a_block_that_only_became_slower)
         RUN(PATH_BLOCKPROF, "diff", "--fail-on", "run", "profile.json", "slower.json").status, 1);
 }
 
+Test(times, diff_has_no_verdict_on_a_time_that_a_run_lacks)
+{
+    PROFILE_QUEUES(NULL, "global");
+    EXPECT_REFUSAL("no run was timed in the old run", "diff", "--fail-on", "run", "-o", "diff.txt",
+                   TOUR_FIXTURE, "profile.json");
+    EXPECT_REFUSAL("no run was timed in the new run", "diff", "--fail-on", "run", "-o", "diff.txt",
+                   TOUR_FIXTURE, TOUR_FIXTURE);
+}
+
 Test(times, are_unknown_in_an_older_profile)
 {
     json_t *spot = json_at(REPORT_JSON(STATE_FIXTURE), "hot_spots.0");
