@@ -103,6 +103,8 @@ static bool sift_leak(const struct sieve *sieve, struct bp_leak *leak)
 
 static bool sift_misuse(const struct sieve *sieve, const struct bp_misuse *misuse)
 {
+    if (misuse->kind == BP_MISUSE_DANGLING_CAPTURE && misuse->word == BP_WORD_OTHER)
+        return true; /* it is no pointer, so no finding */
     struct bp_occurrence occurrence = {
         bp_kind_named(bp_misuse_kind_names[misuse->kind]), misuse->literal, {misuse->stack}, 1};
     add_site(&occurrence, sieve->profile, misuse->copy_site);

@@ -110,3 +110,11 @@ Test(check_suppressions, generated_ones_work_without_symbols)
     CHECK(0, "--suppressions", "made.supp", "--", "./subject", "leak");
     CHECK(1, "--suppressions", "made.supp", "--", "./subject", "cycle");
 }
+
+Test(check_suppressions, none_is_generated_for_what_only_looks_like_a_dangling_capture)
+{
+    tour_build(NULL);
+    CHECK(0, "--fail-on", "warnings", "--write-suppressions", "made.supp",
+          TOUR_PRELOAD("look-alikes"));
+    expect_lacks(scratch_read("made.supp"), "dangling-capture");
+}
