@@ -95,12 +95,13 @@ static struct table *read_table(struct bp_image *image, const struct bp_image_mo
 static Dwarf_Frame *rules_at(struct bp_frame_reader *reader, uintptr_t pc)
 {
     struct bp_image_module *module = bp_image_module(reader->image, pc);
+    if (!module)
+        return NULL;
     struct table *table = g_hash_table_lookup(reader->tables, module);
-    if (module && !table)
+    if (!table)
         g_hash_table_insert(reader->tables, module, table = read_table(reader->image, module));
     Dwarf_Frame *rules = NULL;
-    return table && dwarf_cfi_addrframe(table->rules, pc - module->bias, &rules) == 0 ? rules
-                                                                                      : NULL;
+    return dwarf_cfi_addrframe(table->rules, pc - module->bias, &rules) == 0 ? rules : NULL;
 }
 
 static uintptr_t read_word(void *image, uintptr_t address)
