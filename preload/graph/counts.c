@@ -19,7 +19,7 @@ static size_t references_of(struct bp_graph *graph, const struct bp_node *node)
                                        : bp_language_of(node)->references(graph, node);
 }
 
-bool bp_is_counted_reference(struct bp_graph *graph, const struct bp_edge *edge)
+static bool is_counted_reference(struct bp_graph *graph, const struct bp_edge *edge)
 {
     const struct bp_node *from = bp_node(graph, edge->from);
     const struct bp_language *language = bp_language_of(from);
@@ -28,12 +28,17 @@ bool bp_is_counted_reference(struct bp_graph *graph, const struct bp_edge *edge)
            (!language || language->hold(graph, edge) == BP_HOLDS);
 }
 
+bool bp_is_uncounted_edge(struct bp_graph *graph, const struct bp_edge *edge)
+{
+    return bp_node(graph, edge->to)->is_explained && !is_counted_reference(graph, edge);
+}
+
 /* Counting too few only leaves an object unexplained, so each holder counts once. */
 static void count_pointers(struct bp_graph *graph, struct account *accounts, uint32_t from)
 {
     for (struct bp_edge edge = bp_edges(graph, from); bp_next_edge(graph, &edge);) {
         struct account *account = &accounts[edge.to];
-        if (account->last_holder != from + 1 && bp_is_counted_reference(graph, &edge))
+        if (account->last_holder != from + 1 && is_counted_reference(graph, &edge))
             *account = (struct account){account->pointers + 1, from + 1};
     }
 }

@@ -6,4 +6,5 @@
 /* Sets `is_explained` on those nodes. Does nothing unless a language counts references. */
 void bp_explain_counts(struct bp_graph *graph);
 
-bool bp_is_counted_reference(struct bp_graph *graph, const struct bp_edge *edge);
+/* It is one of those further pointers. */
+bool bp_is_uncounted_edge(struct bp_graph *graph, const struct bp_edge *edge);

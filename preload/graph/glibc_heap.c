@@ -219,14 +219,42 @@ static void add_if_mapped(struct bp_part page, const struct bp_region *region, v
         bp_roots_exclude(walk->graph, (struct bp_range){start, walk->end_of_found = end});
 }
 
-enum bp_heap_state bp_add_glibc_heap(struct bp_graph *graph)
+static bool has_locked_arena(const struct walk *walk)
+{
+    for (uintptr_t arena = walk->main_arena; arena; arena = next_arena(walk, arena))
+        if ((uint32_t)bp_image_word(walk->graph->image, arena))
+            return true;
+    return false;
+}
+
+/* realloc may know the chunk that it has just filled only by its header. */
+static void keep_chunks_in_hand(struct bp_image *image, const struct bp_image_thread *thread)
+{
+    const struct bp_registers *frames = bp_image_frames(image, thread), *frame = frames;
+    for (; frame < frames + thread->frame_count - 1 &&
+           bp_image_is_in(image, BP_MODULE_LIBC, frame->value[BP_REGISTER_PC]);
+         frame++)
+        for (unsigned i = 0; i < BP_REGISTER_COUNT; i++)
+            BP_IMAGE_ADD(image, kept_words,
+                         (struct bp_kept_word){frame->value[i] + HEADER, BP_STEP_REGISTER});
+    uintptr_t start = frames->value[BP_REGISTER_SP];
+    for (uintptr_t at = start; at < frame->value[BP_REGISTER_SP] && at - start < BP_SMALLEST_PAGE;
+         at += sizeof at)
+        BP_IMAGE_ADD(image, kept_words,
+                     (struct bp_kept_word){bp_image_word(image, at) + HEADER, BP_STEP_REGISTER});
+}
+
+enum bp_heap_state bp_add_glibc_heap(struct bp_graph *graph, bool may_wait)
 {
     struct walk walk = find_main_arena(graph);
     if (!walk.main_arena)
         return BP_HEAP_UNKNOWN;
-    for (uintptr_t arena = walk.main_arena; arena; arena = next_arena(&walk, arena))
-        if ((uint32_t)bp_image_word(graph->image, arena))
-            return BP_HEAP_BUSY;
+    bool is_busy = has_locked_arena(&walk);
+    if (is_busy && may_wait)
+        return BP_HEAP_BUSY;
+    BP_EACH (const struct bp_image_thread, thread, graph->image->threads)
+        if (is_busy && !thread->is_asleep)
+            keep_chunks_in_hand(graph->image, thread);
     bool is_sound = true;
     add_main_heap(&walk);
     for (uintptr_t arena = walk.main_arena; (arena = next_arena(&walk, arena));)

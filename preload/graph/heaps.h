@@ -6,8 +6,9 @@
 
 enum bp_heap_state { BP_HEAP_READ, BP_HEAP_UNKNOWN, BP_HEAP_BUSY };
 
-/* glibc 2.34 to 2.43. It is walked, so malloc and free cost nothing extra. */
-enum bp_heap_state bp_add_glibc_heap(struct bp_graph *graph);
+/* glibc 2.34 to 2.43. It is walked, so malloc and free cost nothing extra. A locked arena nearly
+ * always adds up too, and is walked unless `may_wait`. */
+enum bp_heap_state bp_add_glibc_heap(struct bp_graph *graph, bool may_wait);
 
 /* Call once the graph is indexed. Chunks in fast bins and thread caches are free, yet marked in
  * use. */

@@ -161,7 +161,7 @@ static void follow(struct marking *marking, uint32_t index)
         trail.keeper = bp_object_site(graph, node);
     struct bp_edge edge = bp_edges(graph, index);
     while (bp_next_edge(graph, &edge))
-        if (bp_node(graph, edge.to)->is_explained && !bp_is_counted_reference(graph, &edge))
+        if (graph->has_closures && bp_is_uncounted_edge(graph, &edge))
             continue;
         else if (marking->reach == BP_REACHED_BY_LIBRARY ||
                  !bp_is_table_entry(node, bp_node(graph, edge.to)))
@@ -212,17 +212,18 @@ struct root_reading {
     unsigned classes; /* bit N is enum root_class N */
 };
 
+/* What the loader wrote in a module and then sealed has no disguises, but much that looks like one.
+ */
 static void read_root(struct bp_part part, const struct bp_region *region, void *argument)
 {
-    (void)region;
     const struct root_reading *reading = argument;
     struct marking *marking = reading->marking;
     if (!(reading->classes >> class_of(marking->graph->image, part.range.start) & 1))
         return;
-    if (marking->is_thorough)
-        reach_disguised(marking, part, BP_NO_NODE);
-    else
+    if (!marking->is_thorough)
         reach_from_part(marking, part);
+    else if (region->is_writable || !bp_image_module(marking->graph->image, part.range.start))
+        reach_disguised(marking, part, BP_NO_NODE);
 }
 
 static void reach_from_memory(struct marking *marking, unsigned classes)

@@ -1,4 +1,5 @@
 #include "preload/graph/ownership.h"
+#include "preload/graph/counts.h"
 #include "preload/graph/language.h"
 #include "preload/graph/records.h"
 
@@ -24,12 +25,16 @@ static bool is_included(const struct search *search, uint32_t index)
     return node->reach == search->reach && node->kind != BP_NODE_FREED;
 }
 
+static bool may_own(struct bp_graph *graph, const struct bp_edge *edge)
+{
+    return !bp_is_table_entry(bp_node(graph, edge->from), bp_node(graph, edge->to)) &&
+           !bp_is_uncounted_edge(graph, edge);
+}
+
 static bool next_edge(const struct search *search, struct bp_edge *edge)
 {
-    struct bp_graph *graph = search->graph;
-    while (bp_next_edge(graph, edge))
-        if (is_included(search, edge->to) &&
-            !bp_is_table_entry(bp_node(graph, edge->from), bp_node(graph, edge->to)))
+    while (bp_next_edge(search->graph, edge))
+        if (is_included(search, edge->to) && may_own(search->graph, edge))
             return true;
     return false;
 }
@@ -184,8 +189,7 @@ static bool search_for(struct bp_graph *graph, const struct bp_ownership *owners
         uint32_t node = ((const struct arrival *)arrivals->items)[from].node;
         for (struct bp_edge edge = bp_edges(graph, node); bp_next_edge(graph, &edge);) {
             if (edge.to == node || !may_pass(owners, edge.to, start, to) ||
-                bp_is_table_entry(bp_node(graph, node), bp_node(graph, edge.to)) ||
-                bp_map_get(met, edge.to + 1))
+                !may_own(graph, &edge) || bp_map_get(met, edge.to + 1))
                 continue;
             graph->failed |= !bp_map_put(met, edge.to + 1, true);
             if (BP_ARRAY_ADD(*arrivals, graph->failed,

@@ -66,7 +66,7 @@ static const struct bp_image_module *other_allocator(const struct bp_image *imag
     return NULL;
 }
 
-static enum bp_heap_state build(struct bp_graph *graph)
+static enum bp_heap_state build(struct bp_graph *graph, bool may_wait)
 {
     graph->profiler = bp_find_profiler(graph->image);
     graph->has_notes = graph->profiler && !(graph->records->header(graph->records)->caveats &
@@ -78,7 +78,7 @@ static enum bp_heap_state build(struct bp_graph *graph)
     bp_add_pools(graph);
     const struct bp_image_module *allocator = other_allocator(graph->image);
     enum bp_heap_state heap =
-        allocator ? bp_add_tracked_heap(graph, allocator) : bp_add_glibc_heap(graph);
+        allocator ? bp_add_tracked_heap(graph, allocator) : bp_add_glibc_heap(graph, may_wait);
     bp_graph_index(graph);
     if (graph->failed || graph->image->failed) {
         graph->failed = true;
@@ -110,7 +110,7 @@ enum bp_scan_result bp_scan_image(struct bp_image *image, struct bp_records *rec
 {
     struct bp_graph graph = {
         .image = image, .records = records, .address_mask = bp_address_mask(image->machine)};
-    enum bp_heap_state heap = build(&graph);
+    enum bp_heap_state heap = build(&graph, may_wait);
     bool is_too_soon = heap == BP_HEAP_BUSY && may_wait;
     if (!is_too_soon && heap != BP_HEAP_READ)
         records->header(records)->caveats |= 1U << BP_CAVEAT_OPAQUE_HEAP;
@@ -124,7 +124,7 @@ void bp_scan_globals(struct bp_image *image, struct bp_records *records, struct 
 {
     struct bp_graph graph = {
         .image = image, .records = records, .address_mask = bp_address_mask(image->machine)};
-    build(&graph);
+    build(&graph, false);
     bp_explain_counts(&graph);
     struct bp_marks marks = bp_mark_from_globals(&graph);
     BP_EACH (const struct bp_node, node, graph.nodes)

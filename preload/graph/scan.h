@@ -21,7 +21,7 @@ enum bp_scan_result {
 };
 
 /* `number` marks the records as this scan's. Unless `may_wait`, a heap that is being changed is
- * one that cannot be read. The caller sets the header's `verdict`. */
+ * read as far as it can be. The caller sets the header's `verdict`. */
 enum bp_scan_result bp_scan_image(struct bp_image *image, struct bp_records *records,
                                   uint32_t number, bool may_wait);
 

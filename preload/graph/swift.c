@@ -122,6 +122,8 @@ static enum bp_edge_strength hold(struct bp_graph *graph, const struct bp_edge *
     if (node->traits & BP_IS_WEAK || offset < HEADER)
         return BP_HOLDS_NOT;
     const struct bp_swift_type *type = bp_type_of(graph, node);
+    if (type->is_text)
+        return BP_HOLDS_NOT;
     if (type->layout == BP_SWIFT_CONTEXT)
         return type->has_weak_captures ? BP_MAY_HOLD : BP_HOLDS;
     if (type->layout != BP_SWIFT_CLASS)

@@ -269,6 +269,7 @@ const struct bp_swift_type *bp_swift_read_type(struct bp_graph *graph, uintptr_t
     type->field_count = read_fields(image, metadata, type->fields);
     name_class(image, type->name, metadata, 0);
     read_collection(image, metadata, type);
+    type->is_text = strcmp(type->name, "__StringStorage") == 0;
     return type;
 }
 

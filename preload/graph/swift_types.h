@@ -26,6 +26,7 @@ struct bp_swift_type {
     size_t size;                     /* without what is allocated at its tail */
     size_t strides[2];               /* of a collection's elements, or its keys and values */
     bool has_weak_captures;          /* some of them own nothing */
+    bool is_text;                    /* a string's storage, whose spare room has old words */
     size_t field_count;
     struct bp_swift_field fields[]; /* its superclasses' too */
 };

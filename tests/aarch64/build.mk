@@ -9,7 +9,7 @@ AARCH64_MAKE := env -u LIBDISPATCH_PREFIX PKG_CONFIG_LIBDIR=/usr/lib/aarch64-lin
 	CFLAGS='$(CFLAGS) -Werror -mbranch-protection=standard'
 
 NOT_EMULATED := $(shell grep -v '^\#' tests/aarch64/not-emulated.txt)
-TESTS_NOT_EMULATED := $(foreach name,$(NOT_EMULATED),$(if $(findstring /,$(name)),$(name)))
+TESTS_NOT_EMULATED := $(strip $(foreach name,$(NOT_EMULATED),$(if $(findstring /,$(name)),$(name))))
 
 # Signing is emulated with a quick algorithm. The architecture's own is ten times slower.
 AARCH64_RUN := EMULATED='dash cat env ls sleep true false' $(EMULATE) env -u LIBDISPATCH_PREFIX \
