@@ -21,7 +21,7 @@ static bool leads_through(uintptr_t slot, const struct bp_position *sleeper,
 
 uintptr_t bp_guess_link(const struct bp_position *sleeper, const struct bp_range *stack)
 {
-    if (!bp_within(stack, sleeper->sp) || bp_rule_for(sleeper->pc).kind != BP_RULE_LINK)
+    if (!bp_within(stack, sleeper->sp) || bp_rule_kind_at(sleeper->pc) != BP_RULE_LINK)
         return 0;
     uintptr_t leaf = bp_function_at(sleeper->pc).start;
     struct bp_position guess = *sleeper;

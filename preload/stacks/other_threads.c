@@ -12,8 +12,7 @@
 static bool returns_to_thread_start(uintptr_t address)
 {
     return bp_is_in_libc(address) && bp_function_at(address).start &&
-           bp_function_at(address).start != address &&
-           bp_rule_for(address - 1).kind == BP_RULE_LAST;
+           bp_function_at(address).start != address && bp_rule_kind_at(address - 1) == BP_RULE_LAST;
 }
 
 /* Thread-local storage lies between a descriptor and its first frame, the same for every thread. */

@@ -50,3 +50,9 @@ BP_INLINE union bp_rule bp_rule_for(uintptr_t pc)
     union bp_rule rule = {.bits = bp_map_get(&bp_rules, pc)};
     return bp_likely(rule.bits) ? rule : bp_rule_learn(pc);
 }
+
+BP_INLINE enum bp_rule_kind bp_rule_kind_at(uintptr_t pc)
+{
+    union bp_rule rule = bp_rule_for(pc);
+    return rule.kind;
+}

@@ -124,7 +124,7 @@ bool bp_walk_to_frame_holding(struct bp_frame_walk *walk, uintptr_t address,
     frame->extent.end = walk->sp;
     frame->return_slot = walk->return_slot;
     /* A signal frame also spans the red zone of the function that it interrupted. */
-    return address >= frame->extent.start && bp_rule_for(frame->pc).kind != BP_RULE_SIGNAL;
+    return address >= frame->extent.start && bp_rule_kind_at(frame->pc) != BP_RULE_SIGNAL;
 }
 
 uintptr_t bp_return_slot_of(uintptr_t end, const struct bp_position *inside,
