@@ -26,7 +26,8 @@ struct bp_range bp_code_detour(const struct bp_loaded_module *module,
         return (struct bp_range){0};
     for (size_t i = 0; i < count; i++) {
         const struct bp_stub *stub = &stubs[first_with_same_function(detours, i)];
-        *detours[i].resume = stub->resume; /* before anyone can take the jump */
+        *detours[i].resume = stub->resume;
+        __atomic_thread_fence(__ATOMIC_RELEASE); /* before anyone can take the jump */
         if (stub->resume)
             bp_stub_connect(stub, stub->patch);
     }

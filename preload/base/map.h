@@ -1,5 +1,6 @@
 /* preload/base/map.h: a hash table from a non-zero word to a word. A missing key reads as 0.
- * Threads: one writer. Others may read at the same time only if `shared` is set.
+ * Threads: one writer. Others may read at the same time only if `shared` is set. They then see what
+ *          was written before a value was put, but may miss a key while the table grows.
  * Failure: without memory to grow, a new key is not stored. */
 #pragma once
 #include "preload/arch/cpu.h"

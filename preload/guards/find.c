@@ -60,11 +60,12 @@ static struct bp_guard *guard_at(struct bp_loaded_module *module, uintptr_t addr
     struct bp_guard *guard = bp_guard_for(address);
     if (guard || bp_function_at(address).start != address)
         return guard;
-    if (!(guard = spare_guards ? spare_guards : bp_memory_keep(sizeof *guard)) ||
-        !bp_map_put(&bp_guards, address, (uintptr_t)guard))
+    if (!(guard = spare_guards ? spare_guards : bp_memory_keep(sizeof *guard)))
         return NULL;
     spare_guards = guard->next;
     *guard = (struct bp_guard){.invoke = address, .function = address, .next = module->guards};
+    if (!bp_map_put(&bp_guards, address, (uintptr_t)guard))
+        return NULL;
     return module->guards = guard;
 }
 

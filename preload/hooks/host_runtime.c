@@ -19,6 +19,9 @@ static struct {
 } host;
 static bool ran_out_of_memory;
 
+/* These are set before bp_host_makes_objects, which the hooks read without ordering. */
+#define HOST(member) (__atomic_thread_fence(__ATOMIC_ACQUIRE), bp_peek(host.member))
+
 struct lookup {
     const void *object;
     struct bp_object_note *note;
@@ -104,7 +107,9 @@ static void count_made(const void *object, struct bp_tally *tally, enum bp_note_
 static bool count_reference(const void *object, int32_t step)
 {
     struct bp_object_note *note = note_for(object);
-    if (!is_live(note) || bp_add(note->host_references, (uint32_t)step))
+    /* The last holder must see what the others wrote in the note. */
+    if (!is_live(note) ||
+        __atomic_add_fetch(&note->host_references, (uint32_t)step, __ATOMIC_ACQ_REL))
         return false;
     struct bp_context *context = bp_context_enter();
     if (context) {
@@ -117,7 +122,8 @@ static bool count_reference(const void *object, int32_t step)
 void *bp_host_copy(const struct Block_layout *block)
 {
     struct bp_tally *tally = bp_under_way.event;
-    void *copy = host.copy ? host.copy(block) : (void *)block;
+    __auto_type host_copy = HOST(copy);
+    void *copy = host_copy ? host_copy(block) : (void *)block;
     if (copy && copy != block)
         count_made(copy, tally, BP_NOTE_BLOCK, 1);
     else if (copy && bp_host_is_heap(block))
@@ -128,13 +134,15 @@ void *bp_host_copy(const struct Block_layout *block)
 void bp_host_release(const struct Block_layout *block)
 {
     bool was_last = bp_host_is_heap(block) && count_reference(block, -1);
-    if (host.release)
-        bp_host_quarantine_release(host.release, block, was_last && bp_host_makes_objects);
+    __auto_type release = HOST(release);
+    if (release)
+        bp_host_quarantine_release(release, block, was_last && bp_host_makes_objects);
 }
 
 bool bp_host_try_retain(const struct Block_layout *block)
 {
-    bool taken = !host.try_retain || host.try_retain(block);
+    __auto_type try_retain = HOST(try_retain);
+    bool taken = !try_retain || try_retain(block);
     if (taken && bp_host_is_heap(block))
         count_reference(block, 1);
     return taken;
@@ -146,8 +154,9 @@ void bp_host_assign(void **field, const void *object, int kind)
     struct bp_tally *tally = bp_under_way.event;
     const void *before = object && blocks_is_cell_kind(kind) ? blocks_cell_current(object) : NULL;
     *field = (void *)object;
-    if (host.assign)
-        host.assign(field, object, kind);
+    __auto_type assign = HOST(assign);
+    if (assign)
+        assign(field, object, kind);
     if (before && *field != before)
         count_made(*field, tally, BP_NOTE_CELL, SCOPE_AND_BLOCK);
     else if (before)
@@ -159,8 +168,9 @@ void bp_host_dispose(const void *object, int kind)
     if (object && blocks_is_cell_kind(kind) &&
         !bp_within(&bp_own_stack.range, (uintptr_t)blocks_cell_current(object)))
         count_reference(blocks_cell_current(object), -1);
-    if (host.dispose)
-        host.dispose(object, kind);
+    __auto_type dispose = HOST(dispose);
+    if (dispose)
+        dispose(object, kind);
 }
 
 BP_EXPORT bool _Block_isDeallocating(const void *block)

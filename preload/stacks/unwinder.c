@@ -192,7 +192,8 @@ bool bp_unwinder_is_loaded(void)
 struct bp_range bp_function_at(uintptr_t pc)
 {
     unw_proc_info_t function = {0};
-    if (!remote || find_function(remote, pc, &function, false, &(struct step){0}) != 0)
+    if (!bp_unwinder_is_loaded() ||
+        find_function(remote, pc, &function, false, &(struct step){0}) != 0)
         return (struct bp_range){0};
     return (struct bp_range){function.start_ip, function.end_ip};
 }
@@ -212,7 +213,7 @@ enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
     unw_cursor_t cursor;
     if (bp_leave_signal_frame(machine, registers, read_or_zero, &step))
         return BP_UNWOUND_CALLER;
-    if (!remote || init_remote(&cursor, remote, &step) != 0)
+    if (!bp_unwinder_is_loaded() || init_remote(&cursor, remote, &step) != 0)
         return BP_UNWOUND_NO_TABLE;
     int result = step_cursor(&cursor);
     if (result < 0 || !step.found_table)
