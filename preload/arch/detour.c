@@ -35,6 +35,16 @@ struct bp_range bp_code_detour(const struct bp_loaded_module *module,
     return memory;
 }
 
+/* Empty if the module may not be patched. */
+static struct bp_range begin_exit_stub(const struct bp_loaded_module *module,
+                                       void (*replacement)(int status))
+{
+    struct bp_range stub = bp_stubs_map(module, sizeof(struct bp_stub));
+    if (stub.start)
+        bp_exit_stub_write((struct bp_stub *)stub.start, replacement);
+    return bp_patching_begin(module, stub) ? stub : (struct bp_range){0};
+}
+
 /* The jump takes the place of one whole instruction, so other threads may be running. */
 void bp_code_divert_exits(const struct bp_loaded_module *module, void (*replacement)(int status))
 {
@@ -42,12 +52,11 @@ void bp_code_divert_exits(const struct bp_loaded_module *module, void (*replacem
     for (size_t i = 0; i < module->segment_count; i++) {
         struct bp_range code = bp_segment_contents(module, i, PF_R | PF_X);
         for (; (code.start = bp_find_exit_call(code)); code.start++) {
-            if (!stub.start && (stub = bp_stubs_map(module, sizeof(struct bp_stub))).start)
-                bp_exit_stub_write((struct bp_stub *)stub.start, replacement);
-            if (!bp_patching_begin(module, stub))
+            if (!stub.start && !(stub = begin_exit_stub(module, replacement)).start)
                 return;
             bp_stub_connect((struct bp_stub *)stub.start, code.start);
-            bp_patching_end(module);
         }
     }
+    if (stub.start)
+        bp_patching_end(module);
 }

@@ -16,6 +16,7 @@
 #include "preload/times/clock.h"
 #include <dlfcn.h>
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool is_active;
@@ -44,13 +45,14 @@ static void after_fork_in_parent(void)
     pool_after_fork();
 }
 
+/* An earlier handler may have started the child's profile. */
 static void after_fork_in_child(void)
 {
-    if (!bp_may_count())
-        bp_fork_page = (struct bp_fork_page){0};
-    else if (bp_fork_page.pid !=
-             getpid()) /* an earlier handler may have started the child's profile */
-        bp_fork_page = (struct bp_fork_page){.pid = getpid()};
+    pid_t pid = bp_may_count() ? getpid() : 0;
+    if (!pid || bp_fork_page.pid != pid) {
+        memset(&bp_fork_page, 0, sizeof bp_fork_page); /* too large for a temporary */
+        bp_fork_page.pid = pid;
+    }
     pool_after_fork();
 }
 
