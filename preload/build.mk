@@ -9,7 +9,7 @@ PRELOAD_CFLAGS := $(RUNTIME_CFLAGS) $(PRELOAD_DEFINES) -O2 -fno-tree-slp-vectori
 
 # This code runs between a call and the first instruction of a guarded function.
 PRELOAD_KEEPS_VECTORS := $(addprefix $(BUILD)/obj/observed/preload/,base/% stacks/% tallies/context.% \
-	tallies/events.% host/classes.% escapes/% hooks/invoke.% hooks/return.% times/% \
+	tallies/events.% host/classes.% host/clock.% escapes/% hooks/invoke.% hooks/return.% times/% \
 	arch/return_stub.% tallies/trail.%)
 $(filter $(PRELOAD_KEEPS_VECTORS),$(PRELOAD_OBJECTS)): PRELOAD_CFLAGS += -mgeneral-regs-only
 $(filter %/operands.c.o,$(PRELOAD_OBJECTS)): PRELOAD_CFLAGS += -O3

@@ -1,11 +1,10 @@
 #include "preload/escapes/place.h"
 #include "preload/base/exclusive.h"
 #include "preload/base/liberty.h"
+#include "preload/host/clock.h"
 #include "preload/host/sleep.h"
 #include "preload/host/symbols.h"
 #include "preload/stacks/lost_link.h"
-#include "preload/stacks/unwinder.h"
-#include <time.h>
 
 enum { MOST_WAITS = 32, NAP_NS = 50000, MOST_NAPS = 400, SETTLING_NS = 300000 };
 
@@ -38,7 +37,7 @@ static struct bp_position await_rest(pid_t thread)
     int64_t limit = bp_processor_time(thread) + SETTLING_NS;
     for (int naps = 0; !position.sp && naps < MOST_NAPS; naps++) {
         bool had_its_time = bp_processor_time(thread) > limit;
-        nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+        bp_nap(NAP_NS);
         position = resting_position(thread);
         if (had_its_time || !bp_thread_id_exists(thread))
             break;

@@ -1,7 +1,8 @@
 /* The ends of timed calls: a return, or someone reading the stack. */
 #include "preload/hooks/hooks.h"
+#include "preload/host/clock.h"
 #include "preload/host/symbols.h"
-#include "preload/times/clock.h"
+#include "preload/times/policy.h"
 #include "preload/times/runs.h"
 #include <execinfo.h>
 

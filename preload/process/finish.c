@@ -1,19 +1,19 @@
 #include "preload/process/finish.h"
 #include "preload/arch/code.h"
 #include "preload/base/liberty.h"
+#include "preload/host/clock.h"
 #include "preload/host/files.h"
 #include "preload/host/modules.h"
 #include "preload/host/settings.h"
 #include "preload/host/symbols.h"
 #include "preload/leaks/verdict.h"
 #include "preload/leaks/world.h"
-#include "preload/tallies/balance.h"
 #include "preload/tallies/output.h"
 #include "preload/tallies/profile_writer.h"
 #include "preload/tallies/recording.h"
+#include "preload/tallies/state_file.h"
+#include "preload/tallies/timeline.h"
 #include <stdlib.h>
-#include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 struct end {
@@ -57,7 +57,7 @@ static bool finish_in_time(struct end end)
 {
     bp_capture_registers(&end.verdict.registers);
     while (bp_process_is_recording() && (bp_exclusively(finish, &end), end.must_wait))
-        bp_syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, (long)&(struct timespec){0, NAP_NS}, 0);
+        bp_nap(NAP_NS);
     return end.was_first;
 }
 

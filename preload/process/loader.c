@@ -16,7 +16,7 @@
 #include "preload/stacks/rules.h"
 #include "preload/tallies/catalog.h"
 #include "preload/tallies/recording.h"
-#include "preload/times/clock.h"
+#include "preload/times/policy.h"
 #include <dlfcn.h>
 #include <errno.h>
 

@@ -13,7 +13,7 @@
 #include "preload/stacks/unwinder.h"
 #include "preload/tallies/context.h"
 #include "preload/tallies/recording.h"
-#include "preload/times/clock.h"
+#include "preload/times/policy.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>

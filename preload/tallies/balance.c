@@ -1,78 +1,13 @@
 #include "preload/tallies/balance.h"
 #include <stdlib.h>
-#include <time.h>
 
 enum {
     EXACT_FOR_PROCESS = 65536,
     EXACT_FOR_THREAD = 4096,
     TOLERANCE = 32,
-    PERIODS = BP_TIMELINE_SAMPLES / 2,
     TICKS_PER_SAMPLE = 16,
-    FIRST_SAMPLE_US = 8,
     RISE_PERIOD_US = 10000,
 };
-
-static uint64_t started_us;
-
-static uint64_t microseconds(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
-}
-
-void bp_clock_start(void)
-{
-    started_us = microseconds(CLOCK_MONOTONIC) - 1;
-    bp_header->started_us = microseconds(CLOCK_REALTIME);
-    bp_header->sample_us = FIRST_SAMPLE_US;
-}
-
-uint64_t bp_clock_now(void)
-{
-    return microseconds(CLOCK_MONOTONIC) - started_us;
-}
-
-/* A period has two slots: for its highest level, and for the level that it ends on if that is
- * lower. Without the second, a burst would seem to last until the next event. */
-static void keep(struct bp_state_header *header, size_t period, const struct bp_sample *sample)
-{
-    struct bp_sample *highest = &header->timeline[2 * period], *last = highest + 1;
-    if (highest->us && sample->bytes < highest->bytes) {
-        *last = *sample;
-    } else {
-        *highest = *sample;
-        last->us = 0;
-    }
-}
-
-static void halve_timeline(struct bp_state_header *header)
-{
-    for (size_t period = 0; period < PERIODS; period++) {
-        struct bp_sample *slots = &header->timeline[2 * period];
-        struct bp_sample highest = slots[0], last = slots[1];
-        slots[0].us = slots[1].us = 0;
-        if (highest.us)
-            keep(header, period / 2, &highest);
-        if (last.us)
-            keep(header, period / 2, &last);
-    }
-    header->sample_us *= 2;
-}
-
-static void take_sample(struct bp_state_header *header)
-{
-    if (__atomic_exchange_n(&header->sampling, true, __ATOMIC_ACQUIRE))
-        return;
-    struct bp_sample sample = {(int64_t)bp_clock_now(), bp_peek(header->live_blocks),
-                               bp_peek(header->live_bytes)};
-    uint64_t period; /* 0 if the state was lost */
-    while ((period = bp_peek(header->sample_us)) && sample.us / period >= PERIODS)
-        halve_timeline(header);
-    keep(header, period ? sample.us / period : 0, &sample);
-    bp_poke(header->now_us, sample.us);
-    bp_store(header->sampling, false);
-}
 
 void bp_balance_share(struct bp_balance *balance)
 {
@@ -86,13 +21,13 @@ void bp_balance_share(struct bp_balance *balance)
     if (!balance->floor && bp_add(header->exact_shares, 1) >= EXACT_FOR_PROCESS &&
         balance->shares >= EXACT_FOR_THREAD)
         balance->floor = -TOLERANCE;
-    take_sample(header); /* any share may be the last before a long pause */
+    bp_timeline_sample(); /* any share may be the last before a long pause */
 }
 
 void bp_balance_tick(struct bp_balance *balance)
 {
     if (++balance->ticks % TICKS_PER_SAMPLE == 0)
-        take_sample(bp_header);
+        bp_timeline_sample();
 }
 
 static void note_rise(struct bp_site_record *site)

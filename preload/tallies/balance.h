@@ -3,16 +3,13 @@
  * keeps a small balance of its own, and settles it only when that grows, or could be a new peak. */
 #pragma once
 #include "preload/tallies/context.h"
+#include "preload/tallies/timeline.h"
 
 void bp_balance_settle(struct bp_balance *balance, struct bp_tally *tally);
 void bp_balance_share(struct bp_balance *balance);
 
 /* Keeps the timeline going while a thread's balance hardly moves. */
 void bp_balance_tick(struct bp_balance *balance);
-
-/* Microseconds since the state was opened. */
-void bp_clock_start(void);
-uint64_t bp_clock_now(void);
 
 /* Call before `count` or `freed` changes, and settle afterwards if it returns true. */
 BP_INLINE bool bp_balance_change(struct bp_balance *balance, struct bp_tally *tally, int32_t step)

@@ -3,39 +3,13 @@
 #include "preload/format/json_writer.h"
 #include "preload/format/state_reader.h"
 #include "preload/host/files.h"
-#include "preload/host/launch.h"
-#include "preload/host/settings.h"
-#include "preload/tallies/balance.h"
-#include "preload/tallies/catalog.h"
 #include "preload/tallies/output.h"
+#include "preload/tallies/state_file.h"
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { MOST_ARGUMENTS = 256 };
-
-/* Only on request, even the first: a program that sets its title may put anything there. */
-static void record_arguments(void)
-{
-    char *const *arguments = bp_launch_arguments();
-    size_t count = bp_word_at(bp_launch_stack());
-    for (size_t i = 0; i < count && i < MOST_ARGUMENTS && arguments[i]; i++)
-        bp_record_add(BP_RECORD_ARGUMENT, &(struct bp_record){0}, sizeof(struct bp_record),
-                      arguments[i]);
-}
-
-void bp_profile_describe_process(void)
-{
-    bp_clock_start();
-    bp_header->pid = (uint32_t)getpid();
-    bp_header->ppid = (uint32_t)getppid();
-    (void)snprintf(bp_header->name, sizeof bp_header->name, "%s", bp_program_name());
-    bp_header->executable = bp_catalog_module(bp_module_of(_r_debug.r_map));
-    if (bp_settings.arguments)
-        record_arguments();
-}
 
 static bool write_to_file(void *file, const void *bytes, size_t size)
 {

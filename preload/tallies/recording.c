@@ -1,5 +1,6 @@
 #include "preload/tallies/recording.h"
 #include "preload/base/liberty.h"
+#include "preload/host/clock.h"
 #include "preload/host/launch.h"
 #include "preload/host/roster.h"
 #include "preload/host/settings.h"
@@ -7,11 +8,13 @@
 #include "preload/tallies/catalog.h"
 #include "preload/tallies/events.h"
 #include "preload/tallies/output.h"
-#include "preload/tallies/profile_writer.h"
+#include "preload/tallies/timeline.h"
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum {
+    MOST_ARGUMENTS = 256,
     INHERITED_CAVEATS = 1 << BP_CAVEAT_NO_UNWINDER | 1 << BP_CAVEAT_NO_GUARDS |
                         1 << BP_CAVEAT_HOST_RUNTIME | 1 << BP_CAVEAT_OWN_RUNTIME
 };
@@ -22,6 +25,7 @@ static void start_first(void)
 {
     madvise(&bp_fork_page, sizeof bp_fork_page, MADV_WIPEONFORK);
     bp_launch_read_settings();
+    bp_clock_find();
     bp_output_anchor();
     bp_state_open(true);
     bp_roster_tell_use(BP_CAVEAT_LOST);
@@ -43,6 +47,27 @@ static void start_in_child(void)
     bp_header->unguarded = unguarded;
 }
 
+/* Only on request, even the first: a program that sets its title may put anything there. */
+static void record_arguments(void)
+{
+    char *const *arguments = bp_launch_arguments();
+    size_t count = bp_word_at(bp_launch_stack());
+    for (size_t i = 0; i < count && i < MOST_ARGUMENTS && arguments[i]; i++)
+        bp_record_add(BP_RECORD_ARGUMENT, &(struct bp_record){0}, sizeof(struct bp_record),
+                      arguments[i]);
+}
+
+static void describe_process(void)
+{
+    bp_timeline_start();
+    bp_header->pid = (uint32_t)getpid();
+    bp_header->ppid = (uint32_t)getppid();
+    (void)snprintf(bp_header->name, sizeof bp_header->name, "%s", bp_program_name());
+    bp_header->executable = bp_catalog_module(bp_module_of(_r_debug.r_map));
+    if (bp_settings.arguments)
+        record_arguments();
+}
+
 bool bp_process_may_record(void)
 {
     return bp_fork_page.epoch ? bp_may_count() : bp_may_do_anything();
@@ -56,7 +81,7 @@ static void start_recording(void)
         start_first();
     has_recorded = true;
     bp_fork_page.pid = getpid();
-    bp_profile_describe_process();
+    describe_process();
     bp_contexts_forget_addresses();
 }
 

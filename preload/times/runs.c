@@ -1,8 +1,9 @@
 #include "preload/times/runs.h"
 #include "preload/arch/return_stub.h"
 #include "preload/base/liberty.h"
-#include "preload/times/clock.h"
+#include "preload/host/clock.h"
 #include "preload/times/histogram.h"
+#include "preload/times/policy.h"
 #include "preload/times/recent_work.h"
 #include "preload/times/sampling.h"
 

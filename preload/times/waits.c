@@ -1,7 +1,8 @@
 #include "preload/times/waits.h"
+#include "preload/host/clock.h"
 #include "preload/objects/stamps.h"
-#include "preload/times/clock.h"
 #include "preload/times/histogram.h"
+#include "preload/times/policy.h"
 #include "preload/times/recent_work.h"
 #include "preload/times/sampling.h"
 

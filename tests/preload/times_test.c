@@ -44,6 +44,13 @@ Test(times, an_exception_passes_a_timed_call_with_libunwind_as_the_unwinder)
     cr_expect_str_eq(timed.outcome.out, RUN_OK(program, "exceptions").out);
 }
 
+Test(times, come_from_the_kernel_when_the_program_has_a_clock_of_its_own)
+{
+    struct recording run = RECORD(build("fake_clock", "-O2 -rdynamic"));
+    cr_expect_str_eq(run.outcome.out, "0 readings\n");
+    cr_expect_geq(integer_at(run.process, "started_us"), g_get_real_time() - G_TIME_SPAN_HOUR);
+}
+
 Test(times, a_setting_turns_them_off)
 {
     struct recording untimed = record(

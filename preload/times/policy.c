@@ -1,15 +1,11 @@
-#include "preload/times/clock.h"
+#include "preload/times/policy.h"
 #include "preload/arch/cpu.h"
 #include "preload/base/liberty.h"
 #include "preload/host/files.h"
 #include "preload/host/settings.h"
 #include "preload/host/symbols.h"
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/syscall.h>
-#include <time.h>
 
-static __typeof__(clock_gettime) *kernels_clock;
 static bool times_waits, times_runs;
 
 static void note_tracer(char *line, void *is_traced)
@@ -23,9 +19,6 @@ void bp_timing_start(void)
 {
     if (!bp_settings.times)
         return;
-    const struct link_map *vdso = bp_link_map_at(getauxval(AT_SYSINFO_EHDR));
-    if (vdso)
-        kernels_clock = (__typeof__(kernels_clock))bp_symbol_in(vdso, BP_VDSO_CLOCK).start;
     bool is_traced = false;
     bp_each_line("/proc/self/status", note_tracer, &is_traced);
     bp_store(times_waits, true);
@@ -53,14 +46,4 @@ bool bp_may_time_waits(void)
 bool bp_may_time_runs(void)
 {
     return bp_load(times_runs) && bp_may_count();
-}
-
-uint64_t bp_nanoseconds(void)
-{
-    struct timespec now = {0};
-    if (kernels_clock)
-        kernels_clock(CLOCK_MONOTONIC, &now);
-    else
-        bp_syscall(SYS_clock_gettime, CLOCK_MONOTONIC, (long)&now, 0, 0);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }

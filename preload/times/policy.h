@@ -1,5 +1,4 @@
-/* preload/times/clock.h: the clock that blocks are timed by. It is read between a call and the
- * function's first instruction, so it goes round libc, whose clock a program may have replaced. */
+/* preload/times/policy.h: whether waits and runs may be timed in this process. */
 #pragma once
 #include "preload/common/hints.h"
 #include <link.h>
@@ -15,5 +14,3 @@ bool bp_may_time_waits(void);
 /* Also false where a diverted return would show: under a debugger or a sanitizer, and once a
  * module with literals can walk its own stack. */
 bool bp_may_time_runs(void);
-
-uint64_t bp_nanoseconds(void);
