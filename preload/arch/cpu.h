@@ -29,7 +29,7 @@ BP_INLINE uintptr_t bp_signed_like(uintptr_t saved, uintptr_t address, uintptr_t
  *   BP_LARGEST_PAGE    that a kernel may use
  *   BP_JUMP_REACH      of a relative jump
  *   BP_FRAME_END()     the stack pointer of the current function's caller
- *   BP_PATH_CALLS(X)   the system calls by which libc reads a link, renames and unlinks
+ *   BP_PATH_CALLS(X)   the system calls by which libc tests, reads a link, renames and unlinks
  *   BP_AUDIT_ARCH, BP_LIBUNWIND_ARCH, BP_VDSO_CLOCK */
 #if defined(__x86_64__)
 #include "preload/arch/x86_64/cpu.h"

@@ -14,6 +14,7 @@ struct bp_liberty {
     enum bp_liberty_level level;
     bool is_filtered; /* a seccomp filter lowered it, which children inherit */
     bool is_gagged;   /* not even the launcher may be told */
+    bool forbids_threads;
 };
 
 extern BP_HIDDEN struct bp_liberty bp_liberty;

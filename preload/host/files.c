@@ -33,12 +33,11 @@ static int run_with_copied_descriptors(void *argument)
     return 0;
 }
 
-/* A thread made without CLONE_FILES has its own copy of the table, and may close what it likes. */
 static void borrow_descriptor(struct bp_job *job)
 {
-    char *stack = bp_memory_map(SPARE_STACK);
-    int flags = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK;
-    if (!stack || clone(run_with_copied_descriptors, stack + SPARE_STACK, flags, job) < 0)
+    char *stack = bp_liberty.forbids_threads ? NULL : bp_memory_map(SPARE_STACK);
+    if (!stack ||
+        clone(run_with_copied_descriptors, stack + SPARE_STACK, BP_BORROWING_THREAD, job) < 0)
         job->work(job->argument);
     bp_memory_unmap(stack);
 }

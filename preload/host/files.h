@@ -2,6 +2,9 @@
 #pragma once
 #include "preload/common/hints.h"
 
+/* Without CLONE_FILES a thread has its own copy of the descriptors, and may close what it likes. */
+#define BP_BORROWING_THREAD (CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK)
+
 /* Runs `work`, which must close what it opens, with a free descriptor even if the program has used
  * them all. A SIGPIPE or SIGXFSZ that it raises never reaches the program. In a sandbox that
  * forbids files it runs nothing. */

@@ -1,11 +1,15 @@
 #include "preload/host/seccomp_filter.h"
 #include "preload/arch/cpu.h"
+#include "preload/host/files.h"
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <linux/seccomp.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 
 #define CALL(name, ...)                                                                            \
@@ -17,7 +21,8 @@ enum { WRITABLE = PROT_READ | PROT_WRITE, CODE = PROT_READ | PROT_EXEC, SOME_FIL
 
 /* Every system call that the profiler makes, with the arguments that filters look at. */
 static const struct seccomp_data for_counting[] = {
-    CALL(rt_sigprocmask, SIG_BLOCK),
+    CALL(rt_sigprocmask, SIG_SETMASK),
+    CALL(rt_sigprocmask, -1), /* see arch/readable.h */
     CALL(futex, 0, FUTEX_WAIT_PRIVATE),
     CALL(futex, 0, FUTEX_WAKE_PRIVATE),
     CALL(mmap, 0, 0, WRITABLE, MAP_PRIVATE | MAP_ANONYMOUS, -1),
@@ -69,7 +74,16 @@ static const struct seccomp_data for_the_rest[] = {
     CALL(get_robust_list, 0),
     CALL(getppid, 0),
     CALL(prlimit64, 0),
+    CALL(msync, 0, 0, MS_ASYNC),
+    /* The leak scan looks into pipes and sockets. */
+    CALL(ioctl, SOME_FILE, FIONREAD),
+    CALL(pipe2, 0, O_CLOEXEC | O_NONBLOCK),
+    CALL(tee, SOME_FILE, SOME_FILE),
+    CALL(getsockopt, SOME_FILE, SOL_SOCKET),
+    CALL(recvfrom, SOME_FILE),
 };
+
+static const struct seccomp_data for_a_spare_descriptor = CALL(clone, BP_BORROWING_THREAD);
 
 struct machine {
     uint32_t a, x, memory[BPF_MEMWORDS];
@@ -160,9 +174,12 @@ static bool allows(const struct sock_fprog *filter, const struct seccomp_data *c
 struct bp_liberty bp_liberty_under(const struct sock_fprog *filter)
 {
     bool may_tell = allows(filter, for_the_roster, BP_LENGTH(for_the_roster), true);
+    struct bp_liberty left = {.is_gagged = !may_tell,
+                              .forbids_threads = !allows(filter, &for_a_spare_descriptor, 1, true)};
     if (!allows(filter, for_counting, BP_LENGTH(for_counting), false))
-        return (struct bp_liberty){BP_ONLY_FORWARD, true, !may_tell};
-    if (!may_tell || !allows(filter, for_the_rest, BP_LENGTH(for_the_rest), true))
-        return (struct bp_liberty){BP_ONLY_COUNT, true, !may_tell};
-    return (struct bp_liberty){BP_DO_ANYTHING, false, false};
+        left.level = BP_ONLY_FORWARD;
+    else if (!may_tell || !allows(filter, for_the_rest, BP_LENGTH(for_the_rest), true))
+        left.level = BP_ONLY_COUNT;
+    left.is_filtered = left.level != BP_DO_ANYTHING;
+    return left;
 }

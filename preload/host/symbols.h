@@ -36,10 +36,11 @@ bool bp_has_sanitizer(void);
 void *bp_next_symbol(const char *name);
 
 /* The same for a function that we wrap, looked up once. */
-#define BP_NEXT(name)                                                                              \
+#define BP_NEXT(name) BP_NEXT_AS(__typeof__(name), #name)
+#define BP_NEXT_AS(type, name)                                                                     \
     ({                                                                                             \
-        static __typeof__(name) *next_;                                                            \
+        static __typeof__(type) *next_;                                                            \
         if (!bp_peek(next_))                                                                       \
-            bp_poke(next_, (__typeof__(name) *)bp_next_symbol(#name));                             \
+            bp_poke(next_, (__typeof__(next_))bp_next_symbol(name));                               \
         bp_peek(next_);                                                                            \
     })

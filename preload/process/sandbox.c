@@ -56,14 +56,15 @@ static bool can_read(const struct sock_fprog *filter)
 /* Filters add up. */
 static struct bp_liberty liberty_in_mode(long mode, const struct sock_fprog *filter)
 {
-    struct bp_liberty left = {BP_DO_ANYTHING, false, false};
+    struct bp_liberty left = {.level = BP_DO_ANYTHING};
     if (mode == SECCOMP_MODE_STRICT)
-        left = (struct bp_liberty){BP_ONLY_FORWARD, true, true};
+        left = (struct bp_liberty){BP_ONLY_FORWARD, true, true, true};
     else if (mode == SECCOMP_MODE_FILTER && can_read(filter))
         left = bp_liberty_under(filter);
     return (struct bp_liberty){left.level > bp_liberty.level ? left.level : bp_liberty.level,
                                left.is_filtered || bp_liberty.is_filtered,
-                               left.is_gagged || bp_liberty.is_gagged};
+                               left.is_gagged || bp_liberty.is_gagged,
+                               left.forbids_threads || bp_liberty.forbids_threads};
 }
 
 /* Both are variadic, which passes integers alike. Declared so, they can end in a jump. */
@@ -72,16 +73,14 @@ system_call bp_wrapped_syscall __asm__("syscall"), bp_wrapped_prctl __asm__("prc
 
 static long call_next(long number, long a, long b, long c, long d, long e, long f)
 {
-    static system_call *next;
-    if (!bp_peek(next))
-        bp_poke(next, (system_call *)bp_next_symbol("syscall"));
-    return bp_peek(next)(number, a, b, c, d, e, f);
+    return BP_NEXT_AS(system_call, "syscall")(number, a, b, c, d, e, f);
 }
 
 BP_COLD static long confine(long mode, long number, long a, long b, long filter)
 {
     struct bp_liberty before = bp_liberty,
                       after = liberty_in_mode(mode, (const struct sock_fprog *)filter);
+    bp_poke(bp_liberty.forbids_threads, after.forbids_threads);
     if (!after.is_filtered)
         return call_next(number, a, b, filter, 0, 0, 0);
     bool was_watching = bp_signals_stop_watching();
@@ -109,10 +108,7 @@ BP_EXPORT long bp_wrapped_syscall(long number, long a, long b, long c, long d, l
 
 BP_EXPORT long bp_wrapped_prctl(long option, long a, long b, long c, long d, long e, long f)
 {
-    static system_call *next;
     if ((int)option == PR_SET_SECCOMP)
         return confine((int)a, SYS_prctl, option, a, b);
-    if (!bp_peek(next))
-        bp_poke(next, (system_call *)bp_next_symbol("prctl"));
-    return bp_peek(next)(option, a, b, c, d, e, f);
+    return BP_NEXT_AS(system_call, "prctl")(option, a, b, c, d, e, f);
 }

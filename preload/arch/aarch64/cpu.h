@@ -9,7 +9,8 @@
 #define BP_AUDIT_ARCH AUDIT_ARCH_AARCH64
 #define BP_LIBUNWIND_ARCH "aarch64"
 #define BP_VDSO_CLOCK "__kernel_clock_gettime"
-#define BP_PATH_CALLS(X) X(readlinkat, AT_FDCWD), X(renameat, AT_FDCWD), X(unlinkat, AT_FDCWD)
+#define BP_PATH_CALLS(X)                                                                           \
+    X(faccessat, AT_FDCWD), X(readlinkat, AT_FDCWD), X(renameat, AT_FDCWD), X(unlinkat, AT_FDCWD)
 
 #ifdef __clang__ /* whose __builtin_dwarf_cfa gives the frame pointer */
 #define BP_FRAME_END() ((uintptr_t)__builtin_sponentry())

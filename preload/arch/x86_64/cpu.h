@@ -8,7 +8,7 @@
 #define BP_AUDIT_ARCH AUDIT_ARCH_X86_64
 #define BP_LIBUNWIND_ARCH "x86_64"
 #define BP_VDSO_CLOCK "__vdso_clock_gettime"
-#define BP_PATH_CALLS(X) X(readlink, 0), X(rename, 0), X(unlink, 0)
+#define BP_PATH_CALLS(X) X(access, 0), X(readlink, 0), X(rename, 0), X(unlink, 0)
 #define BP_FRAME_END() ((uintptr_t)__builtin_frame_address(0) + 2 * sizeof(uintptr_t))
 
 enum { BP_LARGEST_PAGE = 4096, BP_JUMP_REACH = INT32_MAX };

@@ -10,6 +10,7 @@ cat >program.c <<'END'
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -26,7 +27,9 @@ static long confine(const char *how) {
     if (!strcmp(how, "strict")) return prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT);
     if (!strcmp(how, "bare")) { FILTER(SECCOMP_RET_KILL_PROCESS, ALLOW(write), ALLOW(exit_group)); }
     if (!strcmp(how, "no-files")) { FILTER(SECCOMP_RET_ALLOW, RULE(openat, SECCOMP_RET_TRAP)); }
-    FILTER(SECCOMP_RET_ALLOW, RULE(ptrace, SECCOMP_RET_KILL_PROCESS), RULE(socket, SECCOMP_RET_ERRNO | EPERM));
+    if (!strcmp(how, "no-ioctl") && !pipe((int[2]){0})) { FILTER(SECCOMP_RET_ALLOW, RULE(ioctl, SECCOMP_RET_KILL_PROCESS)); }
+    if (!strcmp(how, "no-threads-or-descriptors")) setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, 3});
+    FILTER(SECCOMP_RET_ALLOW, RULE(clone, SECCOMP_RET_KILL_PROCESS), RULE(ptrace, SECCOMP_RET_KILL_PROCESS), RULE(socket, SECCOMP_RET_ERRNO | EPERM));
 }
 
 int (^volatile slot)(void);
@@ -48,10 +51,11 @@ int main(int argc, char **argv) {
 END
 c program.c -o program
 
-for how in strict bare no-files few-forbidden; do
+for how in strict bare no-files no-ioctl no-threads-or-descriptors few-forbidden; do
     exits 0 "$how, alone" ./program $how
     exits 0 "$how, profiled" "$BLOCKPROF" run -q -o profile.json -- ./program $how
     says '^right$'
+    exits 0 "$how, leaking, profiled" "$BLOCKPROF" run -q -o profile.json -- ./program $how leak
     exits '1|2' "$how, leaking" "$BLOCKPROF" check -- ./program $how leak
 done
 exits 1 "few forbidden, leaking" "$BLOCKPROF" check -- ./program few-forbidden leak
