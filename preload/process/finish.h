@@ -5,15 +5,6 @@
 #include <stdbool.h>
 #include <ucontext.h>
 
-/* Call as early as possible, so that our exit handlers run after all others. */
-void bp_finish_expect(void);
-
-/* Go's runtime makes the exit system call itself. Call exclusively. */
-void bp_finish_expect_raw_exit(void);
-
-/* Returns the status to exit with. */
-int bp_finish_exit(int status);
-
 /* Returns whether this call was the one that finished the profile. */
 bool bp_finish(enum bp_ending ending, int status);
 

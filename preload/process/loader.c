@@ -10,7 +10,7 @@
 #include "preload/host/launch.h"
 #include "preload/host/roster.h"
 #include "preload/host/symbols.h"
-#include "preload/process/finish.h"
+#include "preload/process/exits.h"
 #include "preload/process/sandbox.h"
 #include "preload/process/start.h"
 #include "preload/stacks/rules.h"
@@ -112,7 +112,7 @@ static void start_once(void)
     int host_errno = errno; /* getauxval sets it where there is no vDSO */
     bp_note_first_modules();
     bp_threads_note_main();
-    bp_finish_expect();
+    bp_exits_expect();
     bp_exclusively(read_settings, NULL);
     bp_sandbox_check_tools();
     bp_environment_inherit();

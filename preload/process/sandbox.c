@@ -4,7 +4,7 @@
 #include "preload/host/seccomp_filter.h"
 #include "preload/host/settings.h"
 #include "preload/host/symbols.h"
-#include "preload/process/finish.h"
+#include "preload/process/exits.h"
 #include "preload/process/signals.h"
 #include "preload/tallies/context.h"
 #include "runtime/arch/valgrind.h"

@@ -6,7 +6,7 @@
 #include "preload/host/settings.h"
 #include "preload/host/symbols.h"
 #include "preload/leaks/tracker.h"
-#include "preload/process/finish.h"
+#include "preload/process/exits.h"
 #include "preload/process/sandbox.h"
 #include "preload/process/signals.h"
 #include "preload/stacks/other_threads.h"
@@ -71,7 +71,7 @@ static void note_libraries(void *loader_error)
     if (bp_process_may_patch()) {
         bp_timing_start();
         bp_tracker_start();
-        bp_finish_expect_raw_exit();
+        bp_exits_expect_raw();
     } else {
         bp_state_caveat(BP_CAVEAT_NO_GUARDS);
     }
