@@ -107,15 +107,3 @@ static inline size_t pool_slot_size(const void *address)
 {
     return __atomic_load_n(&pool_span_at(address)->slot_size, __ATOMIC_RELAXED);
 }
-
-/* The slot around an address that the pool owns, or NULL if it lies in no slot. */
-static inline void *pool_slot_of(const void *interior)
-{
-    char *start = __atomic_load_n(&pool_span_at(interior)->start, __ATOMIC_RELAXED);
-    size_t slot_size = pool_slot_size(interior);
-    size_t offset = (uintptr_t)interior - (uintptr_t)start;
-    if (pool_class_at(interior) == POOL_HUGE_CLASS)
-        return offset < slot_size ? start : NULL;
-    offset -= (uint32_t)offset % (uint32_t)slot_size;
-    return offset + slot_size <= POOL_SPAN_SIZE ? start + offset : NULL;
-}

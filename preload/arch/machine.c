@@ -9,16 +9,11 @@ const struct bp_machine *bp_machine_of(unsigned elf_number)
     return elf_number == bp_aarch64.elf_number ? &bp_aarch64 : NULL;
 }
 
-static void keep_only(struct bp_registers *registers, uint32_t kept)
-{
-    for (unsigned i = 0; i < BP_REGISTER_SP; i++)
-        if (!(kept >> i & 1))
-            registers->value[i] = 0;
-}
-
 void bp_registers_after_call(const struct bp_machine *machine, struct bp_registers *registers)
 {
-    keep_only(registers, machine->callee_saved);
+    for (unsigned i = 0; i < BP_REGISTER_SP; i++)
+        if (!(machine->callee_saved >> i & 1))
+            registers->value[i] = 0;
 }
 
 bool bp_registers_settle(const struct bp_machine *machine, const struct bp_registers *callee,

@@ -1,5 +1,5 @@
 #include "preload/base/memory.h"
-#include "preload/arch/cpu.h"
+#include "preload/arch/machine.h"
 #include "preload/base/liberty.h"
 #include <string.h>
 #include <sys/mman.h>

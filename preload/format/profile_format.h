@@ -130,6 +130,6 @@ enum bp_role { BP_ROLES(BP_ENUMERATOR) BP_ROLE_COUNT };
 enum bp_leak_fate { BP_FATES(BP_ENUMERATOR) BP_FATE_COUNT };
 enum bp_step_kind { BP_STEP_KINDS(BP_ENUMERATOR) BP_STEP_KIND_COUNT };
 enum bp_symbol_level { BP_SYMBOL_LEVELS(BP_ENUMERATOR) BP_SYMBOL_LEVEL_COUNT }; /* worst first */
-enum bp_capture_kind { BP_CAPTURE_KINDS(BP_ENUMERATOR) BP_CAPTURE_KIND_COUNT };
-enum bp_word_kind { BP_WORD_KINDS(BP_ENUMERATOR) BP_WORD_KIND_COUNT };
+enum bp_capture_kind { BP_CAPTURE_KINDS(BP_ENUMERATOR) };
+enum bp_word_kind { BP_WORD_KINDS(BP_ENUMERATOR) };
 /* clang-format on */

@@ -2,9 +2,8 @@
 
 BP_THREAD_LOCAL struct bp_events_under_way bp_under_way;
 
-void blocks_abandon(void *object, enum blocks_object_kind kind)
+void blocks_abandon(void *object)
 {
-    (void)kind;
     struct bp_object_note *note = bp_note_of(object);
     struct bp_context *context = bp_context_enter();
     bp_poke(note->status, BP_NOTE_UNUSED);

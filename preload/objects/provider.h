@@ -37,10 +37,8 @@ BP_INLINE void bp_object_free(struct bp_context *context, void *object, struct b
     bp_quarantine_add(context, object, note);
 }
 
-BP_INLINE void *blocks_allocate(const void *source, size_t size, size_t alignment,
-                                enum blocks_object_kind kind)
+BP_INLINE void *blocks_allocate(size_t size, size_t alignment, enum blocks_object_kind kind)
 {
-    (void)source;
     struct bp_context *context = bp_context_enter();
     if (bp_unlikely(!context))
         return NULL;
@@ -53,9 +51,8 @@ BP_INLINE void *blocks_allocate(const void *source, size_t size, size_t alignmen
     return object;
 }
 
-BP_INLINE void blocks_free(void *object, enum blocks_object_kind kind)
+BP_INLINE void blocks_free(void *object)
 {
-    (void)kind;
     struct bp_object_note *note = bp_note_of(object);
     struct bp_context *context = bp_context_enter();
     if (bp_unlikely(!context)) {
@@ -67,4 +64,4 @@ BP_INLINE void blocks_free(void *object, enum blocks_object_kind kind)
 }
 
 /* A copy that failed is not a copy. */
-void blocks_abandon(void *object, enum blocks_object_kind kind);
+void blocks_abandon(void *object);

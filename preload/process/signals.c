@@ -1,9 +1,10 @@
 #include "preload/process/signals.h"
+#include "preload/base/exclusive.h"
 #include "preload/escapes/crash.h"
 #include "preload/host/symbols.h"
 #include "preload/process/finish.h"
-#include "preload/tallies/context.h"
 #include "preload/tallies/recording.h"
+#include "preload/tallies/state_file.h"
 #include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>

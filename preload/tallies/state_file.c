@@ -1,5 +1,4 @@
 #include "preload/tallies/state_file.h"
-#include "preload/base/memory.h"
 #include "preload/host/files.h"
 #include "preload/tallies/output.h"
 #include <errno.h>

@@ -36,8 +36,7 @@ BLOCKS_INLINE void *blocks_copy_from_stack(const void *block)
     size_t size = source->descriptor->size;
     if (blocks_unlikely(size < sizeof *source))
         size = sizeof *source;
-    struct Block_layout *heap =
-        blocks_allocate(source, size, blocks_alignment(source, size), BLOCKS_BLOCK);
+    struct Block_layout *heap = blocks_allocate(size, blocks_alignment(source, size), BLOCKS_BLOCK);
     if (blocks_unlikely(!heap))
         return NULL;
     return blocks_fill(heap, source, blocks_flags(source), size);
@@ -78,7 +77,7 @@ BLOCKS_INLINE void blocks_release(const void *block)
     if (!(flags & BLOCK_NEEDS_FREE) || !blocks_count_down(&heap->flags, !is_plain))
         return;
     if (is_plain)
-        blocks_free(heap, BLOCKS_BLOCK);
+        blocks_free(heap);
     else
         blocks_tear_down_block(heap);
 }

@@ -47,13 +47,13 @@ static void undo_copy(struct blocks_helper_call *call)
     struct copy *copy = (struct copy *)call, *outer = as_copy(call->outer);
     if (copy->copying_nested_block && blocks_helper_skips_cleanup)
         give_back_references(copy);
-    blocks_abandon(copy->heap, BLOCKS_BLOCK);
+    blocks_abandon(copy->heap);
     blocks_helper_skips_cleanup = outer && outer->copying_nested_block;
 }
 
 static void abandon_after_throw(struct blocks_helper_call *call)
 {
-    blocks_abandon(((struct copy *)call)->heap, BLOCKS_BLOCK);
+    blocks_abandon(((struct copy *)call)->heap);
 }
 
 /* The captures that could not be copied are NULL, which the dispose helper passes over. */
@@ -62,7 +62,7 @@ __attribute__((cold, noinline)) static void undo_finished_copy(struct copy *copy
     copy->call.unwound = abandon_after_throw;
     blocks_call_helper(&copy->call, (void (*)(void))copy->heap->descriptor->dispose, copy->heap,
                        NULL);
-    blocks_abandon(copy->heap, BLOCKS_BLOCK);
+    blocks_abandon(copy->heap);
 }
 
 void *blocks_copy_captures(struct Block_layout *heap, const struct Block_layout *source)

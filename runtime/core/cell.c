@@ -16,8 +16,7 @@ BLOCKS_INLINE struct Block_byref *make_heap_cell(const struct Block_byref *stack
                                                  size_t copied_size)
 {
     size_t size = stack->size < copied_size ? copied_size : stack->size;
-    struct Block_byref *heap =
-        blocks_allocate(stack, size, blocks_alignment(stack, size), BLOCKS_CELL);
+    struct Block_byref *heap = blocks_allocate(size, blocks_alignment(stack, size), BLOCKS_CELL);
     if (blocks_unlikely(!heap))
         return NULL;
     heap->isa = NULL;
@@ -39,7 +38,7 @@ static struct Block_byref *move_bytes(struct Block_byref *stack, int32_t flags)
         blocks_atomic_replace((blocks_word *)&stack->forwarding, stack, heap);
     if (blocks_likely(winner == stack))
         return heap;
-    blocks_abandon(heap, BLOCKS_CELL);
+    blocks_abandon(heap);
     return blocks_cell_retain(winner);
 }
 
@@ -67,7 +66,7 @@ static void undo_move(struct blocks_helper_call *call)
         if (!blocks_count_down(&move->heap->flags, false))
             return;
     }
-    blocks_abandon(move->heap, BLOCKS_CELL);
+    blocks_abandon(move->heap);
 }
 
 static struct Block_byref *move_claimed(struct Block_byref *stack, int32_t flags)

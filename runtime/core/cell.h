@@ -41,5 +41,5 @@ BLOCKS_INLINE void blocks_cell_release(const void *cell)
     if (flags & BLOCK_BYREF_HAS_COPY_DISPOSE)
         blocks_tear_down_cell(heap);
     else
-        blocks_free(heap, BLOCKS_CELL);
+        blocks_free(heap);
 }

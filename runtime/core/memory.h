@@ -3,12 +3,11 @@
  *
  *   void *blocks_heap_class(void);
  *       The `isa` of a heap block.
- *   void *blocks_allocate(const void *source, size_t size, size_t alignment,
- *                         enum blocks_object_kind kind);
- *       Memory for a heap copy of `source`, or NULL.
- *   void blocks_free(void *object, enum blocks_object_kind kind);
+ *   void *blocks_allocate(size_t size, size_t alignment, enum blocks_object_kind kind);
+ *       Memory for a heap copy, or NULL.
+ *   void blocks_free(void *object);
  *       After the last release and the dispose helper. A block's descriptor may be unmapped.
- *   void blocks_abandon(void *object, enum blocks_object_kind kind);
+ *   void blocks_abandon(void *object);
  *       The copy was never published: its helper threw, a nested copy ran out of memory, or another
  *       thread moved the cell first. What it had captured has been released. */
 #pragma once

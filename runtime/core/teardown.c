@@ -42,7 +42,7 @@ BLOCKS_INLINE void finish(struct teardown *teardown, void *object, enum blocks_o
     if (kind == BLOCKS_BLOCK)
         blocks_notify(&blocks_callbacks.destruct, object);
     thread.outermost_frame = teardown->outermost_frame_before;
-    blocks_free(object, kind);
+    blocks_free(object);
 }
 
 static void finish_after_throw(struct blocks_helper_call *call)

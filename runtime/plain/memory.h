@@ -41,17 +41,15 @@ BLOCKS_INLINE void *blocks_try_allocate(size_t size, size_t alignment)
     return object;
 }
 
-BLOCKS_INLINE void *blocks_allocate(const void *source, size_t size, size_t alignment,
-                                    enum blocks_object_kind kind)
+BLOCKS_INLINE void *blocks_allocate(size_t size, size_t alignment, enum blocks_object_kind kind)
 {
-    (void)source, (void)kind;
+    (void)kind;
     void *object = blocks_try_allocate(size, alignment);
     return blocks_likely(object) ? object : blocks_allocate_slowly(size, alignment);
 }
 
-BLOCKS_INLINE void blocks_free(void *object, enum blocks_object_kind kind)
+BLOCKS_INLINE void blocks_free(void *object)
 {
-    (void)kind;
     struct pool_cache *cache = blocks_borrow_cache();
     bool given = blocks_likely(cache) && pool_try_give(cache, object);
     blocks_return_cache(cache);
@@ -59,7 +57,7 @@ BLOCKS_INLINE void blocks_free(void *object, enum blocks_object_kind kind)
         blocks_free_slowly(object);
 }
 
-BLOCKS_INLINE void blocks_abandon(void *object, enum blocks_object_kind kind)
+BLOCKS_INLINE void blocks_abandon(void *object)
 {
-    blocks_free(object, kind);
+    blocks_free(object);
 }

@@ -18,21 +18,13 @@ Test(pool, each_size_gets_the_smallest_class_that_fits)
     cr_expect_eq(pool_class_for(POOL_COARSE_LIMIT), POOL_HUGE_CLASS);
 }
 
-Test(pool, interior_pointers_lead_to_their_slot)
+Test(pool, interior_pointers_give_their_slots_size)
 {
     for (size_t size = 1; size < 1 << 20; size = size * 3 / 2 + 1) {
         char *slot = pool_take(&cache, size, 16);
         cr_assert(pool_owns(slot) && pool_owns(slot + size - 1));
         cr_expect_geq(pool_slot_size(slot + size - 1), size);
-        cr_expect_eq(pool_slot_of(slot + pool_slot_size(slot) - 1), slot);
-        cr_expect_eq(pool_slot_of(slot), slot);
     }
-}
-
-Test(pool, gap_at_the_end_of_a_span_is_no_slot)
-{
-    char *first = pool_take(&cache, 48, 16);
-    cr_expect_null(pool_slot_of(first + POOL_SPAN_SIZE - 1));
 }
 
 Test(pool, owns_no_other_address)
