@@ -44,8 +44,7 @@ void bp_operand_set(const struct bp_operand *operand, uintptr_t value, uintptr_t
 /* PROT_EXEC, with whatever else the loader gave the module's code. */
 int bp_code_protection(const struct bp_loaded_module *module);
 
-/* Blanks what libunwind may not know of the unwind `rules`, in a word that was read at `address`.
- */
+/* Blanks what libunwind may not know of the unwind `rules`, in a word read at `address`. */
 uintptr_t bp_without_unknown_rules(uintptr_t word, uintptr_t address, struct bp_range rules);
 
 /* A place in a function's own frame, or else behind a pointer that is known only by its number. */

@@ -29,8 +29,7 @@ BP_INLINE bool bp_return_is_diverted(uintptr_t slot)
     return bp_return_address_at(slot) != bp_without_signature(bp_word_at(slot));
 }
 
-/* Makes the return through `slot` pass a stub. False if none is left, or the processor forbids it.
- */
+/* Makes the return through `slot` pass a stub. False if none is left, or none is allowed. */
 bool bp_return_divert(uintptr_t slot);
 
 /* Undoes that, given where the callee has saved its return address, and where its frame ends. */

@@ -128,14 +128,14 @@ static void check(struct bp_context *context, struct capture *capture, uint64_t 
     bool is_above = bp_is_above_call((const void *)capture->pointer, call);
     bool is_below = bp_within(&bp_own_stack.range, capture->pointer) &&
                     bp_within(&bp_own_stack.range, call.sp) && capture->pointer < call.sp;
-    if ((is_above && bp_stack_recall(&context->stacks, call, 0, key)) ||
+    if ((is_above && bp_stack_recall(&context->stacks, call, BP_REACH_ALL, key)) ||
         bp_misuse_repeats(context, call, key) ||
         !(is_below || bp_throttle_allows(context, subject)))
         return;
     bp_exclusively(judge, capture);
     bp_misuse_memorize(context, call, key, capture->record);
     if (is_above && !capture->record)
-        bp_stack_walk_and_memorize(&context->stacks, call, 0, key, capture->tally);
+        bp_stack_walk_and_memorize(&context->stacks, call, BP_REACH_ALL, key, capture->tally);
 }
 
 void bp_check_captures(struct bp_context *context, struct bp_tally *tally, const void *heap,

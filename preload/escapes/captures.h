@@ -26,7 +26,7 @@ BP_INLINE bool bp_captures_are_routine(struct bp_context *context, const struct 
         uintptr_t pointer = bp_word_at((uintptr_t)heap + site->watched[i].offset);
         uint64_t subject = bp_capture_subject(tally, i);
         if (bp_is_above_call((const void *)pointer, call)
-                ? !bp_stack_recall(&context->stacks, call, 0, bp_mix(subject, pointer))
+                ? !bp_stack_recall(&context->stacks, call, BP_REACH_ALL, bp_mix(subject, pointer))
                 : bp_within(&bp_own_stack.range, pointer) || context->has_misused ||
                       bp_throttle_is_due(context, subject))
             return false;

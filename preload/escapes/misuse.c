@@ -13,7 +13,7 @@ struct bp_misuse_record *bp_misuse_add(struct bp_misuse_record *misuse,
 {
     static struct bp_backtrace trace;
     trace.depth = 0;
-    bp_trace_take(&trace, where, 0);
+    bp_trace_take(&trace, where, BP_REACH_ALL);
     misuse->stack = bp_catalog_stack(&trace);
     misuse->queued_from = bp_trail_find(bp_own_context, where, misuse->stack).trail;
     uint64_t key = bp_mix((uint64_t)misuse->stack << 32 | misuse->literal,
@@ -51,13 +51,13 @@ void bp_misuse_memorize(struct bp_context *context, struct bp_call call, uint64_
     if (!record)
         return;
     context->has_misused = true;
-    bp_stack_walk_and_memorize(&context->stacks, call, 0, ~key, record);
+    bp_stack_walk_and_memorize(&context->stacks, call, BP_REACH_ALL, ~key, record);
 }
 
 bool bp_misuse_repeats(struct bp_context *context, struct bp_call call, uint64_t key)
 {
     struct bp_misuse_record *record =
-        context->has_misused ? bp_stack_recall(&context->stacks, call, 0, ~key) : NULL;
+        context->has_misused ? bp_stack_recall(&context->stacks, call, BP_REACH_ALL, ~key) : NULL;
     if (record)
         bp_add(record->count, 1);
     return record != NULL;

@@ -6,8 +6,7 @@
 struct bp_misuse_record *bp_misuse_add(struct bp_misuse_record *misuse,
                                        const struct bp_position *where);
 
-/* Call exclusively. Marks this thread's latest misuse as the cause, if its call is still under way.
- */
+/* Call exclusively. Blames this thread's latest misuse, if its call is still under way. */
 void bp_misuse_blame_crash(const struct bp_position *crash);
 
 /* Lets bp_misuse_repeats count this stack and `key` without the lock. */

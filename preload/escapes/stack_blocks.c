@@ -16,8 +16,7 @@ struct check {
     struct bp_misuse_record *record;
 };
 
-/* Blocks built by hand may be moved from frame to frame. Clang's never are, and have a signature.
- */
+/* Blocks built by hand may move from frame to frame. Clang's never do, and have a signature. */
 static bool stays_in_its_frame(const struct Block_layout *block, const struct bp_guard *guard)
 {
     return guard && guard->is_placed &&
@@ -94,9 +93,9 @@ static enum bp_evidence weigh(const struct check *check, const struct bp_stack_s
 {
     const struct Block_layout *block = check->block;
     const struct bp_guard *guard = bp_guard_for(check->invoke);
+    /* A caller that knew the function need not have passed a block. */
     if (check->use == BP_USE_INVOKE && (uintptr_t)block->invoke != check->invoke)
-        return BP_EVIDENCE_NONE; /* the caller knew the function, and need not have passed a block
-                                  */
+        return BP_EVIDENCE_NONE;
     if (place->evidence != BP_EVIDENCE_UNDER_FRAME)
         return place->evidence;
     if (!bp_header_is_plausible(block))

@@ -49,6 +49,5 @@ bp_ref bp_state_next(const struct bp_state_index *index, bp_ref ref, enum bp_rec
 struct bp_hops_record bp_state_trail(const struct bp_record *record);
 
 /* The place of a module, frame, stack, literal, site or tally among those of its type. It is
- * BP_NONE if `ref` is no such record, and for a stack that is only a stretch of one longer stack.
- */
+ * BP_NONE if `ref` is no such record, and for a stack that is only a stretch of a longer one. */
 int32_t bp_state_number(const struct bp_state_index *index, bp_ref ref, enum bp_record_type type);

@@ -70,7 +70,7 @@ struct bp_state_header {
     uint32_t guarded, unguarded;
     bp_ref executable;
     char name[80];
-    struct bp_sample timeline[BP_TIMELINE_SAMPLES + 1]; /* see timeline.c; `us` is 0 if unused */
+    struct bp_sample timeline[BP_TIMELINE_SAMPLES + 1]; /* `us` is 0 if unused */
 };
 
 struct bp_argument_record {

@@ -102,8 +102,7 @@ static void note_store(struct bp_frame_slot slot, uintptr_t value, uintptr_t pc,
         *store = (struct store){slot, value, pc};
 }
 
-/* The nearest store at `distance` from `invoke`'s place, or NULL. A slot is used again and again.
- */
+/* The nearest store at `distance` from `invoke`'s place, or NULL. Slots are reused. */
 static const struct store *neighbour(const struct search *search, const struct store *invoke,
                                      int32_t distance)
 {

@@ -22,8 +22,7 @@ struct bp_guard {
     bool is_placed;          /* every builder puts the literal in its own frame */
     bool is_shared;          /* its address is also in a place that cannot be changed */
     uint32_t attempts;       /* to confirm it */
-    bp_ref last_global_copy; /* a tally. A global block has no note, so its calls are put down to
-                                this */
+    bp_ref last_global_copy; /* the tally that a global block's calls are put down to */
     struct bp_builder *builders;
     struct bp_guard *next;
 };

@@ -230,8 +230,7 @@ bool bp_hook_invoke_again(const struct Block_layout *first, const struct Block_l
                             : count_elsewhere(context, (uintptr_t)block, guard);
 }
 
-/* It need not enter the context for a block that this thread made: a signal cannot split a count.
- */
+/* A block that this thread made needs no entry to the context: a signal cannot split a count. */
 bool bp_hook_invoke_heap(const struct Block_layout *first, const struct Block_layout *second,
                          const struct bp_guard *guard, uintptr_t sp)
 {

@@ -40,8 +40,7 @@ static void note_global_copy(const struct Block_layout *block, const struct bp_t
         bp_store(guard->last_global_copy, tally->self);
 }
 
-/* A late copy takes a reference that keeps nothing alive, so that its release is not a second bug.
- */
+/* A late copy takes a reference that keeps nothing alive, so its release is no second bug. */
 static struct bp_observation copy_released(struct bp_context *context,
                                            const struct Block_layout *block, struct bp_call call,
                                            enum bp_use use)

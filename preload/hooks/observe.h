@@ -1,6 +1,5 @@
 /* preload/hooks/observe.h: counts and checks one copy or release, before the runtime carries it
- * out. `cause` is the program's call whose helper this is, or NULL for the program's call itself.
- */
+ * out. `cause` is the program's call whose helper this is, or NULL for that call itself. */
 #pragma once
 #include "preload/escapes/late_uses.h"
 #include "preload/escapes/stack_blocks.h"
@@ -101,5 +100,5 @@ BP_INLINE struct bp_tally *bp_recall_live_copy(struct bp_context *context,
 {
     uint64_t key = bp_live_copy_key(block, call);
     return cause ? bp_map_pointer(&context->stacks.values, bp_effect_key(cause, key))
-                 : bp_stack_recall(&context->stacks, call, 0, key);
+                 : bp_stack_recall(&context->stacks, call, BP_REACH_ALL, key);
 }

@@ -19,8 +19,7 @@ void bp_hook_return(uintptr_t slot)
     }
 }
 
-/* The unwinder keeps copies of the stub's address beside `frame`, and those must stay as they are.
- */
+/* The unwinder keeps copies of the stub's address beside `frame`, which must stay as they are. */
 _Unwind_Reason_Code bp_hook_unwind(int version, _Unwind_Action action, uint64_t language,
                                    struct _Unwind_Exception *exception,
                                    struct _Unwind_Context *frame)

@@ -32,8 +32,7 @@ static char *find(char *const *environment, const char *assignment)
     return found;
 }
 
-/* Returns the entry for this library in a list of them, or NULL, and sets `next` to what follows.
- */
+/* Returns this library's entry in a list of them, or NULL, and sets `next` to what follows. */
 static char *find_own_entry(char *list, char **next)
 {
     const char *own_name = basename(bp_own_link_map()->l_name);

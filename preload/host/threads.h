@@ -5,8 +5,8 @@
 #include <pthread.h>
 
 struct bp_stack_bounds {
-    struct bp_range
-        range;      /* first, for entries.S. A little less than the whole stack, never more */
+    /* First, for entries.S. A little less than the whole stack, never more. */
+    struct bp_range range;
     uintptr_t base; /* a walk that gets this far was on the stack itself, not a coroutine's */
 };
 

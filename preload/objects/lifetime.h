@@ -6,8 +6,7 @@
 /* What the calling thread's innermost hook is in the middle of. */
 struct bp_events_under_way {
     struct bp_tally *cause; /* the program's own call, which the helpers' events are put down to */
-    struct bp_tally
-        *event; /* the innermost one: it counts what is made, or is why something is freed */
+    struct bp_tally *event; /* the innermost: it counts what is made, or is why one is freed */
 };
 
 extern BP_HIDDEN BP_THREAD_LOCAL struct bp_events_under_way bp_under_way;

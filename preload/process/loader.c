@@ -34,8 +34,7 @@ static void forget(struct bp_loaded_module *module)
         bp_contexts_forget_addresses();
 }
 
-/* `replaced` is being loaded. If it is known already, another thread's dlclose has yet to tell us.
- */
+/* `replaced` is being loaded. If it is known, another thread's dlclose has yet to tell us. */
 static void forget_unloaded(void *replaced)
 {
     for (struct bp_loaded_module *module = bp_modules(), *next; module; module = next) {

@@ -71,7 +71,7 @@ static void record_as_running(const struct bp_registers *registers)
     struct bp_position position = bp_position_of(registers);
     if (!trace)
         return;
-    bp_trace_take(trace, &position, 0);
+    bp_trace_take(trace, &position, BP_REACH_ALL);
     struct bp_thread_record thread = {.stack = bp_catalog_stack(trace)};
     if (thread.stack)
         bp_record_add(BP_RECORD_THREAD, &thread, sizeof thread, NULL);

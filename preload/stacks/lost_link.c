@@ -1,6 +1,5 @@
 /* The caller has saved its own return address a little way up the stack. A word is taken for that
- * if it follows a call of a function which calls the sleeper, and which would save it just there.
- */
+ * if it follows a call of a function which calls the sleeper, and would save it just there. */
 #include "preload/stacks/lost_link.h"
 #include "preload/arch/code.h"
 #include "preload/stacks/unwinder.h"

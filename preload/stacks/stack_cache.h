@@ -43,8 +43,7 @@ enum { BP_RECENT_BITS = 6 };
 struct bp_stack_cache { /* all zero is empty */
     struct bp_recent recent[1 << BP_RECENT_BITS];
     struct bp_map shapes, values;
-    struct bp_map
-        walked; /* by `trace.hash`; apart, so that it does not crowd `values` out of the cache */
+    struct bp_map walked; /* by `trace.hash`; apart, so that `values` stays in the cache */
     char *shape_memory;
     size_t shape_memory_used, shape_memory_size;
     struct bp_backtrace trace;

@@ -72,8 +72,7 @@ static int find_function(unw_addr_space_t in, unw_word_t pc, unw_proc_info_t *fu
     int result = search_table(in, pc, &table, function, needs_rules, argument);
     step->in_tables = false;
     step->found_table = result == 0;
-    /* In every version, libunwind's record starts with the common rules' range and then this one.
-     */
+    /* In every version, libunwind's record starts with the common rules' range, then this one. */
     if (step->found_table && needs_rules && function->unwind_info)
         step->rules = ((const struct bp_range *)function->unwind_info)[1];
     return result;

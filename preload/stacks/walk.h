@@ -1,6 +1,5 @@
 /* preload/stacks/walk.h: steps from a frame to its caller by the cached rules.
- * It reads only memory that is known to be mapped, so a broken chain ends a walk, not the program.
- */
+ * It reads only memory that is known to be mapped, so a broken chain ends only the walk. */
 #pragma once
 #include "preload/arch/return_stub.h"
 #include "preload/stacks/rules.h"

@@ -19,8 +19,7 @@ BP_INLINE void *bp_record_at(bp_ref ref)
 
 extern BP_HIDDEN struct bp_site_record bp_no_site;
 
-/* Records hold no pointer that is followed unchecked, since they turn to zero if the file is cut.
- */
+/* No pointer in a record is followed unchecked, since records turn to zero if the file is cut. */
 BP_INLINE struct bp_site_record *bp_site_of(const struct bp_tally *tally)
 {
     bp_ref site = bp_peek(tally->site);

@@ -1,7 +1,6 @@
 /* The ways into the profiler. Each puts the return address just below the caller's frame, and hands C
  * that place and the frame pointer. It first steps over an argument that lies below the stack pointer:
- * that is a dead block, which our own frames would overwrite before we, or the program, could read it.
- */
+ * that is a dead block, which our own frames would overwrite before anyone could read it. */
 #include "preload/arch/aarch64/macros.inc"
 
 .macro HOOK name, target, object, slot, frame

@@ -29,8 +29,7 @@
     b.lo \label
 .endm
 
-/* Memory outside this thread's stack belongs to someone else, however near it is. Uses x16 and x17.
- */
+/* Memory outside this thread's stack is another's, however near it is. Uses x16 and x17. */
 .macro UNLESS_OWN_STACK object, label
     FIND_THREAD_LOCAL bp_own_stack, x16, x17
     ldp x16, x17, [x16]
@@ -54,8 +53,7 @@
     .cfi_restore x30
 .endm
 
-/* The same with the frame below `object`, so that only that word changes above it. Uses x16 and x17.
- */
+/* The same with the frame below `object`, above which only that word changes. Uses x16 and x17. */
 .macro CALL_BELOW object, target
     mov x17, sp
     .cfi_def_cfa x17, 0

@@ -1,5 +1,4 @@
-/* How guard_entry.S and return_entry.S keep what a hook may change. x16 points to bp_guard_scratch.
- */
+/* How the guard and return entries keep what a hook may change. x16 points to the scratch. */
 #include "preload/arch/aarch64/macros.inc"
 
 .macro FIND_SCRATCH

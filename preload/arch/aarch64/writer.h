@@ -67,8 +67,7 @@ static inline void bp_put_address(struct bp_a64_writer *writer, unsigned number,
     bp_put_add(writer, number, address % BP_A64_PAGE, false);
 }
 
-/* ldr and br, and then the address. A landing pad for calls admits it from either veneer register.
- */
+/* ldr and br, and then the address. A landing pad for calls admits it from x16 or x17. */
 static inline void bp_put_far_jump(struct bp_a64_writer *writer, unsigned number,
                                    void (*target)(void))
 {
