@@ -86,9 +86,9 @@ static bool read_to_end(const struct running *running, GString *out, GString *er
     return true;
 }
 
-static bool wait_for_exit(pid_t pid, int *status, gint64 deadline)
+static bool wait_for_exit(pid_t pid, int *status, struct rusage *usage, gint64 deadline)
 {
-    while (waitpid(pid, status, WNOHANG) != pid) {
+    while (wait4(pid, status, WNOHANG, usage) != pid) {
         if (g_get_monotonic_time() > deadline)
             return false;
         g_usleep(EXIT_POLL_US);
@@ -107,12 +107,13 @@ struct outcome command_finish(struct running running)
     gint64 deadline = g_get_monotonic_time() + limit_s * G_TIME_SPAN_SECOND;
     GString *out = g_string_new(""), *err = g_string_new("");
     int status = 0;
+    struct rusage usage = {0};
     if (!read_to_end(&running, out, err, deadline) ||
-        !wait_for_exit(running.pid, &status, deadline)) {
+        !wait_for_exit(running.pid, &status, &usage, deadline)) {
         kill(-running.pid, SIGKILL);
         cr_assert_fail("%s: no end after %d s\n%s", describe(&running.command), limit_s, err->str);
     }
-    struct outcome outcome = {.out_size = out->len};
+    struct outcome outcome = {.out_size = out->len, .peak_kib = usage.ru_maxrss};
     outcome.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     outcome.status = outcome.signal ? 128 + outcome.signal : WEXITSTATUS(status);
     outcome.out = scratch_own(g_string_free(out, FALSE), g_free);

@@ -21,6 +21,7 @@ struct outcome {
     int signal; /* the signal that killed it, or 0 */
     const char *out, *err;
     size_t out_size; /* for output that holds NUL bytes */
+    long peak_kib;   /* resident; at least what the test had when it started the command */
 };
 
 struct running {
