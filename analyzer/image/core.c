@@ -1,4 +1,6 @@
 /* Reads a core file. What it leaves out of mapped files is read from those files. */
+#include "analyzer/base/array.h"
+#include "analyzer/base/processes.h"
 #include "analyzer/image/arch/registers.h"
 #include "analyzer/image/sources.h"
 #include "analyzer/symbols/elf_file.h"
@@ -7,8 +9,6 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/procfs.h>
-
-#define DELETED " (deleted)"
 
 struct core {
     struct bp_outside_image *outside;
@@ -39,13 +39,13 @@ static bool read_file_list(struct core *core, const char *note, size_t size)
         memcpy(entry, note + sizeof head + i * sizeof entry, sizeof entry);
         if (!end || !is_range(entry[0], entry[1] - entry[0]))
             return false;
-        bool is_gone = g_str_has_suffix(path, DELETED);
+        bool is_gone = g_str_has_suffix(path, BP_DELETED);
         bp_outside_image_add_file(
-            core->outside,
-            (struct bp_mapped_file){{entry[0], entry[1]},
-                                    entry[2] * head[1],
-                                    g_strndup(path, strlen(path) - (is_gone ? strlen(DELETED) : 0)),
-                                    is_gone ? NULL : g_strdup(path)});
+            core->outside, (struct bp_mapped_file){
+                               {entry[0], entry[1]},
+                               entry[2] * head[1],
+                               g_strndup(path, strlen(path) - (is_gone ? strlen(BP_DELETED) : 0)),
+                               is_gone ? NULL : g_strdup(path)});
         path = end + 1;
     }
     return true;
@@ -101,9 +101,8 @@ static bool read_notes(struct core *core, const GElf_Phdr *segment)
 
 static int by_start(const void *left, const void *right)
 {
-    uintptr_t a = ((const struct bp_range *)left)->start,
-              b = ((const struct bp_range *)right)->start;
-    return (a > b) - (a < b);
+    return BP_COMPARE(((const struct bp_range *)left)->start,
+                      ((const struct bp_range *)right)->start);
 }
 
 static const struct bp_mapped_file *file_at(const struct core *core, uintptr_t address)

@@ -56,6 +56,27 @@ bool bp_comes_with_libc(const struct link_map *module)
            module == bp_link_map_at(getauxval(AT_SYSINFO_EHDR));
 }
 
+static const uint32_t *buckets_of(const struct tables *tables)
+{
+    uint32_t bloom_words = tables->gnu_hash[2];
+    return (const void *)((const uintptr_t *)(tables->gnu_hash + 4) + bloom_words);
+}
+
+/* With nothing to hash, GNU ld writes a table that does not count the imports. */
+static uint32_t count_unhashed(const struct tables *tables)
+{
+    uint32_t count = tables->gnu_hash[1];
+    if (tables->gnu_hash[0] != 1 || *buckets_of(tables))
+        return count;
+    for (size_t table = 0; table < BP_LENGTH(tables->relocations); table++) {
+        const ElfW(Rela) *all = tables->relocations[table].first;
+        for (size_t i = 0; all && i < tables->relocations[table].bytes / sizeof *all; i++)
+            if (ELF64_R_SYM(all[i].r_info) >= count)
+                count = (uint32_t)ELF64_R_SYM(all[i].r_info) + 1;
+    }
+    return count;
+}
+
 static struct tables tables_of(const struct link_map *module)
 {
     struct tables tables = {0};
@@ -81,7 +102,7 @@ static struct tables tables_of(const struct link_map *module)
             tables.relocations[entry->d_tag == DT_PLTRELSZ].bytes = entry->d_un.d_val;
     }
     if (tables.symbols && tables.names)
-        tables.unhashed = tables.gnu_hash ? tables.gnu_hash[1] : old_hash ? old_hash[1] : 0;
+        tables.unhashed = tables.gnu_hash ? count_unhashed(&tables) : old_hash ? old_hash[1] : 0;
     return tables;
 }
 
@@ -92,12 +113,6 @@ static bool matches(const struct tables *tables, uint32_t index, const char *nam
         (defined && tables->versions && tables->versions[index] & VERSION_HIDDEN))
         return false;
     return strcmp(tables->names + symbol->st_name, name) == 0;
-}
-
-static const uint32_t *buckets_of(const struct tables *tables)
-{
-    uint32_t bloom_words = tables->gnu_hash[2];
-    return (const void *)((const uintptr_t *)(tables->gnu_hash + 4) + bloom_words);
 }
 
 static uint32_t find_hashed(const struct tables *tables, const char *name, bool defined)

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <libunwind.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -90,6 +91,16 @@ static int no_dynamic_tables(unw_addr_space_t in, unw_word_t *list, void *argume
     return -UNW_ENOINFO;
 }
 
+/* libunwind 1.8 asks without looking whether it may, when it guesses at an aarch64 frame. */
+static int no_name(unw_addr_space_t in, unw_word_t pc, char *name, size_t size, unw_word_t *offset,
+                   void *argument)
+{
+    (void)in, (void)pc, (void)argument;
+    *offset = 0;
+    memset(name, 0, size);
+    return -UNW_ENOINFO;
+}
+
 static bool read_word(const struct step *step, uintptr_t address, uintptr_t *word)
 {
     if (!step->in_tables && step->read && step->read(address, word))
@@ -157,7 +168,8 @@ bool bp_unwinder_load(void)
                                         .put_unwind_info = release_function,
                                         .get_dyn_info_list_addr = no_dynamic_tables,
                                         .access_mem = read_memory,
-                                        .access_reg = read_register};
+                                        .access_reg = read_register,
+                                        .get_proc_name = no_name};
     /* A program that links to the same library needs its pipe. */
     void *shared = bp_library_open(LIBRARY, RTLD_NOLOAD);
     void *library = shared ? shared : bp_library_open(LIBRARY, 0);

@@ -18,7 +18,10 @@ int main(int argc, char **argv) {
 END
 
 fixed='-fno-pie -no-pie'
-for layout in -fuse-ld={bfd,gold}{," $fixed"} "-fuse-ld=bfd $fixed -Wl,-z,noseparate-code"; do
+# No symbol is left for the hash table, as is usual on aarch64.
+echo '{ local: *; };' >hidden
+nothing_hashed="-nostartfiles $(gcc -print-file-name=Scrt1.o) -Wl,--version-script=hidden,--hash-style=gnu"
+for layout in -fuse-ld={bfd,gold}{," $fixed"} "-fuse-ld=bfd "{"$fixed -Wl,-z,noseparate-code","$nothing_hashed"}; do
     for level in -O0 -O2; do
         c program.c $level $layout -o program
         exits 0 "$level $layout" "$BLOCKPROF" check -o profile.json -- ./program
