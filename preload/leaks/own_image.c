@@ -95,8 +95,11 @@ static void add_region(const struct bp_maps_line *line, void *unused)
 {
     (void)unused;
     BP_IMAGE_ADD(&image, regions, line->region);
-    if (!line->region.is_anonymous || line->region.is_executable)
-        add_module_at(&image, line->region.range.end - BP_SMALLEST_PAGE);
+    if (line->region.is_anonymous && !line->region.is_executable)
+        return;
+    /* Either end may lie outside every segment, the more so where pages are large. */
+    add_module_at(&image, line->region.range.start);
+    add_module_at(&image, line->region.range.end - BP_SMALLEST_PAGE);
 }
 
 static bool step_to_caller(void *unused, struct bp_registers *registers)

@@ -34,6 +34,7 @@ static unw_addr_space_t remote;
 static __typeof__(unw_init_remote) *init_remote;
 static __typeof__(unw_step) *step_cursor;
 static __typeof__(unw_get_reg) *get_register;
+static __typeof__(unw_get_save_loc) *find_saved;
 static int (*search_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
                            void *);
 
@@ -181,8 +182,10 @@ bool bp_unwinder_load(void)
     init_remote = dlsym(library, NAME_OF(unw_init_remote));
     step_cursor = dlsym(library, NAME_OF(unw_step));
     get_register = dlsym(library, NAME_OF(unw_get_reg));
+    find_saved = dlsym(library, NAME_OF(unw_get_save_loc));
     search_table = dlsym(library, NAME_OF(UNW_OBJ(dwarf_search_unwind_table)));
-    if (!create || !set_caching || !init_remote || !step_cursor || !get_register || !search_table)
+    if (!create || !set_caching || !init_remote || !step_cursor || !get_register || !find_saved ||
+        !search_table)
         return false;
     unw_addr_space_t new_space = create(&accessors, 0);
     if (!new_space)
@@ -215,6 +218,19 @@ static uintptr_t read_or_zero(void *step, uintptr_t address)
     return read_word(step, address, &word) ? word : 0;
 }
 
+/* libunwind 1.8 takes any frame pointer of zero for the end of the stack, and clears the return
+ * address. It still knows where that is kept. */
+static uintptr_t saved_link(unw_cursor_t *cursor, struct step *step)
+{
+    unw_save_loc_t place;
+    uintptr_t link = 0;
+    if (find_saved(cursor, (int)bp_own_machine.return_address, &place) != 0)
+        return 0;
+    if (place.type == UNW_SLT_REG)
+        read_register(remote, place.u.regnum, &link, false, step);
+    return place.type == UNW_SLT_MEMORY ? read_or_zero(step, place.u.addr) : link;
+}
+
 enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
                                  bool (*read)(uintptr_t address, uintptr_t *word))
 {
@@ -226,19 +242,20 @@ enum bp_unwound bp_unwinder_step(struct bp_registers *registers,
         return BP_UNWOUND_CALLER;
     if (!bp_unwinder_is_loaded() || init_remote(&cursor, remote, &step) != 0)
         return BP_UNWOUND_NO_TABLE;
-    int result = step_cursor(&cursor);
-    if (result < 0 || !step.found_table)
+    if (step_cursor(&cursor) < 0 || !step.found_table)
         return BP_UNWOUND_NO_TABLE;
     for (unsigned number = 0; number < machine->register_count; number++) {
         uintptr_t *value = &registers->value[bp_register_index(machine, number)];
         if (get_register(&cursor, (int)number, value) != 0)
             *value = 0;
     }
-    uintptr_t pc = registers->value[bp_register_index(machine, machine->return_address)];
-    registers->value[BP_REGISTER_PC] = pc;
+    uintptr_t *link = &registers->value[bp_register_index(machine, machine->return_address)];
+    if (!*link && machine->has_link_register)
+        *link = saved_link(&cursor, &step);
+    uintptr_t pc = registers->value[BP_REGISTER_PC] = *link;
     registers->is_at_call = machine->has_link_register ||
                             read_or_zero(&step, registers->value[BP_REGISTER_SP] - sizeof pc) == pc;
-    return result && pc ? BP_UNWOUND_CALLER : BP_UNWOUND_OUTERMOST;
+    return pc ? BP_UNWOUND_CALLER : BP_UNWOUND_OUTERMOST;
 }
 
 bool bp_unwinder_step_to_caller(struct bp_registers *registers)
