@@ -3,6 +3,7 @@
 #include "preload/host/modules.h"
 #include "preload/host/symbols.h"
 #include <errno.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -20,13 +21,20 @@ static size_t page_size(void)
     return (size_t)getpagesize();
 }
 
+/* Kernels differ in where addresses end, but the main stack is just below that. */
+static bool touches_end_of_addresses(uintptr_t start, size_t size)
+{
+    uintptr_t last = UINTPTR_MAX >> __builtin_clzl(getauxval(AT_RANDOM));
+    return last - start < size;
+}
+
 /* This kind of mmap fails if anything is in its way. */
 static bool is_free(uintptr_t start, size_t size)
 {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
     void *placed = BP_NEXT(mmap)((void *)start, size, PROT_NONE, flags, -1, 0);
     if (placed == MAP_FAILED) /* a limit on memory is looked at only after that */
-        return errno == ENOMEM && !((start + size) >> bp_own_machine.address_bits);
+        return errno == ENOMEM && !touches_end_of_addresses(start, size);
     return BP_NEXT(munmap)(placed, size) == 0 && placed == (void *)start;
 }
 
