@@ -101,20 +101,20 @@ static char *describe_failure(const char *program, int wait_status)
 static void run_command(struct bp_gathered *gathered, char *const *command,
                         const struct bp_launch_options *options, struct bp_error *silence)
 {
-    struct bp_launch launch = {0};
+    struct bp_launch *launch = &gathered->launch;
     struct bp_error err = {0};
-    if (bp_launch(command, options, &launch, &err)) {
-        gathered->command_failure = describe_failure(command[0], launch.wait_status);
-        gathered->profile = collect(&launch, &gathered->gaps);
-        if (launch.interrupted)
+    if (bp_launch(command, options, launch, &err)) {
+        gathered->command_failure = describe_failure(command[0], launch->wait_status);
+        gathered->profile = collect(launch, &gathered->gaps);
+        if (launch->interrupted)
             bp_fail(bp_add_gap(&gathered->gaps), "the run was interrupted; let it finish");
         if (is_silent(gathered))
-            bp_launch_explain_silence(&launch, silence);
+            bp_launch_explain_silence(launch, silence);
     } else {
         gathered->profile = bp_profile_new();
         *bp_add_gap(&gathered->gaps) = err;
+        bp_launch_finish(launch);
     }
-    bp_launch_finish(&launch);
 }
 
 /* A core file may be named by a number too: ./1234. */
@@ -171,6 +171,14 @@ struct bp_gathered bp_gather(const struct bp_arguments *arguments,
     if (!arguments->command)
         bp_find_stale_builds(gathered.profile, &gathered.gaps);
     return gathered;
+}
+
+void bp_gathered_finish(struct bp_gathered *gathered, struct bp_error *unsaved)
+{
+    if (gathered->launch.folder && unsaved)
+        bp_launch_keep(&gathered->launch, unsaved);
+    else if (gathered->launch.folder)
+        bp_launch_finish(&gathered->launch);
 }
 
 void bp_gathered_clear(struct bp_gathered *gathered)

@@ -16,11 +16,15 @@ struct bp_gather_options {
 struct bp_gathered {
     struct bp_profile *profile; /* symbolized; it may have no process */
     struct bp_gaps gaps;
-    char *command_failure; /* printable; NULL unless a command ran and failed */
+    char *command_failure;   /* printable; NULL unless a command ran and failed */
+    struct bp_launch launch; /* until bp_gathered_finish */
 };
 
 /* Runs the command if there is one, and otherwise reads the operands. */
 struct bp_gathered bp_gather(const struct bp_arguments *arguments,
                              const struct bp_gather_options *options,
                              const struct bp_policy *policy, struct bp_error *err);
+
+/* Removes what a command recorded, unless `unsaved` has the error that it would be lost to. */
+void bp_gathered_finish(struct bp_gathered *gathered, struct bp_error *unsaved);
 void bp_gathered_clear(struct bp_gathered *gathered);

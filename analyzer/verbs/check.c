@@ -36,11 +36,13 @@ static void write_baseline(FILE *out, const struct bp_verdict *verdict)
 }
 
 /* The saved profile is whole. Whatever comes after sees only what was not suppressed. */
-static bool save_and_suppress(struct bp_check_request *request, struct bp_profile *profile,
+static bool save_and_suppress(struct bp_check_request *request, struct bp_gathered *gathered,
                               struct bp_error *err)
 {
+    struct bp_profile *profile = gathered->profile;
     const char *path = request->outputs[BP_CHECK_PROFILE];
     bool saved = !path || bp_profile_save(profile, path, err);
+    bp_gathered_finish(gathered, saved ? NULL : err);
     bp_suppress(profile, &request->suppressions);
     path = request->outputs[BP_CHECK_NEW_SUPPRESSIONS];
     g_autofree char *rules = path ? bp_suggest_suppressions(profile, request->policy.kinds) : NULL;
@@ -65,10 +67,10 @@ static bool write_outputs(const struct bp_check_request *request, const struct b
     return written;
 }
 
-static int check(struct bp_check_request *request, const struct bp_gathered *gathered,
+static int check(struct bp_check_request *request, struct bp_gathered *gathered,
                  struct bp_error *err)
 {
-    bool written = save_and_suppress(request, gathered->profile, err);
+    bool written = save_and_suppress(request, gathered, err);
     g_autoptr(bp_analysis) analysis =
         bp_analyze(gathered->profile, &(struct bp_analysis_options){.extent = BP_NO_HOT_SPOTS});
     bp_progress_end();

@@ -63,7 +63,7 @@ function describeEnding({ending, status}) {
         exit: `exit ${status}`,
         signal: `signal ${status}`,
         running: 'still running',
-        unknown: 'killed',
+        unknown: 'killed, or not recorded',
     };
     return words[ending] || ending;
 }
