@@ -5,7 +5,7 @@ PRELOAD_OBJECTS := $(PRELOAD_SOURCES:%=$(BUILD)/obj/observed/%.o)
 PRELOAD_DEFINES := -DBLOCKS_MEMORY_HEADER='"preload/objects/provider.h"' -DBLOCKS_OBSERVED
 
 # Unoptimised hooks would use more stack than arch/*/entries.S allows for.
-PRELOAD_CFLAGS := $(RUNTIME_CFLAGS) $(PRELOAD_DEFINES) -O2 -fno-tree-slp-vectorize -fno-plt -fno-strict-aliasing -U_FORTIFY_SOURCE
+PRELOAD_CFLAGS := $(RUNTIME_CFLAGS) $(PRELOAD_DEFINES) -O2 -fno-plt -fno-strict-aliasing -U_FORTIFY_SOURCE
 
 # This code runs between a call and the first instruction of a guarded function.
 PRELOAD_KEEPS_VECTORS := $(addprefix $(BUILD)/obj/observed/preload/,base/% stacks/% tallies/context.% \

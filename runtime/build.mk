@@ -6,8 +6,9 @@ RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%.c=$(BUILD)/obj/%.o)
 RUNTIME_LIBRARIES := $(addprefix $(BUILD)/lib/libBlocksRuntime,.so.0 .so .a)
 
 # Exceptions pass through these frames, so they need unwind tables whatever CFLAGS says. Link-time
-# optimisation would lose the symbols that are defined in assembly.
-RUNTIME_CFLAGS := -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-lto
+# optimisation would lose the symbols that are defined in assembly. Fields that are stored as one vector
+# are slow to read back one at a time.
+RUNTIME_CFLAGS := -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-lto -fno-tree-slp-vectorize
 
 # The sanitizers follow frame pointers from malloc to the line that copied a block. Valgrind 3.19
 # refuses to run a program that loads a library with clang's DWARF 5.

@@ -50,8 +50,7 @@ static inline size_t blocks_reference_count(const void *heap)
 /* Returns `heap`. */
 BLOCKS_INLINE void *blocks_retain(const void *heap)
 {
-    blocks_count_up(&((struct Block_layout *)heap)->flags);
-    return (void *)heap;
+    return blocks_count_up((void *)heap, &((struct Block_layout *)heap)->flags);
 }
 
 /* For NULL or any block. */
@@ -72,13 +71,16 @@ BLOCKS_INLINE void blocks_release(const void *block)
     if (blocks_unlikely(!heap))
         return;
     int32_t flags = blocks_flags(heap);
+    if (!(flags & BLOCK_NEEDS_FREE))
+        return;
     /* A dispose helper could be what clears a weak reference, even before the first tryRetain. */
     bool is_plain = !(flags & BLOCK_HAS_COPY_DISPOSE) && !blocks_weak_references_exist();
-    if (!(flags & BLOCK_NEEDS_FREE) || !blocks_count_down(&heap->flags, !is_plain))
-        return;
-    if (is_plain)
+    enum blocks_countdown result = blocks_try_count_down(&heap->flags, !is_plain);
+    if (result == BLOCKS_NOT_COUNTED)
+        blocks_release_block_slowly(heap);
+    else if (result == BLOCKS_WAS_LAST && is_plain)
         blocks_free(heap);
-    else
+    else if (result == BLOCKS_WAS_LAST)
         blocks_tear_down_block(heap);
 }
 

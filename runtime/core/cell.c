@@ -115,3 +115,9 @@ struct Block_byref *blocks_cell_move(struct Block_byref *stack)
         return move_with_helper(stack, flags);
     return move_bytes(stack, flags);
 }
+
+void blocks_cell_release_slowly(struct Block_byref *heap)
+{
+    if (blocks_count_down_slowly(&heap->flags))
+        blocks_cell_end(heap);
+}

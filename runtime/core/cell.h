@@ -16,8 +16,7 @@ static inline size_t blocks_cell_reference_count(const void *heap)
 
 BLOCKS_INLINE struct Block_byref *blocks_cell_retain(struct Block_byref *heap)
 {
-    blocks_count_up(&heap->flags);
-    return heap;
+    return blocks_count_up(heap, &heap->flags);
 }
 
 /* As blocks_cell_move, for a cell that is anywhere. */
@@ -29,17 +28,27 @@ BLOCKS_INLINE void *blocks_cell_share(const void *cell)
     return blocks_cell_move(current);
 }
 
+BLOCKS_INLINE void blocks_cell_end(struct Block_byref *heap)
+{
+    if (blocks_cell_flags(heap) & BLOCK_BYREF_HAS_COPY_DISPOSE)
+        blocks_tear_down_cell(heap);
+    else
+        blocks_free(heap);
+}
+
+void blocks_cell_release_slowly(struct Block_byref *heap);
+
 /* For NULL or any cell. One that never moved has no references. */
 BLOCKS_INLINE void blocks_cell_release(const void *cell)
 {
     if (blocks_unlikely(!cell))
         return;
     struct Block_byref *heap = blocks_cell_current(cell);
-    int32_t flags = blocks_cell_flags(heap);
-    if (!(flags & BLOCK_BYREF_NEEDS_FREE) || !blocks_count_down(&heap->flags, false))
+    if (!(blocks_cell_flags(heap) & BLOCK_BYREF_NEEDS_FREE))
         return;
-    if (flags & BLOCK_BYREF_HAS_COPY_DISPOSE)
-        blocks_tear_down_cell(heap);
-    else
-        blocks_free(heap);
+    enum blocks_countdown result = blocks_try_count_down(&heap->flags, false);
+    if (result == BLOCKS_NOT_COUNTED)
+        blocks_cell_release_slowly(heap);
+    else if (result == BLOCKS_WAS_LAST)
+        blocks_cell_end(heap);
 }

@@ -86,7 +86,13 @@ bool blocks_count_up_slowly(int32_t *flags, bool unless_dying)
     return true;
 }
 
-bool blocks_count_down_when_full(int32_t *flags)
+void *blocks_retain_slowly(void *object, int32_t *flags)
+{
+    blocks_count_up_slowly(flags, false);
+    return object;
+}
+
+static bool count_down_when_full(int32_t *flags)
 {
     size_t *counter = counter_for(flags, false);
     int32_t seen = __atomic_load_n(flags, __ATOMIC_RELAXED);
@@ -94,6 +100,15 @@ bool blocks_count_down_when_full(int32_t *flags)
         return false;
     __atomic_store_n(flags, (seen & ~BLOCK_REFCOUNT_MASK) | BLOCK_DEALLOCATING, __ATOMIC_RELAXED);
     return true;
+}
+
+bool blocks_count_down_slowly(int32_t *flags)
+{
+    enum blocks_countdown result;
+    while ((result = blocks_try_count_down(flags, true)) == BLOCKS_NOT_COUNTED)
+        if ((__atomic_load_n(flags, __ATOMIC_ACQUIRE) & BLOCK_REFCOUNT_MASK) == BLOCKS_FULL_COUNT)
+            return count_down_when_full(flags);
+    return result == BLOCKS_WAS_LAST;
 }
 
 size_t blocks_count(const int32_t *flags)

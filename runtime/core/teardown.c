@@ -1,6 +1,7 @@
 #include "runtime/core/teardown.h"
 
 #include "runtime/core/callbacks.h"
+#include "runtime/core/count.h"
 #include "runtime/core/helper_call.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/thread_stack.h"
@@ -150,6 +151,12 @@ BLOCKS_INLINE void tear_down(void *object, enum blocks_object_kind kind)
 void blocks_tear_down_block(struct Block_layout *heap)
 {
     tear_down(heap, BLOCKS_BLOCK);
+}
+
+void blocks_release_block_slowly(struct Block_layout *heap)
+{
+    if (blocks_count_down_slowly(&heap->flags))
+        blocks_tear_down_block(heap);
 }
 
 void blocks_tear_down_cell(struct Block_byref *heap)

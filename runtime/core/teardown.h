@@ -8,5 +8,8 @@
 /* Runs the dispose helper and the destructInstance callback, if any, then frees the block. */
 void blocks_tear_down_block(struct Block_layout *heap);
 
+/* For a count that is full or contended. Tears the block down if that was its last reference. */
+void blocks_release_block_slowly(struct Block_layout *heap);
+
 /* For a cell with helpers. */
 void blocks_tear_down_cell(struct Block_byref *heap);
