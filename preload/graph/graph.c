@@ -85,20 +85,50 @@ void bp_graph_free(struct bp_graph *graph)
     bp_arena_free(&graph->memory);
 }
 
-uint32_t bp_graph_search(const struct bp_graph *graph, uintptr_t address)
+/* Where the first node that may hold the address is named. NULL if none can. */
+BP_INLINE const uint32_t *first_candidate(const struct bp_graph *graph, uintptr_t address)
 {
     const struct area *area = bp_array_find(&graph->areas, sizeof *area, address);
-    if (!area)
+    if (!area || area->end_node - area->first_node == 1)
+        return area ? &area->first_node : NULL;
+    return (const uint32_t *)graph->granules.items + area->first_granule +
+           (address - area->range.start) / GRANULE;
+}
+
+uint32_t bp_graph_search(const struct bp_graph *graph, uintptr_t address)
+{
+    const uint32_t *first = first_candidate(graph, address);
+    if (!first)
         return BP_NO_NODE;
-    uint32_t index = area->first_node;
-    if (area->end_node - index > 1)
-        index = ((const uint32_t *)graph->granules
-                     .items)[area->first_granule + (address - area->range.start) / GRANULE];
-    const struct bp_node *node = bp_node(graph, index);
+    const struct bp_node *node = bp_node(graph, *first);
     while (node->start + node->size <= address)
         node++;
     return node->start <= address && node->kind != BP_NODE_FREED ? bp_node_index(graph, node)
                                                                  : BP_NO_NODE;
+}
+
+void bp_prefetch_targets(const struct bp_graph *graph, uint32_t from,
+                         struct bp_prefetches *under_way, const void *table, size_t item_size)
+{
+    enum { FIRST_BYTES = 64, NEAR = BP_SMALLEST_PAGE };
+    const struct bp_node *node = bp_node(graph, from);
+    size_t size = node->size < FIRST_BYTES ? node->size & -sizeof(uintptr_t) : FIRST_BYTES;
+    /* The program may have protected a page that starts inside it. */
+    const uintptr_t *words = (node->start - 1) % BP_SMALLEST_PAGE + size < BP_SMALLEST_PAGE
+                                 ? bp_image_bytes(graph->image, node->start, size)
+                                 : NULL;
+    for (size_t i = 0; words && i < size / sizeof *words; i++) {
+        uintptr_t word = bp_word_at((uintptr_t)(words + i));
+        if (!bp_within(&graph->span, word) || word - node->start + NEAR < 2 * (uintptr_t)NEAR)
+            continue;
+        const uint32_t **oldest =
+            &under_way->candidates[under_way->count++ % BP_LENGTH(under_way->candidates)];
+        if (*oldest) {
+            __builtin_prefetch(bp_node(graph, **oldest));
+            __builtin_prefetch((const char *)table + **oldest * item_size);
+        }
+        __builtin_prefetch(*oldest = first_candidate(graph, word));
+    }
 }
 
 static uintptr_t next_region(const struct bp_image *image, uintptr_t address)

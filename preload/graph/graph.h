@@ -94,6 +94,16 @@ BP_INLINE void bp_node_prefetch(const struct bp_graph *graph, size_t index, size
         __builtin_prefetch((const void *)(node->start + likely->shift + at));
 }
 
+struct bp_prefetches { /* start with all zero */
+    const uint32_t *candidates[4];
+    unsigned count;
+};
+
+/* Fetches what the search for the node's first pointers will read, and their items in `table`. That
+ * is two loads, one after the other, so a later call does the second. */
+void bp_prefetch_targets(const struct bp_graph *graph, uint32_t from,
+                         struct bp_prefetches *under_way, const void *table, size_t item_size);
+
 /* Zeroed memory with an item for each node, to be freed with bp_memory_unmap. Sets `failed`. */
 void *bp_graph_table(struct bp_graph *graph, size_t item_size);
 void *bp_graph_sparse_table(struct bp_graph *graph, size_t item_size); /* few items are used */

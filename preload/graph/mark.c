@@ -183,6 +183,7 @@ static void trace(struct marking *marking)
 {
     enum { FIRST_BYTES = 512 };
     struct queue *plain = &marking->plain, *objects = &marking->objects;
+    struct bp_prefetches prefetches = {0};
     while (plain->head < plain->tail || objects->head < objects->tail) {
         struct queue *queue = plain->head < plain->tail ? plain : objects;
         for (size_t end = queue->tail; queue->head < end;) {
@@ -191,6 +192,8 @@ static void trace(struct marking *marking)
                 __builtin_prefetch(bp_node(marking->graph, next[2 * (size_t)BP_LOOK_AHEAD]));
                 __builtin_prefetch(&marking->marks.trails[next[2 * (size_t)BP_LOOK_AHEAD]]);
                 bp_node_prefetch(marking->graph, next[BP_LOOK_AHEAD], FIRST_BYTES);
+                bp_prefetch_targets(marking->graph, next[BP_LOOK_AHEAD / 2], &prefetches,
+                                    marking->marks.trails, sizeof(struct bp_trail));
             }
             follow(marking, queue->items[queue->head++]);
         }
