@@ -135,8 +135,9 @@ void bp_image_add_kernel_words(struct bp_image *image, const char *folder, int p
 {
     struct inquiry inquiry = {.image = image, .folder = folder, .process = process};
     char path[96];
+    /* Only the whole process's folder has them. */
     (void)snprintf(path, sizeof path, "%s/../../timers", folder);
-    bp_each_line(path, read_timer, &inquiry);
+    bp_each_line(process < 0 ? "/proc/self/timers" : path, read_timer, &inquiry);
     (void)snprintf(path, sizeof path, "%s/fd", folder);
     bp_each_numbered_file(path, read_descriptor, &inquiry);
 }

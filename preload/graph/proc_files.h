@@ -1,6 +1,6 @@
 /* preload/graph/proc_files.h: what /proc tells of a process whose threads are stopped.
- * `folder` is that of one thread, such as /proc/thread-self: the process's own entries are empty
- * once its main thread has left. */
+ * `folder` is /proc/self, or that of one thread: the process's own entries are empty once its main
+ * thread has left. */
 #pragma once
 #include "preload/graph/image.h"
 

@@ -2,7 +2,7 @@
 # The runtime's and the preload's are aarch64 programs throughout, with the aarch64 analyzer. The cases
 # are judged by this machine's analyzer, which is faster, and so has to read the other's binaries.
 AARCH64 := $(BUILD)/aarch64
-AARCH64_ROOT := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/blockprof/arm64
+AARCH64_ROOT := $(CACHE)/arm64
 EMULATE := tests/aarch64/emulate $(AARCH64_ROOT)
 AARCH64_MAKE := env -u LIBDISPATCH_PREFIX PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig:/usr/share/pkgconfig \
 	$(MAKE) -s BUILD=$(AARCH64) CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar \

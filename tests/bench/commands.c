@@ -95,31 +95,14 @@ static void print_recording(const char *label, enum way way)
     print_costs(label, best);
 }
 
-/* Returns once it has made its stacks. It ends when `input` is closed. */
-static GPid start_waiting(long stacks, int *input)
-{
-    g_autofree char *count = g_strdup_printf("%ld", stacks);
-    const char *argv[] = {BUILD_ROOT "/bench/optimized", "many_stacks_waiting", count, NULL};
-    const char *environment[] = {"LD_PRELOAD=" BUILD_ROOT "/lib/libblockprof.so",
-                                 "BLOCKPROF_JSON=0", NULL};
-    GPid pid;
-    int output;
-    if (!g_spawn_async_with_pipes(NULL, (char **)argv, (char **)environment,
-                                  G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &pid, input, &output, NULL,
-                                  NULL) ||
-        read(output, &(char){0}, 1) != 1)
-        g_error("%s did not start", argv[0]);
-    close(output);
-    return pid;
-}
-
 static void print_live_verbs(void)
 {
     GPid pids[SIZES];
     int inputs[SIZES];
     char names[SIZES][16];
     for (size_t size = 0; size < SIZES; size++) {
-        pids[size] = start_waiting(STACKS[size], &inputs[size]);
+        struct workload workload = {"optimized", "many_stacks_waiting", STACKS[size]};
+        pids[size] = start_waiting(workload, WAY_PRELOAD, &inputs[size]);
         g_snprintf(names[size], sizeof names[size], "%d", pids[size]);
     }
     const char *const operands[SIZES] = {names[SMALL], names[LARGE]};

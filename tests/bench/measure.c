@@ -94,6 +94,24 @@ void measure_ways(struct workload workload, const enum way *ways, size_t count, 
     }
 }
 
+GPid start_waiting(struct workload workload, enum way way, int *input)
+{
+    g_autofree char *program = g_strconcat(PROGRAMS, workload.program, NULL);
+    g_autofree char *count = g_strdup_printf("%ld", workload.count);
+    const char *argv[] = {program, workload.name, count, NULL};
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "BLOCKPROF_JSON", "0", TRUE);
+    if (WAYS[way].preload)
+        environment = g_environ_setenv(environment, "LD_PRELOAD", WAYS[way].preload, TRUE);
+    GPid pid;
+    int output;
+    if (!g_spawn_async_with_pipes(NULL, (char **)argv, environment, G_SPAWN_DO_NOT_REAP_CHILD, NULL,
+                                  NULL, &pid, input, &output, NULL, NULL) ||
+        read(output, &(char){0}, 1) != 1)
+        give_up(argv);
+    close(output);
+    return pid;
+}
+
 bool is_built(const char *program)
 {
     g_autofree char *path = g_strconcat(PROGRAMS, program, NULL);

@@ -30,5 +30,8 @@ struct cost measure_workload(struct workload workload, enum way way);
 void measure_ways(struct workload workload, const enum way *ways, size_t count, int rounds,
                   struct cost *best);
 
+/* Returns once the workload says that it is ready. It ends when `input` is closed. */
+GPid start_waiting(struct workload workload, enum way way, int *input);
+
 bool is_built(const char *program);
 void remove_tree(const char *path);

@@ -4,30 +4,10 @@
 #include "tests/bench/sections.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { KIB = 1024, MIB = 1024 * KIB, ROUNDS = 2 };
-
-/* Returns once the heap is built. `input` keeps the process waiting. */
-static pid_t start_paused(const char *program, long count, int *input)
-{
-    g_autofree char *path = g_strconcat(PROGRAMS, program, NULL);
-    g_autofree char *number = g_strdup_printf("%ld", count);
-    pid_t pid;
-    int output;
-    char ready;
-    if (!g_spawn_async_with_pipes(NULL, (char *[]){path, "paused_heap", number, NULL}, NULL,
-                                  G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &pid, input, &output, NULL,
-                                  NULL) ||
-        read(output, &ready, 1) != 1) {
-        g_printerr("\nbench: %s did not build its heap\n", path);
-        exit(EXIT_FAILURE);
-    }
-    close(output);
-    return pid;
-}
 
 static struct cost best_of_rounds(const char *const *argv)
 {
@@ -44,7 +24,7 @@ static void print_row(const char *label, const char *program, long count)
     if (!is_built(program))
         return;
     int input;
-    pid_t pid = start_paused(program, count, &input);
+    pid_t pid = start_waiting((struct workload){program, "paused_heap", count}, WAY_STOCK, &input);
     g_autofree char *number = g_strdup_printf("%d", pid);
     struct cost ours = best_of_rounds((const char *[]){BLOCKPROF, "leaks", number, NULL});
     struct cost peer = best_of_rounds((const char *[]){"gcore", "-o", "core", number, NULL});
