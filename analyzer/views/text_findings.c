@@ -104,7 +104,8 @@ static void put_cycle(const struct bp_pen *pen, const struct bp_finding *finding
 void bp_put_paths(const struct bp_pen *pen, const struct bp_finding *finding, int indent)
 {
     size_t shown = bp_details_shown(pen, finding->path_count, TRACES);
-    for (const struct bp_path *path = finding->paths; path < finding->paths + shown; path++) {
+    for (size_t i = 0; i < shown; i++) {
+        const struct bp_path *path = &finding->paths[i];
         bp_put(pen, BP_PLAIN, "%*s%s", indent, "", path->text);
         if (finding->path_count > 1)
             bp_put(pen, BP_DIM, " (%s, %s)", bp_number(path->count).text,

@@ -63,13 +63,21 @@ static bool is_beside_its_root(const struct marking *marking, uint32_t index, ui
            root->kind == BP_STEP_MAPPING && address - root->address < NEAR;
 }
 
+/* A global or the kernel may be meant to know an object that keeps itself. A thread is not. */
+static bool may_keep_uncounted(const struct marking *marking, uintptr_t address)
+{
+    bool is_threads =
+        marking->kind == BP_STEP_REGISTER || (marking->kind == BP_STEP_MAPPING && address &&
+                                              !bp_image_module(marking->graph->image, address));
+    return !is_threads && marking->reach == BP_REACHED_BY_PROGRAM && !marking->is_thorough;
+}
+
 static void reach_from_word(struct marking *marking, uintptr_t address, uintptr_t word)
 {
     static const struct bp_node any_root;
     uint32_t index = bp_graph_find(marking->graph, word), root = marking->marks.root_count;
     const struct bp_node *node = index == BP_NO_NODE ? NULL : bp_node(marking->graph, index);
-    if (!node ||
-        (node->is_explained && (marking->reach == BP_REACHED_BY_LIBRARY || marking->is_thorough)) ||
+    if (!node || (node->is_explained && !may_keep_uncounted(marking, address)) ||
         (marking->is_idle_worker && bp_dispatch_has_let_go(marking->graph, node)))
         return;
     if (marking->reach == BP_REACHED_BY_PROGRAM && bp_is_table_entry(&any_root, node))

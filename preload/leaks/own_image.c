@@ -108,6 +108,14 @@ static bool step_to_caller(void *unused, struct bp_registers *registers)
     return bp_unwinder_step_to_caller(registers);
 }
 
+/* Swift gives no unwind table to the async function from which Swift Testing exits, and runs it on
+ * no coroutine's stack. */
+static bool ends_in_swift(const struct bp_image *from, const struct bp_image_thread *thread)
+{
+    const struct bp_registers *last = bp_image_frames(from, thread) + thread->frame_count - 1;
+    return bp_image_is_in(from, BP_MODULE_FOUNDATION, last->value[BP_REGISTER_PC]);
+}
+
 static void add_thread(struct bp_image *into, struct bp_image_thread thread,
                        struct bp_registers registers)
 {
@@ -118,7 +126,7 @@ static void add_thread(struct bp_image *into, struct bp_image_thread thread,
     struct bp_position position = bp_position_of(bp_image_frames(into, &thread));
     if (known && bp_thread_state(known) == BP_THREAD_ALIVE) {
         bp_walk_start(&walk, &position, &known->stack.range);
-        if (bp_walk_reaches(&walk, known->stack.base))
+        if (bp_walk_reaches(&walk, known->stack.base) || ends_in_swift(into, &thread))
             thread.stack = (struct bp_range){known->stack.range.start, known->stack.base};
     }
     BP_IMAGE_ADD(into, threads, thread);

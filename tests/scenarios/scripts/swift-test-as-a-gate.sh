@@ -89,6 +89,14 @@ import Testing
         withExtendedLifetime(debouncer) {}
     }
 
+    // Alone, it mostly runs on the thread that then exits, and leaves its pointers on that stack.
+    @Test func loneDebouncerSaves() {
+        let cycle = ProcessInfo.processInfo.environment["CYCLE_IN"] == "lone", saved = DispatchSemaphore(value: 0)
+        let debouncer = Debouncer(holdsItself: cycle)
+        debouncer.save { saved.signal() }
+        withExtendedLifetime(debouncer) { saved.wait() }
+    }
+
     @Test func cancelledItemDoesNotRun() {
         var ran = false
         let item = DispatchWorkItem { ran = true }
@@ -101,7 +109,7 @@ END
 
 both_suites_passed() {
     says 'Executed 4 tests, with 0 failures'
-    says 'Test run with 2 tests.* passed'
+    says 'Test run with 3 tests.* passed'
 }
 
 exits 0 "correct tests" "$BLOCKPROF" check -- swift test
@@ -115,4 +123,6 @@ for suite in xctest testing; do
     says 'closure at Debouncer\.swift:13\b'
     says 'in the test With(XCTest\.testDebouncersSave|SwiftTesting\.debouncerSaves)'
 done
+CYCLE_IN=lone exits 1 "a lone cycle" "$BLOCKPROF" check -- swift test --skip-build --filter lone
+says '1 Debouncer object'
 finish
