@@ -5,11 +5,12 @@ FUZZ_TARGETS := $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c)
 FUZZ ?= $(FUZZ_TARGETS)
 FUZZ_SECONDS ?= 60
 
+# Clang 14 takes the end of an empty array, a null pointer plus zero, for an overflow.
 .PHONY: fuzz
 fuzz:
 	@$(INSTALL_PACKAGES) build blocks fuzz
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/fuzz CC=clang \
-		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' $(addprefix fuzz-,$(FUZZ))
+		CFLAGS='$(SANITIZE) -fno-sanitize=pointer-overflow -fsanitize=fuzzer-no-link' $(addprefix fuzz-,$(FUZZ))
 
 define FUZZ_RULES
 $(BUILD)/$(1)_fuzz: tests/fuzz/$(1)_fuzz.c $(FUZZ_$(1)_SOURCES) $(ANALYZER_OBJECTS)
