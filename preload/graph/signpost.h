@@ -5,7 +5,7 @@
 #include "preload/graph/image.h"
 
 /* Change the last digits with any layout that is reached from here. */
-#define BP_SIGNPOST_MARK "\177blockprof sig2"
+#define BP_SIGNPOST_MARK "\177blockprof sig3"
 
 enum {
     BP_TRACKED_REGION_BITS = 28,
@@ -23,6 +23,7 @@ struct bp_tracked_region {
 
 struct bp_tracker {
     struct bp_tracked_region **regions; /* by the top bits of an address */
+    struct bp_range locals;             /* the allocator's own, from the thread pointer */
     uint32_t moves_under_way;
     bool is_complete; /* it has seen every chunk */
 };

@@ -82,5 +82,9 @@ enum bp_heap_state bp_add_tracked_heap(struct bp_graph *graph, const struct bp_i
             bp_roots_exclude(graph, (struct bp_range){node->start, node->start + node->size});
     }
     bp_roots_exclude(graph, module->extent);
+    BP_EACH (const struct bp_image_thread, thread, graph->image->threads)
+        if (thread->pointer)
+            bp_roots_exclude(graph, (struct bp_range){thread->pointer + tracker->locals.start,
+                                                      thread->pointer + tracker->locals.end});
     return BP_HEAP_READ;
 }

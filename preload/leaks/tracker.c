@@ -3,6 +3,7 @@
 #include "preload/host/modules.h"
 #include "preload/host/symbols.h"
 #include "preload/stacks/unwinder.h"
+#include <dlfcn.h>
 #include <errno.h>
 #include <sys/mman.h>
 
@@ -235,6 +236,20 @@ static bool is_called_by_name(void)
     return false;
 }
 
+/* A module that was there from the start has them at the same place for every thread. */
+static struct bp_range locals_of(const struct bp_loaded_module *module)
+{
+    char *locals = NULL;
+    for (size_t i = 0; i < module->segment_count; i++) {
+        if (module->segments[i].p_type == PT_TLS &&
+            dlinfo((void *)module->link_map, RTLD_DI_TLS_DATA, &locals) == 0 && locals) {
+            uintptr_t start = (uintptr_t)locals - (uintptr_t)__builtin_thread_pointer();
+            return (struct bp_range){start, start + module->segments[i].p_memsz};
+        }
+    }
+    return (struct bp_range){0};
+}
+
 void bp_tracker_start(void)
 {
     struct bp_loaded_module *module = bp_module_of(allocator);
@@ -247,5 +262,6 @@ void bp_tracker_start(void)
     bool is_complete = bp_code_detour(module, detours, BP_LENGTH(detours), bp_function_at).start;
     for (size_t i = 0; i < BP_LENGTH(detours); i++)
         is_complete &= !detours[i].function.start || *detours[i].resume;
+    bp_tracker.locals = locals_of(module);
     bp_tracker.is_complete = is_complete;
 }
