@@ -28,7 +28,8 @@ c stuck.c -o stuck
 stuck=$!
 await ready
 exits 1 "a locked heap" "$BLOCKPROF" leaks --fail-on leak,possible-leak $stuck
-says '9 blocks'
+says '^error\[leak\]'
+says '9 live blocks'
 never 'could not be read'
 kill $stuck
 finish
