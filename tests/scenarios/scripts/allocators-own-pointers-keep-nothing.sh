@@ -4,14 +4,15 @@ cat >allocator.c <<'END'
 #include <string.h>
 #include <sys/mman.h>
 
-enum { PAGE = 4096, REMEMBERED = 64 };
+// Not at the start of a page, where the loader has an old pointer to its unmapped cache.
+enum { OFFSET = 3072, REMEMBERED = 64 };
 static __thread __attribute__((tls_model("initial-exec"))) void *volatile recent[REMEMBERED];
 static unsigned turn;
 
 size_t malloc_usable_size(void *chunk) { return chunk ? ((size_t *)chunk)[-1] : 0; }
 
 void *malloc(size_t size) {
-    char *chunk = (char *)mmap(0, PAGE + size + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + PAGE;
+    char *chunk = (char *)mmap(0, OFFSET + size + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + OFFSET;
     ((size_t *)chunk)[-1] = size + 1;
     return recent[turn++ % REMEMBERED] = chunk;
 }
