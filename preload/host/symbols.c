@@ -63,10 +63,10 @@ static const uint32_t *buckets_of(const struct tables *tables)
 }
 
 /* With nothing to hash, GNU ld writes a table that does not count the imports. */
-static uint32_t count_unhashed(const struct tables *tables)
+static uint32_t end_of_imports(const struct tables *tables)
 {
-    uint32_t count = tables->gnu_hash[1];
-    if (tables->gnu_hash[0] != 1 || *buckets_of(tables))
+    uint32_t count = tables->unhashed;
+    if (!count || !tables->gnu_hash || tables->gnu_hash[0] != 1 || *buckets_of(tables))
         return count;
     for (size_t table = 0; table < BP_LENGTH(tables->relocations); table++) {
         const ElfW(Rela) *all = tables->relocations[table].first;
@@ -102,7 +102,7 @@ static struct tables tables_of(const struct link_map *module)
             tables.relocations[entry->d_tag == DT_PLTRELSZ].bytes = entry->d_un.d_val;
     }
     if (tables.symbols && tables.names)
-        tables.unhashed = tables.gnu_hash ? count_unhashed(&tables) : old_hash ? old_hash[1] : 0;
+        tables.unhashed = tables.gnu_hash ? tables.gnu_hash[1] : old_hash ? old_hash[1] : 0;
     return tables;
 }
 
@@ -135,9 +135,11 @@ static uint32_t find_hashed(const struct tables *tables, const char *name, bool 
 static const ElfW(Sym) * find(const struct link_map *module, const char *name, bool defined)
 {
     struct tables tables = tables_of(module);
+    if (!tables.symbols || !tables.names)
+        return NULL;
     uint32_t index = tables.gnu_hash && tables.unhashed ? find_hashed(&tables, name, defined) : 0;
     if (!defined || !tables.gnu_hash)
-        for (uint32_t other = 1; !index && other < tables.unhashed; other++)
+        for (uint32_t other = 1, end = end_of_imports(&tables); !index && other < end; other++)
             index = matches(&tables, other, name, defined) ? other : 0;
     return index ? &tables.symbols[index] : NULL;
 }
@@ -185,7 +187,7 @@ void bp_each_export(const struct link_map *module, void (*visit)(uintptr_t addre
                     void *argument)
 {
     struct tables tables = tables_of(module);
-    for (uint32_t index = count_symbols(&tables); index--;)
+    for (uint32_t index = count_symbols(&tables); tables.symbols && index--;)
         if (tables.symbols[index].st_shndx != SHN_UNDEF)
             visit(module->l_addr + tables.symbols[index].st_value, argument);
 }
