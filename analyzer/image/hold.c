@@ -88,8 +88,7 @@ static void restart_failed_call(struct tracee *tracee, const struct bp_registers
 {
     struct bp_outside_thread *thread = &tracee->thread;
     struct bp_stopped_call call = thread->format->stopped_call(thread);
-    bool is_same_sleep = tracee->sleep.sp == registers->value[BP_REGISTER_SP] &&
-                         tracee->sleep.pc == registers->value[BP_REGISTER_PC];
+    bool is_same_sleep = bp_is_same_sleep(&tracee->sleep, registers);
     if (call.number < 0 || !call.has_failed || call.number == SYS_close ||
         (thread->format->restart_needs_argument && !is_same_sleep))
         return;

@@ -68,6 +68,7 @@ static const struct bp_image_module *other_allocator(const struct bp_image *imag
 
 static enum bp_heap_state build(struct bp_graph *graph, bool may_wait)
 {
+    graph->address_mask = bp_address_mask(graph->image->machine);
     graph->profiler = bp_find_profiler(graph->image);
     graph->has_notes = graph->profiler && !(graph->records->header(graph->records)->caveats &
                                             1U << BP_CAVEAT_UNPROFILED);
@@ -108,8 +109,7 @@ static void judge(struct bp_graph *graph, uint32_t number)
 enum bp_scan_result bp_scan_image(struct bp_image *image, struct bp_records *records,
                                   uint32_t number, bool may_wait)
 {
-    struct bp_graph graph = {
-        .image = image, .records = records, .address_mask = bp_address_mask(image->machine)};
+    struct bp_graph graph = {.image = image, .records = records};
     enum bp_heap_state heap = build(&graph, may_wait);
     bool is_too_soon = heap == BP_HEAP_BUSY && may_wait;
     if (!is_too_soon && heap != BP_HEAP_READ)
@@ -122,8 +122,7 @@ enum bp_scan_result bp_scan_image(struct bp_image *image, struct bp_records *rec
 
 void bp_scan_globals(struct bp_image *image, struct bp_records *records, struct bp_array *objects)
 {
-    struct bp_graph graph = {
-        .image = image, .records = records, .address_mask = bp_address_mask(image->machine)};
+    struct bp_graph graph = {.image = image, .records = records};
     build(&graph, false);
     bp_explain_counts(&graph);
     struct bp_marks marks = bp_mark_from_globals(&graph);

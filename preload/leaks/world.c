@@ -64,8 +64,7 @@ static void on_stop_signal(int signal, siginfo_t *info, void *context)
     thread->is_asleep =
         was_interrupted ||
         (bp_call_will_restart(context) && !bp_is_own_code(thread->registers.value[BP_REGISTER_PC]));
-    bool is_same_sleep = thread->sleep.sp == thread->registers.value[BP_REGISTER_SP] &&
-                         thread->sleep.pc == thread->registers.value[BP_REGISTER_PC];
+    bool is_same_sleep = bp_is_same_sleep(&thread->sleep, &thread->registers);
     if (was_interrupted && is_same_sleep)
         bp_call_again(context, thread->sleep.call, thread->sleep.first_argument);
     thread->must_park = was_interrupted && !is_same_sleep;

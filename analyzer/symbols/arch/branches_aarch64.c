@@ -22,10 +22,10 @@ static struct bp_decoded decode(const struct bp_code_segment *segment, uint64_t 
     struct bp_a64_instruction instruction = bp_a64_at(&code, address);
     enum bp_a64_kind kind = instruction.kind;
     struct bp_decoded decoded = {.size = kind ? BP_A64_SIZE : 0,
-                                 .is_jump = kind == BP_A64_JUMP || kind == BP_A64_JUMP_IF ||
-                                            kind == BP_A64_JUMP_REGISTER,
+                                 .is_jump =
+                                     bp_a64_is_direct_jump(kind) || kind == BP_A64_JUMP_REGISTER,
                                  .branch.kind = BP_BRANCH_UNKNOWN};
-    if (kind == BP_A64_JUMP || kind == BP_A64_JUMP_IF || kind == BP_A64_CALL)
+    if (bp_a64_is_direct_jump(kind) || kind == BP_A64_CALL)
         decoded.branch = (struct bp_branch){BP_BRANCH_DIRECT, .target = instruction.target};
     else if ((kind == BP_A64_JUMP_REGISTER || kind == BP_A64_CALL_REGISTER) &&
              !(decoded.slot = slot_of(&code, address)) &&

@@ -117,7 +117,7 @@ static void branch(struct reader *reader, const struct bp_a64_instruction *instr
         if (reader->reloaded >> i & 1)
             reader->registers[i] = reader->before_reload[i];
     reader->reloaded = 0;
-    if (instruction->kind == BP_A64_CALL || instruction->kind == BP_A64_CALL_REGISTER)
+    if (bp_a64_is_call(instruction->kind))
         set_register(reader, 0, (struct bp_value){0});
 }
 
@@ -174,7 +174,7 @@ struct bp_frame_layout bp_code_frame_layout(struct bp_range function)
     size_t size = 0, saved = 0;
     for (uintptr_t at = function.start; at < function.end; at += BP_A64_SIZE) {
         struct bp_a64_instruction next = bp_a64_at(&code, at);
-        if (next.kind == BP_A64_CALL || next.kind == BP_A64_CALL_REGISTER)
+        if (bp_a64_is_call(next.kind))
             break;
         int32_t step = next.kind == BP_A64_ADD && next.result == SP ? next.offset : next.step;
         if (next.base == SP && step < 0)

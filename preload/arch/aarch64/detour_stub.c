@@ -43,8 +43,7 @@ static bool is_jumped_to(const struct bp_a64_code *function, uintptr_t patch)
     struct bp_range entry = {function->range.start, patch + BP_A64_SIZE};
     for (uintptr_t at = entry.start; at < function->range.end; at += BP_A64_SIZE) {
         struct bp_a64_instruction jump = bp_a64_at(function, at);
-        if ((jump.kind == BP_A64_JUMP || jump.kind == BP_A64_JUMP_IF) &&
-            bp_within(&entry, jump.target))
+        if (bp_a64_is_direct_jump(jump.kind) && bp_within(&entry, jump.target))
             return true;
     }
     return false;

@@ -36,12 +36,11 @@ bool bp_a64_each_completion(const struct bp_a64_code *code, uint64_t address,
                 visit(at, next.kind, page.target + (uint64_t)next.offset, argument);
                 found = true;
             }
-            if (next.kind == BP_A64_JUMP || next.kind == BP_A64_JUMP_IF)
+            if (bp_a64_is_direct_jump(next.kind))
                 add_path(&paths, next.target);
             if (next.kind == BP_A64_JUMP_IF)
                 add_path(&paths, at + BP_A64_SIZE);
-            bool is_call = next.kind == BP_A64_CALL || next.kind == BP_A64_CALL_REGISTER;
-            if (!next.kind || (next.kind >= BP_A64_JUMP && !is_call) ||
+            if (!next.kind || (next.kind >= BP_A64_JUMP && !bp_a64_is_call(next.kind)) ||
                 bp_a64_writes(&next, page.result))
                 break;
         }

@@ -168,7 +168,7 @@ struct bp_a64_instruction bp_a64_at(const struct bp_a64_code *code, uint64_t add
 
 bool bp_a64_writes(const struct bp_a64_instruction *instruction, unsigned number)
 {
-    if (instruction->kind == BP_A64_CALL || instruction->kind == BP_A64_CALL_REGISTER)
+    if (bp_a64_is_call(instruction->kind))
         return number < BP_A64_FIRST_SAVED || number == BP_A64_LINK;
     return instruction->result == number || (instruction->step && instruction->base == number) ||
            (instruction->kind == BP_A64_LOAD &&

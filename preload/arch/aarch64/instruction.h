@@ -61,4 +61,14 @@ BP_INLINE bool bp_a64_is_landing_pad(uint32_t word)
     return (word & ~0xc0U) == (BP_A64_CALL_PAD & ~0xc0U);
 }
 
+BP_INLINE bool bp_a64_is_call(enum bp_a64_kind kind)
+{
+    return kind == BP_A64_CALL || kind == BP_A64_CALL_REGISTER;
+}
+
+BP_INLINE bool bp_a64_is_direct_jump(enum bp_a64_kind kind)
+{
+    return kind == BP_A64_JUMP || kind == BP_A64_JUMP_IF;
+}
+
 bool bp_a64_writes(const struct bp_a64_instruction *instruction, unsigned number);
